@@ -1,0 +1,175 @@
+/* Builds a model piece by piece. The URDF and MJCF readers use this same interface.
+ *
+ * Each add call copies what it is given and, unless `index` is NULL, returns the new object's
+ * number. A body or geom may be referred to before it is added: references are checked by
+ * uk_builder_build. An object with a NULL or empty name is given one. `line`, when not 0, is
+ * quoted in messages about the object. */
+#ifndef UKEMI_BUILDER_H
+#define UKEMI_BUILDER_H
+
+#include "ukemi/model.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct uk_builder uk_builder;
+
+enum { UK_WORLD = -1 }; /* Stands where a body's number is expected. */
+
+typedef struct uk_builder_options {
+    size_t size;
+    const char *source;  /* The file to name in messages, or NULL. */
+    double timestep;     /* s; 0 takes 0.01. */
+    double gravity[3];   /* m/s^2 */
+    double total_mass;   /* kg; when positive, all masses and inertias are scaled to reach it. */
+    int no_contact;      /* Nonzero: nothing collides. */
+    int parents_collide; /* Nonzero: a body also collides with its parent. */
+} uk_builder_options;
+#define UK_BUILDER_OPTIONS_INIT                                                                    \
+    {                                                                                              \
+        .size = sizeof(uk_builder_options), .gravity = { 0, 0, -9.81 }                             \
+    }
+
+/* A body without joints is welded to its parent. */
+typedef struct uk_body_spec {
+    size_t size;
+    const char *name;
+    int line;
+    int parent;
+    double position[3];   /* In the parent's frame, with the body's joints at their references. */
+    double quaternion[4]; /* Likewise; normalised on entry. */
+    double mass;          /* kg; the masses of the body's geoms add to it. */
+    double com[3];        /* Centre of `mass`, in the body's frame. */
+    double inertia[6];    /* kg m^2 about `com`, body axes: xx yy zz xy xz yz. */
+} uk_body_spec;
+#define UK_BODY_SPEC_INIT                                                                          \
+    {                                                                                              \
+        .size = sizeof(uk_body_spec), .parent = UK_WORLD, .quaternion = { 1 }                      \
+    }
+
+/* Moves `body` against its parent. A body's joints act in the order added. A free joint must be
+ * its body's only one, under a parent that does not move. */
+typedef struct uk_joint_spec {
+    size_t size;
+    const char *name;
+    int line;
+    int body;
+    uk_joint_type type;
+    int limited;             /* Nonzero: `range` holds. Hinge and slide only. */
+    double position[3];      /* The anchor, in the body's frame. */
+    double axis[3];          /* In the body's frame; normalised on entry. */
+    double range[2];         /* rad or m; either end may be infinite. */
+    double reference;        /* qpos at which the body has its given pose. Hinge and slide only. */
+    double spring_reference; /* qpos at which the spring rests. Other joints rest at qpos0. */
+    double stiffness;        /* N m/rad or N/m */
+    double damping;          /* N m s/rad or N s/m */
+    double armature;         /* kg m^2 or kg */
+    double friction_loss;    /* Dry friction, N m or N. */
+} uk_joint_spec;
+#define UK_JOINT_SPEC_INIT                                                                         \
+    {                                                                                              \
+        .size = sizeof(uk_joint_spec), .axis = { 0, 0, 1 }                                         \
+    }
+
+/* Beside each shape, its `dimensions` in m. Axes of symmetry and a plane's normal lie along z. */
+typedef enum uk_shape {
+    UK_SHAPE_SPHERE = 0,    /* Radius, which may be 0. */
+    UK_SHAPE_CAPSULE = 1,   /* Radius, half-length of the straight part. */
+    UK_SHAPE_CYLINDER = 2,  /* Radius, half-length. */
+    UK_SHAPE_BOX = 3,       /* Three half-lengths. */
+    UK_SHAPE_PLANE = 4,     /* For display alone: a plane is endless. Its body must not move. */
+    UK_SHAPE_ELLIPSOID = 5, /* Three radii. Has mass but does not collide. */
+    UK_SHAPE_MESH = 6       /* None. Keeps a mesh's name and place; no mass, does not collide. */
+} uk_shape;
+
+/* Two geoms collide when the `contype` of either shares a bit with the `conaffinity` of the other,
+ * unless their bodies are welded together, parent and child, or excluded. Friction comes from the
+ * geom of higher `priority`; between equals the larger coefficient acts, and there is none only
+ * if both are `frictionless`. */
+typedef struct uk_geom_spec {
+    size_t size;
+    const char *name;
+    int line;
+    int body;
+    uk_shape shape;
+    int priority;
+    double dimensions[3];
+    double position[3];   /* In the body's frame. */
+    double quaternion[4]; /* Likewise; normalised on entry. */
+    double mass;          /* kg, spread evenly through the shape. */
+    double density;       /* kg/m^3; used when `mass` is 0. */
+    unsigned contype;
+    unsigned conaffinity;
+    int frictionless; /* Nonzero for MJCF's condim="1". */
+    double friction;  /* Sliding coefficient. */
+} uk_geom_spec;
+#define UK_GEOM_SPEC_INIT                                                                          \
+    {                                                                                              \
+        .size = sizeof(uk_geom_spec), .body = UK_WORLD, .quaternion = {1}, .contype = 1,           \
+        .conaffinity = 1, .friction = 1                                                            \
+    }
+
+/* With length = gear qpos, an actuator's force is as below; its joint feels gear times that. */
+typedef enum uk_actuator_type {
+    UK_ACTUATOR_MOTOR = 0,    /* ctrl */
+    UK_ACTUATOR_POSITION = 1, /* kp (ctrl - length) - kv length'. Hinge and slide only. */
+    UK_ACTUATOR_VELOCITY = 2  /* kv (ctrl - length'). Hinge and slide only. */
+} uk_actuator_type;
+
+typedef struct uk_actuator_spec {
+    size_t size;
+    const char *name;
+    int line;
+    int joint; /* Negative: the actuator takes a control and drives nothing. */
+    uk_actuator_type type;
+    int ctrl_limited;  /* Nonzero: ctrl is clamped to `ctrl_range`. */
+    int force_limited; /* Nonzero: the force is held within `force_range`. */
+    double gear[6];    /* One for each velocity of the joint. */
+    double kp;
+    double kv;
+    double ctrl_range[2];
+    double force_range[2];
+} uk_actuator_spec;
+#define UK_ACTUATOR_SPEC_INIT                                                                      \
+    {                                                                                              \
+        .size = sizeof(uk_actuator_spec), .gear = { 1 }                                            \
+    }
+
+/* Makes two geoms collide whatever the filters say, with a friction of their own. */
+typedef struct uk_pair_spec {
+    size_t size;
+    int line;
+    int geoms[2];
+    double friction; /* Negative: combine the geoms' coefficients as usual. */
+} uk_pair_spec;
+#define UK_PAIR_SPEC_INIT                                                                          \
+    { .size = sizeof(uk_pair_spec), .friction = -1 }
+
+/* `options` may be NULL. */
+UK_API uk_status uk_builder_create(const uk_builder_options *options, uk_builder **builder,
+                                   uk_error *error);
+UK_API void uk_builder_free(uk_builder *builder); /* Accepts NULL. */
+
+UK_API uk_status uk_builder_add_body(uk_builder *builder, const uk_body_spec *body, int *index,
+                                     uk_error *error);
+UK_API uk_status uk_builder_add_joint(uk_builder *builder, const uk_joint_spec *joint, int *index,
+                                      uk_error *error);
+UK_API uk_status uk_builder_add_geom(uk_builder *builder, const uk_geom_spec *geom, int *index,
+                                     uk_error *error);
+UK_API uk_status uk_builder_add_actuator(uk_builder *builder, const uk_actuator_spec *actuator,
+                                         int *index, uk_error *error);
+UK_API uk_status uk_builder_add_pair(uk_builder *builder, const uk_pair_spec *pair,
+                                     uk_error *error);
+/* Stops the geoms of two bodies from colliding. */
+UK_API uk_status uk_builder_exclude(uk_builder *builder, int body, int other_body, uk_error *error);
+/* Adds to the model's warnings, behind the source's name and `line`. */
+UK_API uk_status uk_builder_warn(uk_builder *builder, int line, const char *text, uk_error *error);
+
+/* The builder stays usable, and the model does not depend on it. */
+UK_API uk_status uk_builder_build(const uk_builder *builder, uk_model **model, uk_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

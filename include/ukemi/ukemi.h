@@ -1,0 +1,19 @@
+/* Ukemi: a differentiable rigid-body simulator. This header includes all the others.
+ *
+ * Units are SI and quaternions are w x y z. Matrices are row-major. A call that fails fills its
+ * `error` and leaves every object as it was.
+ *
+ * Structs that begin with `size` can grow. Start each from its UK_..._INIT macro: fields past
+ * `size` count as zero, and zero is the default of every field that a later release adds. */
+#ifndef UKEMI_UKEMI_H
+#define UKEMI_UKEMI_H
+
+#include "ukemi/base.h"
+#include "ukemi/builder.h"
+#include "ukemi/gradient.h"
+#include "ukemi/load.h"
+#include "ukemi/model.h"
+#include "ukemi/rollout.h"
+#include "ukemi/simulation.h"
+
+#endif

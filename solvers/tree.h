@@ -1,0 +1,73 @@
+/* Linear systems on a forest, solved in linear time by eliminating from the leaves to the roots.
+ *
+ * Each node owns some coordinates. Along the path from its root, they give it a six-vector
+ *   twist_i = sum_j right_j x_j,
+ * and the equation of coordinate j gathers the nodes at and below its own:
+ *   left_j . sum_i (block_i twist_i - wrench_i) + diagonal_j x_j = force_j.
+ * Nothing need be symmetric. */
+#ifndef UK_SOLVERS_TREE_H
+#define UK_SOLVERS_TREE_H
+
+#include "solvers/tape.h"
+
+typedef struct uk_tree_node {
+    int parent; /* Lower than the node's own number; -1 for a root. */
+    int first;  /* Its coordinates follow one another, and those of its parent. */
+    int count;
+} uk_tree_node;
+
+typedef struct uk_tree {
+    int node_count;
+    int size; /* Coordinates in all. */
+    uk_tree_node *nodes;
+} uk_tree;
+
+typedef struct uk_tree_matrix {
+    uk_mat6 *blocks;  /* nodes */
+    uk_vec6 *left;    /* size */
+    uk_vec6 *right;   /* size */
+    double *diagonal; /* size */
+} uk_tree_matrix;
+
+/* With B the block of all that lies below a coordinate: */
+typedef struct uk_tree_pivot {
+    uk_vec6 column; /* B right / d */
+    uk_vec6 row;    /* left' B / d */
+    double inverse; /* 1 / d, where d = left' B right + diagonal */
+} uk_tree_pivot;
+
+/* Load `matrix`, then factor it. Factoring overwrites the blocks; the axes are only read. */
+typedef struct uk_tree_factors {
+    uk_tree_matrix matrix;
+    uk_tree_pivot *pivots; /* size */
+} uk_tree_factors;
+
+/* Takes all but the axes, which the caller points at its own. */
+void uk_tree_factors_layout(uk_tree_factors *factors, const uk_tree *tree, uk_layout *layout);
+
+/* False when a pivot is zero or not finite. */
+bool uk_tree_factor(const uk_tree *tree, uk_tree_factors *factors);
+
+/* Turns `wrenches` into the twists, and `forces` into x. */
+void uk_tree_solve(const uk_tree *tree, const uk_tree_factors *factors, uk_vec6 *wrenches,
+                   double *forces);
+/* The same on a tape. */
+void uk_tree_record_solve(const uk_tree *tree, const uk_tree_factors *factors, uk_tape *tape,
+                          uk_row6 *wrenches, uk_row *forces);
+
+/* twist_i = sum_j axes_j x_j */
+void uk_tree_spread(const uk_tree *tree, const uk_vec6 *axes, const double *x, uk_vec6 *twists);
+void uk_tree_record_spread(const uk_tree *tree, const uk_vec6 *axes, uk_tape *tape, const uk_row *x,
+                           uk_row6 *twists);
+
+/* Adds to each wrench those below it, then axes_j . wrench to each force. */
+void uk_tree_gather(const uk_tree *tree, const uk_vec6 *axes, uk_vec6 *wrenches, double *forces);
+void uk_tree_record_gather(const uk_tree *tree, const uk_vec6 *axes, uk_tape *tape,
+                           uk_row6 *wrenches, uk_row *forces);
+
+/* Of a factored symmetric system: each node's twist per wrench on itself, and the inverse's
+ * diagonal. */
+void uk_tree_invert(const uk_tree *tree, const uk_tree_factors *factors, uk_mat6 *mobilities,
+                    double *diagonal);
+
+#endif

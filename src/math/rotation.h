@@ -1,0 +1,187 @@
+/* Unit quaternions, poses, and the exponential map with its derivatives. */
+#ifndef UK_MATH_ROTATION_H
+#define UK_MATH_ROTATION_H
+
+#include "src/math/vec3.h"
+
+typedef struct uk_quat {
+    double w, x, y, z;
+} uk_quat;
+
+typedef struct uk_pose {
+    uk_vec3 position;
+    uk_quat rotation;
+} uk_pose;
+
+static inline uk_quat uk_quat_load(const double *values) {
+    return (uk_quat){values[0], values[1], values[2], values[3]};
+}
+
+static inline void uk_quat_store(uk_quat q, double *values) {
+    values[0] = q.w;
+    values[1] = q.x;
+    values[2] = q.y;
+    values[3] = q.z;
+}
+
+static inline uk_vec3 uk_quat_vector(uk_quat q) {
+    return (uk_vec3){q.x, q.y, q.z};
+}
+
+static inline double uk_quat_norm(uk_quat q) {
+    return sqrt(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z);
+}
+
+static inline uk_quat uk_quat_scale(double scale, uk_quat q) {
+    return (uk_quat){scale * q.w, scale * q.x, scale * q.y, scale * q.z};
+}
+
+static inline uk_quat uk_quat_normalize(uk_quat q) {
+    return uk_quat_scale(1 / uk_quat_norm(q), q);
+}
+
+static inline uk_quat uk_quat_conjugate(uk_quat q) {
+    return (uk_quat){q.w, -q.x, -q.y, -q.z};
+}
+
+static inline uk_quat uk_quat_multiply(uk_quat a, uk_quat b) {
+    return (uk_quat){(a.w * b.w - a.x * b.x) - (a.y * b.y + a.z * b.z),
+                     (a.w * b.x + a.x * b.w) + (a.y * b.z - a.z * b.y),
+                     (a.w * b.y + a.y * b.w) + (a.z * b.x - a.x * b.z),
+                     (a.w * b.z + a.z * b.w) + (a.x * b.y - a.y * b.x)};
+}
+
+static inline uk_vec3 uk_quat_rotate(uk_quat q, uk_vec3 a) {
+    const uk_vec3 twice = uk_vec3_scale(2, uk_vec3_cross(uk_quat_vector(q), a));
+    return uk_vec3_add(uk_vec3_add_scaled(a, q.w, twice), uk_vec3_cross(uk_quat_vector(q), twice));
+}
+
+static inline uk_vec3 uk_quat_unrotate(uk_quat q, uk_vec3 a) {
+    return uk_quat_rotate(uk_quat_conjugate(q), a);
+}
+
+static inline uk_mat3 uk_quat_matrix(uk_quat q) {
+    const double x = 2 * q.x;
+    const double y = 2 * q.y;
+    const double z = 2 * q.z;
+    return (uk_mat3){{{1 - y * q.y - z * q.z, x * q.y - z * q.w, x * q.z + y * q.w},
+                      {x * q.y + z * q.w, 1 - x * q.x - z * q.z, y * q.z - x * q.w},
+                      {x * q.z - y * q.w, y * q.z + x * q.w, 1 - x * q.x - y * q.y}}};
+}
+
+/* c[0] + c[1] x + ... + c[7] x^7, grouped so that the products do not wait for one another. */
+static inline double uk_series8(const double *c, double x) {
+    const double x2 = x * x;
+    return ((c[0] + c[1] * x) + x2 * (c[2] + c[3] * x)) +
+           x2 * x2 * ((c[4] + c[5] * x) + x2 * (c[6] + c[7] * x));
+}
+
+/* The turn by |phi| about phi. */
+static inline uk_quat uk_quat_exp(uk_vec3 phi) {
+    static const double cosine[] = {1,           -1. / 2,       1. / 24,        -1. / 720,
+                                    1. / 40320., -1. / 3628800, 1. / 479001600, -1. / 87178291200.};
+    static const double sinc[] = {
+        1,           -1. / 6,        1. / 120,         -1. / 5040,
+        1. / 362880, -1. / 39916800, 1. / 6227020800., -1. / 1307674368e3};
+    const double half_squared = uk_vec3_dot(phi, phi) / 4;
+    double w = 0;
+    double scale = 0;
+    if (half_squared < 0.4) { /* The series reach rounding error here. */
+        w = uk_series8(cosine, half_squared);
+        scale = uk_series8(sinc, half_squared) / 2;
+    } else {
+        const double half = sqrt(half_squared);
+        w = cos(half);
+        scale = sin(half) / (2 * half);
+    }
+    return (uk_quat){w, scale * phi.x, scale * phi.y, scale * phi.z};
+}
+
+/* Inverts uk_quat_exp for turns under 2 pi; the sign of q tells a turn from its complement. */
+static inline uk_vec3 uk_quat_log(uk_quat q) {
+    static const double arcsine_ratio[] = {1,          1. / 6,     3. / 40,      15. / 336,
+                                           35. / 1152, 63. / 2816, 231. / 13312, 143. / 10240};
+    const uk_vec3 vector = uk_quat_vector(q);
+    const double sine_squared = uk_vec3_dot(vector, vector);
+    if (sine_squared < 0.016 && q.w > 0) { /* The series reaches rounding error here. */
+        return uk_vec3_scale(2 * uk_series8(arcsine_ratio, sine_squared), vector);
+    }
+    const double sine = sqrt(sine_squared);
+    return sine > 0 ? uk_vec3_scale(2 * atan2(sine, q.w) / sine, vector)
+                    : (uk_vec3){2 * UK_PI, 0, 0};
+}
+
+/* The shortest turn that leads from one orientation to another, in the axes of either. */
+static inline uk_vec3 uk_quat_difference(uk_quat from, uk_quat to) {
+    const uk_quat turn = uk_quat_multiply(uk_quat_conjugate(from), to);
+    return uk_quat_log(turn.w < 0 ? uk_quat_scale(-1, turn) : turn);
+}
+
+/* c = (1 - t/2 cot(t/2)) / t^2, from t^2. */
+static inline double uk_log_coefficient(double t2) {
+    static const double series[] = {1. / 12,          1. / 720,
+                                    1. / 30240,       1. / 1209600,
+                                    1. / 47900160,    691. / 1307674368e3,
+                                    1. / 74724249600, 3617. / 1067062284288e4};
+    if (t2 < 0.5) {
+        return uk_series8(series, t2);
+    }
+    const double half = sqrt(t2) / 2;
+    return (1 - half / tan(half)) / t2;
+}
+
+/* dc / d(t^2), given c. */
+static inline double uk_log_coefficient_slope(double t2, double c) {
+    static const double series[] = {1. / 720,
+                                    2. / 30240,
+                                    3. / 1209600,
+                                    4. / 47900160,
+                                    691. / 2615348736e2,
+                                    6. / 74724249600,
+                                    3617. / 152437469184e4,
+                                    0};
+    return t2 < 0.5 ? uk_series8(series, t2) : (0.25 - 3 * c + t2 * c * c) / (2 * t2);
+}
+
+/* I + a [phi] + b [phi]^2 */
+static inline uk_mat3 uk_turn_polynomial(uk_vec3 phi, double a, double b) {
+    const uk_mat3 linear =
+        uk_mat3_add_scaled(uk_mat3_diagonal(1 - b * uk_vec3_dot(phi, phi)), a, uk_mat3_skew(phi));
+    return uk_mat3_add_scaled(linear, b, uk_mat3_outer(phi, phi));
+}
+
+/* T = I + [phi]/2 + c [phi]^2. For R = exp(phi), a further small turn theta changes phi by
+ * T theta if it is applied on the right of R, and by T' theta if on the left. */
+static inline uk_mat3 uk_log_jacobian(uk_vec3 phi) {
+    return uk_turn_polynomial(phi, 0.5, uk_log_coefficient(uk_vec3_dot(phi, phi)));
+}
+
+/* The inverse of T: exp(phi + d) = exp(phi) exp(T^-1 d). */
+static inline uk_mat3 uk_exp_jacobian(uk_vec3 phi) {
+    const double t2 = uk_vec3_dot(phi, phi);
+    const double c = uk_log_coefficient(t2);
+    /* Across phi, T acts as the complex number (1 - c t^2) + i t/2. */
+    const double real = 1 - c * t2;
+    const double inverse_modulus = 1 / (real * real + t2 / 4);
+    return uk_turn_polynomial(phi, -inverse_modulus / 2, (0.25 - c * real) * inverse_modulus);
+}
+
+static inline uk_vec3 uk_pose_apply(uk_pose pose, uk_vec3 point) {
+    return uk_vec3_add(pose.position, uk_quat_rotate(pose.rotation, point));
+}
+
+static inline uk_pose uk_pose_multiply(uk_pose outer, uk_pose inner) {
+    return (uk_pose){uk_pose_apply(outer, inner.position),
+                     uk_quat_multiply(outer.rotation, inner.rotation)};
+}
+
+static inline uk_pose uk_pose_inverse(uk_pose pose) {
+    return (uk_pose){uk_vec3_scale(-1, uk_quat_unrotate(pose.rotation, pose.position)),
+                     uk_quat_conjugate(pose.rotation)};
+}
+
+static inline uk_pose uk_pose_load(const double *position, const double *quaternion) {
+    return (uk_pose){uk_vec3_load(position), uk_quat_load(quaternion)};
+}
+
+#endif

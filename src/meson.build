@@ -1,0 +1,3 @@
+sources += files('support/error.c', 'support/version.c')
+subdir('model')
+subdir('formats')

@@ -1,0 +1,42 @@
+/* A model as its author gave it: what a builder collects and what parameters change. */
+#ifndef UK_MODEL_DESCRIPTION_H
+#define UK_MODEL_DESCRIPTION_H
+
+#include "solvers/array.h"
+#include "ukemi/builder.h"
+
+typedef struct uk_exclusion {
+    int bodies[2];
+} uk_exclusion;
+
+/* Owns its strings. In a built model every object has a unique name, references are in range,
+ * quaternions and axes are unit, a range that does not hold is (-inf, inf), and each body's mass,
+ * com and inertia include those of its geoms. */
+typedef struct uk_description {
+    uk_builder_options options;
+    UK_ARRAY(uk_body_spec) bodies;
+    UK_ARRAY(uk_joint_spec) joints;
+    UK_ARRAY(uk_geom_spec) geoms;
+    UK_ARRAY(uk_actuator_spec) actuators;
+    UK_ARRAY(uk_pair_spec) pairs;
+    UK_ARRAY(uk_exclusion) exclusions;
+    UK_ARRAY(char *) warnings;
+} uk_description;
+
+uk_status uk_description_copy(const uk_description *description, uk_description *copy,
+                              uk_error *error);
+void uk_description_free(uk_description *description);
+
+/* Adds a warning behind the source's name and `line`. */
+uk_status uk_description_warn(uk_description *description, int line, const char *text,
+                              uk_error *error);
+
+static inline int uk_joint_nq(uk_joint_type type) {
+    return type == UK_JOINT_FREE ? 7 : (type == UK_JOINT_BALL ? 4 : 1);
+}
+
+static inline int uk_joint_nv(uk_joint_type type) {
+    return type == UK_JOINT_FREE ? 6 : (type == UK_JOINT_BALL ? 3 : 1);
+}
+
+#endif

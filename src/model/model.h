@@ -1,0 +1,103 @@
+/* A built model: its description, and the tables that a step reads.
+ *
+ * Bodies that are welded together move as one link. Links are numbered parents first, and their
+ * degrees of freedom likewise; only qpos and qvel follow the author's order of joints. */
+#ifndef UK_MODEL_MODEL_H
+#define UK_MODEL_MODEL_H
+
+#include "solvers/tree.h"
+#include "src/math/rotation.h"
+#include "src/model/description.h"
+
+typedef struct uk_inertia {
+    double mass;
+    uk_vec3 com;
+    uk_mat3 tensor; /* About the com. */
+} uk_inertia;
+
+typedef struct uk_link {
+    int body; /* The one that has the joints, and whose frame is the link's. */
+    int root; /* First link of its tree. */
+    int first_motion;
+    int motion_count;
+    uk_pose offset;     /* In the parent link's frame, before the motions. */
+    uk_inertia inertia; /* In the link's frame. */
+} uk_link;
+
+/* A hinge, slide or ball. A free joint is three slides and a ball. */
+typedef struct uk_motion {
+    uk_joint_type type;
+    int joint;
+    int qpos;
+    int dof;
+    uk_vec3 axis; /* In the frame that the motion leaves behind, as is the anchor. */
+    uk_vec3 anchor;
+    double reference; /* qpos of no motion. */
+    double rest;      /* qpos of no spring force. A ball's spring rests at qpos0. */
+} uk_motion;
+
+typedef struct uk_dof {
+    int joint;
+    int qvel;
+    bool stiff_spring; /* Too stiff for the step, so it acts at the step's end. */
+} uk_dof;
+
+typedef struct uk_placement {
+    int link;     /* UK_WORLD for what never moves. */
+    uk_pose pose; /* In the link's frame. */
+} uk_placement;
+
+typedef struct uk_joint_address {
+    int qpos;
+    int qvel;
+    int dof;
+    int link;
+    int last_motion;
+} uk_joint_address;
+
+/* Magnitudes that set the solver's units and the barrier's strength. A model with replaced
+ * parameters keeps them, so they add no term to parameter gradients. */
+typedef struct uk_scales {
+    double *dof_mass;      /* nv: inertia felt by a degree of freedom while all others are free. */
+    double *locked_mass;   /* nv: the same while all others are locked. */
+    double *geom_mobility; /* geoms: 1/kg, the mean inverse effective mass at the surface. */
+    double total_mass;     /* kg */
+    double length;         /* m: the size of the largest tree. */
+} uk_scales;
+
+struct uk_model {
+    uk_description description;
+    int nq;
+    int nv;
+    int motion_count;
+    uk_tree tree;             /* The links' parents and degrees of freedom. */
+    uk_link *links;           /* tree.node_count */
+    uk_motion *motions;       /* motion_count */
+    uk_dof *dofs;             /* nv */
+    uk_placement *bodies;     /* bodies */
+    uk_placement *geoms;      /* geoms */
+    uk_joint_address *joints; /* joints */
+    double *qpos0;            /* nq */
+    uk_scales scales;
+    void *memory; /* Holds the arrays above. */
+};
+
+/* Makes a model of a description that is as description.h promises, and takes the description
+ * over whether or not it succeeds. Refuses cycles of bodies, misplaced free joints and planes, and
+ * joints that move no mass. With an `original`, its scales are kept and no warning is added. */
+uk_status uk_model_compile(uk_description *description, const uk_model *original, uk_model **model,
+                           uk_error *error);
+
+/* Refuses NaN and zero quaternions; `name` is what messages call the array. */
+uk_status uk_model_check_qpos(const uk_model *model, const char *name, const double *qpos,
+                              uk_error *error);
+/* Leaves the bits of quaternions that are already unit to rounding error. */
+void uk_model_normalize_qpos(const uk_model *model, double *qpos);
+
+/* Two bodies as one; all three in the same frame. */
+uk_inertia uk_inertia_combine(uk_inertia a, uk_inertia b);
+/* The same body, described in the frame in which its own has `pose`. */
+uk_inertia uk_inertia_transform(uk_pose pose, uk_inertia inertia);
+uk_inertia uk_body_inertia(const uk_body_spec *body);
+
+#endif

@@ -1,0 +1,16 @@
+cmocka = dependency('cmocka')
+
+# One program for each test_NAME.c.
+test_names = [
+]
+
+foreach name : test_names
+  program = executable(
+    'test_' + name,
+    'test_' + name + '.c',
+    c_args: private_args,
+    include_directories: private_include,
+    dependencies: [core_dep, cmocka],
+  )
+  test(name, program, timeout: 300)
+endforeach
