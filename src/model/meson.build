@@ -1,1 +1,11 @@
-sources += files()
+sources += files(
+  'builder.c',
+  'description.c',
+  'inertia.c',
+  'names.c',
+  'normalize.c',
+  'params.c',
+  'query.c',
+  'tangent.c',
+  'validate.c',
+)

@@ -1,0 +1,160 @@
+#include "ukemi/builder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/model/model.h"
+#include "src/model/normalize.h"
+#include "src/model/objects.h"
+#include "src/model/validate.h"
+#include "src/support/error.h"
+
+struct uk_builder {
+    uk_description description; /* Valid object by object; a missing name is NULL. */
+};
+
+#define RESERVE_ONE_MORE(array) UK_RESERVE(array, (array).count + 1)
+
+uk_status uk_builder_create(const uk_builder_options *options, uk_builder **builder,
+                            uk_error *error) {
+    UK_REQUIRE(builder, error);
+    uk_description empty = {.options = UK_BUILDER_OPTIONS_INIT};
+    UK_TRY(
+        uk_read_sized("uk_builder_options", options, &empty.options, sizeof empty.options, error));
+    UK_TRY(uk_validate_options(&empty.options, error));
+    uk_builder *made = malloc(sizeof *made);
+    if (!made) {
+        return UK_FAIL_MEMORY(error);
+    }
+    const uk_status status = uk_description_copy(&empty, &made->description, error);
+    if (status != UK_OK) {
+        free(made);
+        return status;
+    }
+    *builder = made;
+    return UK_OK;
+}
+
+void uk_builder_free(uk_builder *builder) {
+    if (builder) {
+        uk_description_free(&builder->description);
+        free(builder);
+    }
+}
+
+/* Checks the object that lies just past `count` in its array, copies its name and counts it. */
+static uk_status admit(uk_description *description, uk_object kind, int *count, int *index,
+                       uk_error *error) {
+    const char **name = uk_object_label(description, kind, *count).name;
+    if (*name && **name == '\0') {
+        *name = NULL;
+    }
+    UK_TRY(uk_validate_object(description, kind, *count, UK_FROM_SOURCE, error));
+    if (*name) {
+        *name = strdup(*name);
+        if (!*name) {
+            return UK_FAIL_MEMORY(error);
+        }
+    }
+    if (index) {
+        *index = *count;
+    }
+    ++*count;
+    return UK_OK;
+}
+
+uk_status uk_builder_add_body(uk_builder *builder, const uk_body_spec *body, int *index,
+                              uk_error *error) {
+    UK_REQUIRE(builder, error);
+    UK_REQUIRE(body, error);
+    uk_description *description = &builder->description;
+    if (!RESERVE_ONE_MORE(description->bodies)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    uk_body_spec *slot = &description->bodies.items[description->bodies.count];
+    UK_TRY(uk_read_sized("uk_body_spec", body, slot, sizeof *slot, error));
+    return admit(description, UK_BODY, &description->bodies.count, index, error);
+}
+
+uk_status uk_builder_add_joint(uk_builder *builder, const uk_joint_spec *joint, int *index,
+                               uk_error *error) {
+    UK_REQUIRE(builder, error);
+    UK_REQUIRE(joint, error);
+    uk_description *description = &builder->description;
+    if (!RESERVE_ONE_MORE(description->joints)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    uk_joint_spec *slot = &description->joints.items[description->joints.count];
+    UK_TRY(uk_read_sized("uk_joint_spec", joint, slot, sizeof *slot, error));
+    return admit(description, UK_JOINT, &description->joints.count, index, error);
+}
+
+uk_status uk_builder_add_geom(uk_builder *builder, const uk_geom_spec *geom, int *index,
+                              uk_error *error) {
+    UK_REQUIRE(builder, error);
+    UK_REQUIRE(geom, error);
+    uk_description *description = &builder->description;
+    if (!RESERVE_ONE_MORE(description->geoms)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    uk_geom_spec *slot = &description->geoms.items[description->geoms.count];
+    UK_TRY(uk_read_sized("uk_geom_spec", geom, slot, sizeof *slot, error));
+    return admit(description, UK_GEOM, &description->geoms.count, index, error);
+}
+
+uk_status uk_builder_add_actuator(uk_builder *builder, const uk_actuator_spec *actuator, int *index,
+                                  uk_error *error) {
+    UK_REQUIRE(builder, error);
+    UK_REQUIRE(actuator, error);
+    uk_description *description = &builder->description;
+    if (!RESERVE_ONE_MORE(description->actuators)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    uk_actuator_spec *slot = &description->actuators.items[description->actuators.count];
+    UK_TRY(uk_read_sized("uk_actuator_spec", actuator, slot, sizeof *slot, error));
+    return admit(description, UK_ACTUATOR, &description->actuators.count, index, error);
+}
+
+uk_status uk_builder_add_pair(uk_builder *builder, const uk_pair_spec *pair, uk_error *error) {
+    UK_REQUIRE(builder, error);
+    UK_REQUIRE(pair, error);
+    uk_description *description = &builder->description;
+    uk_pair_spec known = UK_PAIR_SPEC_INIT;
+    UK_TRY(uk_read_sized("uk_pair_spec", pair, &known, sizeof known, error));
+    UK_TRY(uk_validate_pair(description->options.source, &known, error));
+    if (!RESERVE_ONE_MORE(description->pairs)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    description->pairs.items[description->pairs.count++] = known;
+    return UK_OK;
+}
+
+uk_status uk_builder_exclude(uk_builder *builder, int body, int other_body, uk_error *error) {
+    UK_REQUIRE(builder, error);
+    uk_description *description = &builder->description;
+    if (!RESERVE_ONE_MORE(description->exclusions)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    description->exclusions.items[description->exclusions.count++] =
+        (uk_exclusion){{body, other_body}};
+    return UK_OK;
+}
+
+uk_status uk_builder_warn(uk_builder *builder, int line, const char *text, uk_error *error) {
+    UK_REQUIRE(builder, error);
+    UK_REQUIRE(text, error);
+    return uk_description_warn(&builder->description, line, text, error);
+}
+
+uk_status uk_builder_build(const uk_builder *builder, uk_model **model, uk_error *error) {
+    UK_REQUIRE(builder, error);
+    UK_REQUIRE(model, error);
+    uk_description copy;
+    UK_TRY(uk_description_copy(&builder->description, &copy, error));
+    const uk_status status = uk_description_normalize(&copy, error);
+    if (status != UK_OK) {
+        uk_description_free(&copy);
+        return status;
+    }
+    return uk_model_compile(&copy, NULL, model, error);
+}

@@ -1,0 +1,105 @@
+#include "src/model/description.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/model/objects.h"
+#include "src/support/error.h"
+
+#define COPY_ITEMS(from, to)                                                                       \
+    do {                                                                                           \
+        copy_bytes((from).items, (size_t)(from).count * sizeof(*(from).items), (to).items);        \
+        (to).count = (from).count;                                                                 \
+    } while (0)
+
+/* Unlike memcpy, accepts the NULL of an empty array. */
+static void copy_bytes(const void *from, size_t bytes, void *to) {
+    if (from && to) {
+        memcpy(to, from, bytes);
+    }
+}
+
+static bool copy_text(const char *text, const char **copy) {
+    *copy = text ? strdup(text) : NULL;
+    return !text || *copy;
+}
+
+static bool reserve_like(const uk_description *from, uk_description *to) {
+    return UK_RESERVE(to->bodies, from->bodies.count) &&
+           UK_RESERVE(to->joints, from->joints.count) && UK_RESERVE(to->geoms, from->geoms.count) &&
+           UK_RESERVE(to->actuators, from->actuators.count) &&
+           UK_RESERVE(to->pairs, from->pairs.count) &&
+           UK_RESERVE(to->exclusions, from->exclusions.count);
+}
+
+/* Even on failure `to` shares no name with `from`, so it can be freed. */
+static bool copy_objects(const uk_description *from, uk_description *to) {
+    COPY_ITEMS(from->bodies, to->bodies);
+    COPY_ITEMS(from->joints, to->joints);
+    COPY_ITEMS(from->geoms, to->geoms);
+    COPY_ITEMS(from->actuators, to->actuators);
+    COPY_ITEMS(from->pairs, to->pairs);
+    COPY_ITEMS(from->exclusions, to->exclusions);
+    bool copied = true;
+    for (uk_object kind = UK_BODY; uk_object_is_known(kind); kind++) {
+        for (int i = 0; i < uk_object_count(to, kind); i++) {
+            const char **name = uk_object_label(to, kind, i).name;
+            copied = copy_text(*name, name) && copied;
+        }
+    }
+    return copied;
+}
+
+static bool append_warning(uk_description *description, const char *text) {
+    if (!UK_RESERVE(description->warnings, description->warnings.count + 1)) {
+        return false;
+    }
+    char *copy = strdup(text);
+    if (copy) {
+        description->warnings.items[description->warnings.count++] = copy;
+    }
+    return copy != NULL;
+}
+
+uk_status uk_description_copy(const uk_description *description, uk_description *copy,
+                              uk_error *error) {
+    uk_description made = {.options = description->options};
+    bool copied = copy_text(description->options.source, &made.options.source) &&
+                  reserve_like(description, &made) && copy_objects(description, &made);
+    for (int i = 0; copied && i < description->warnings.count; i++) {
+        copied = append_warning(&made, description->warnings.items[i]);
+    }
+    if (!copied) {
+        uk_description_free(&made);
+        return UK_FAIL_MEMORY(error);
+    }
+    *copy = made;
+    return UK_OK;
+}
+
+void uk_description_free(uk_description *description) {
+    for (uk_object kind = UK_BODY; uk_object_is_known(kind); kind++) {
+        for (int i = 0; i < uk_object_count(description, kind); i++) {
+            free((void *)uk_object_name(description, kind, i));
+        }
+    }
+    for (int i = 0; i < description->warnings.count; i++) {
+        free(description->warnings.items[i]);
+    }
+    free((void *)description->options.source);
+    free(description->bodies.items);
+    free(description->joints.items);
+    free(description->geoms.items);
+    free(description->actuators.items);
+    free(description->pairs.items);
+    free(description->exclusions.items);
+    free((void *)description->warnings.items);
+    *description = (uk_description){0};
+}
+
+uk_status uk_description_warn(uk_description *description, int line, const char *text,
+                              uk_error *error) {
+    uk_error warning;
+    uk_error_write(&warning, description->options.source, line, "%s", text);
+    return append_warning(description, warning.message) ? UK_OK : UK_FAIL_MEMORY(error);
+}

@@ -1,0 +1,259 @@
+#include "src/model/params.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/model/model.h"
+#include "src/model/names.h"
+#include "src/model/objects.h"
+#include "src/model/validate.h"
+#include "src/support/error.h"
+
+typedef struct field_layout {
+    const char *word;
+    size_t offset; /* In the object's spec. */
+    uk_object kind;
+    int size; /* 0 where it depends on the object. */
+} field_layout;
+
+/* Gravity belongs to no object, and has no row. */
+static const field_layout fields[] = {
+    [UK_FIELD_BODY_MASS] = {"mass", offsetof(uk_body_spec, mass), UK_BODY, 1},
+    [UK_FIELD_BODY_COM] = {"com", offsetof(uk_body_spec, com), UK_BODY, 3},
+    [UK_FIELD_BODY_INERTIA] = {"inertia", offsetof(uk_body_spec, inertia), UK_BODY, 6},
+    [UK_FIELD_GEOM_FRICTION] = {"friction", offsetof(uk_geom_spec, friction), UK_GEOM, 1},
+    [UK_FIELD_GEOM_SIZE] = {"size", offsetof(uk_geom_spec, dimensions), UK_GEOM, 0},
+    [UK_FIELD_GEOM_POS] = {"pos", offsetof(uk_geom_spec, position), UK_GEOM, 3},
+    [UK_FIELD_JOINT_STIFFNESS] = {"stiffness", offsetof(uk_joint_spec, stiffness), UK_JOINT, 1},
+    [UK_FIELD_JOINT_DAMPING] = {"damping", offsetof(uk_joint_spec, damping), UK_JOINT, 1},
+    [UK_FIELD_JOINT_ARMATURE] = {"armature", offsetof(uk_joint_spec, armature), UK_JOINT, 1},
+    [UK_FIELD_JOINT_FRICTIONLOSS] = {"frictionloss", offsetof(uk_joint_spec, friction_loss),
+                                     UK_JOINT, 1},
+    [UK_FIELD_JOINT_POS] = {"pos", offsetof(uk_joint_spec, position), UK_JOINT, 3},
+    [UK_FIELD_ACTUATOR_GEAR] = {"gear", offsetof(uk_actuator_spec, gear), UK_ACTUATOR, 0},
+    [UK_FIELD_ACTUATOR_KP] = {"kp", offsetof(uk_actuator_spec, kp), UK_ACTUATOR, 1},
+    [UK_FIELD_ACTUATOR_KV] = {"kv", offsetof(uk_actuator_spec, kv), UK_ACTUATOR, 1},
+};
+
+enum { FIRST_FIELD = UK_FIELD_GRAVITY + 1, FIELD_END = sizeof fields / sizeof *fields };
+
+static int field_size(const uk_description *description, uk_field field, int object) {
+    if (field == UK_FIELD_GEOM_SIZE) {
+        return uk_shape_dimension_count(description->geoms.items[object].shape);
+    }
+    if (field == UK_FIELD_ACTUATOR_GEAR) {
+        return uk_actuator_gear_count(description, &description->actuators.items[object]);
+    }
+    return fields[field].size;
+}
+
+static void *object_spec(const uk_description *description, uk_object kind, int object) {
+    switch (kind) {
+    case UK_BODY:
+        return &description->bodies.items[object];
+    case UK_JOINT:
+        return &description->joints.items[object];
+    case UK_GEOM:
+        return &description->geoms.items[object];
+    default:
+        return &description->actuators.items[object];
+    }
+}
+
+/* Like strchr, the result may be written to only if the argument may. */
+static void *param_storage(const uk_description *description, uk_param param) {
+    if (param.field == UK_FIELD_GRAVITY) {
+        return (void *)description->options.gravity;
+    }
+    const field_layout *layout = &fields[param.field];
+    return (char *)object_spec(description, layout->kind, param.object) + layout->offset;
+}
+
+static bool find_kind(const char *word, size_t length, uk_object *kind) {
+    for (*kind = UK_BODY; uk_object_is_known(*kind); ++*kind) {
+        const char *candidate = uk_object_word(*kind);
+        if (strlen(candidate) == length && strncmp(candidate, word, length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static uk_status refuse_field(const char *name, uk_object kind, const char *word, uk_error *error) {
+    char accepted[128] = "";
+    for (int field = FIRST_FIELD; field < FIELD_END; field++) {
+        if (fields[field].kind == kind) {
+            const size_t used = strlen(accepted);
+            (void)snprintf(accepted + used, sizeof accepted - used, "%s%s", used > 0 ? ", " : "",
+                           fields[field].word);
+        }
+    }
+    const bool planned =
+        kind == UK_GEOM && (strcmp(word, "restitution") == 0 || strcmp(word, "vertices") == 0);
+    return UK_FAIL(error, UK_UNKNOWN_NAME, "parameter \"%s\": \"%s\" is %s; the %s fields are %s",
+                   name, word, planned ? "not supported yet" : "unknown", uk_object_word(kind),
+                   accepted);
+}
+
+static uk_status find_field(const char *name, uk_object kind, const char *word, uk_field *found,
+                            uk_error *error) {
+    for (int field = FIRST_FIELD; field < FIELD_END; field++) {
+        if (fields[field].kind == kind && strcmp(fields[field].word, word) == 0) {
+            *found = (uk_field)field;
+            return UK_OK;
+        }
+    }
+    return refuse_field(name, kind, word, error);
+}
+
+uk_status uk_param_find(const uk_model *model, const char *name, uk_param *param, uk_error *error) {
+    UK_REQUIRE(model, error);
+    UK_REQUIRE(name, error);
+    if (strcmp(name, "gravity") == 0) {
+        *param = (uk_param){.field = UK_FIELD_GRAVITY, .size = 3};
+        return UK_OK;
+    }
+    /* The object's name is all that lies between the outer dots, so it may hold dots itself. */
+    const char *first_dot = strchr(name, '.');
+    const char *last_dot = strrchr(name, '.');
+    uk_object kind = UK_BODY;
+    if (first_dot == last_dot || !find_kind(name, (size_t)(first_dot - name), &kind)) {
+        return UK_FAIL(error, UK_UNKNOWN_NAME,
+                       "parameter \"%s\" is unknown; write gravity, or KIND.NAME.FIELD with a kind "
+                       "of body, joint, geom or actuator, as in body.arm.mass",
+                       name);
+    }
+    uk_param found = {0};
+    uk_error cause;
+    UK_TRY(find_field(name, kind, last_dot + 1, &found.field, error));
+    if (uk_names_find(&model->description, kind, first_dot + 1, (size_t)(last_dot - first_dot - 1),
+                      &found.object, &cause) != UK_OK) {
+        return UK_FAIL(error, UK_UNKNOWN_NAME, "parameter \"%s\": %s", name, cause.message);
+    }
+    found.size = field_size(&model->description, found.field, found.object);
+    *param = found;
+    return UK_OK;
+}
+
+uk_status uk_model_param_size(const uk_model *model, const char *name, int *size, uk_error *error) {
+    UK_REQUIRE(size, error);
+    uk_param param;
+    UK_TRY(uk_param_find(model, name, &param, error));
+    *size = param.size;
+    return UK_OK;
+}
+
+uk_status uk_model_param(const uk_model *model, const char *name, double *values, uk_error *error) {
+    UK_REQUIRE(values, error);
+    uk_param param;
+    UK_TRY(uk_param_find(model, name, &param, error));
+    memcpy(values, param_storage(&model->description, param), (size_t)param.size * sizeof *values);
+    return UK_OK;
+}
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* A parameter has one spelling, so equal parameters have equal names. */
+static uk_status check_names(const char *const *names, int count, uk_error *error) {
+    for (int i = 0; i < count; i++) {
+        if (!names[i]) {
+            return UK_FAIL(error, UK_BAD_ARGUMENT, "names[%d] is NULL", i);
+        }
+    }
+    if (count < 2) {
+        return UK_OK;
+    }
+    const char **sorted = (const char **)malloc((size_t)count * sizeof *sorted);
+    if (!sorted) {
+        return UK_FAIL_MEMORY(error);
+    }
+    memcpy((void *)sorted, (const void *)names, (size_t)count * sizeof *sorted);
+    qsort((void *)sorted, (size_t)count, sizeof *sorted, compare_texts);
+    uk_status status = UK_OK;
+    for (int i = 1; i < count && status == UK_OK; i++) {
+        if (strcmp(sorted[i - 1], sorted[i]) == 0) {
+            status = UK_FAIL(error, UK_BAD_ARGUMENT,
+                             "parameter \"%s\" is given twice; give each one once", sorted[i]);
+        }
+    }
+    free((void *)sorted);
+    return status;
+}
+
+/* Why the object has no use for the parameter, or NULL if it has. */
+static const char *why_unused(const uk_description *description, uk_param param) {
+    switch (param.field) {
+    case UK_FIELD_ACTUATOR_KP:
+        return uk_actuator_has_kp(description->actuators.items[param.object].type)
+                   ? NULL
+                   : "only a position servo has a kp";
+    case UK_FIELD_ACTUATOR_KV:
+        return uk_actuator_has_kv(description->actuators.items[param.object].type)
+                   ? NULL
+                   : "only a position or velocity servo has a kv";
+    case UK_FIELD_JOINT_POS:
+        return description->joints.items[param.object].type == UK_JOINT_FREE
+                   ? "a free joint has no anchor"
+                   : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static uk_status set_param(uk_description *description, const char *name, uk_param param,
+                           const double *values, uk_error *error) {
+    memcpy(param_storage(description, param), values, (size_t)param.size * sizeof *values);
+    if (param.field == UK_FIELD_GRAVITY) {
+        uk_builder_options options = description->options;
+        options.source = NULL; /* The file is not at fault. */
+        return uk_validate_options(&options, error);
+    }
+    UK_TRY(uk_validate_object(description, fields[param.field].kind, param.object, UK_FROM_CALLER,
+                              error));
+    const char *reason = why_unused(description, param);
+    for (int i = 0; reason && i < param.size; i++) {
+        if (values[i] != 0) {
+            return UK_FAIL(error, UK_BAD_MODEL,
+                           "parameter \"%s\" is given %g, but %s; it must be 0", name, values[i],
+                           reason);
+        }
+    }
+    return UK_OK;
+}
+
+static uk_status set_params(const uk_model *model, const char *const *names, int name_count,
+                            const double *values, uk_description *description, uk_error *error) {
+    for (int i = 0; i < name_count; i++) {
+        uk_param param;
+        UK_TRY(uk_param_find(model, names[i], &param, error));
+        UK_TRY(set_param(description, names[i], param, values, error));
+        values += param.size;
+    }
+    return UK_OK;
+}
+
+uk_status uk_model_replace(const uk_model *model, const char *const *names, int name_count,
+                           const double *values, uk_model **replaced, uk_error *error) {
+    UK_REQUIRE(model, error);
+    UK_REQUIRE(replaced, error);
+    if (name_count < 0) {
+        return UK_FAIL(error, UK_BAD_ARGUMENT, "name_count is %d; it must be 0 or more",
+                       name_count);
+    }
+    if (name_count > 0) {
+        UK_REQUIRE(names, error);
+        UK_REQUIRE(values, error);
+    }
+    UK_TRY(check_names(names, name_count, error));
+    uk_description copy;
+    UK_TRY(uk_description_copy(&model->description, &copy, error));
+    const uk_status status = set_params(model, names, name_count, values, &copy, error);
+    if (status != UK_OK) {
+        uk_description_free(&copy);
+        return status;
+    }
+    return uk_model_compile(&copy, model, replaced, error);
+}
