@@ -1,0 +1,24 @@
+"""Fixtures that find model files."""
+
+import importlib.resources
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def gymnasium_model() -> Callable[[str], Path]:
+    """Maps a name such as "hopper" or "hopper.xml" to the installed Gymnasium's MJCF file."""
+    assets = Path(str(importlib.resources.files("gymnasium"))) / "envs" / "mujoco" / "assets"
+    return lambda name: (assets / name).with_suffix(".xml")
+
+
+@pytest.fixture(scope="session")
+def data_dir() -> Path:
+    """The folder that holds third-party robots, under robots/."""
+    folder = os.environ.get("UKEMI_DATA")
+    if not folder:
+        pytest.skip("set UKEMI_DATA to the folder of third-party robots")
+    return Path(folder)
