@@ -1,0 +1,32 @@
+# cython: language_level=3, auto_pickle=False, annotation_typing=False
+"""The compiled layer over the C interface. Its types are declared in _core.pyi."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from cpython.object cimport PyObject, PyTypeObject
+from libc.limits cimport INT_MAX
+from libc.math cimport isfinite
+from libc.string cimport memcpy, memset
+
+from c_api cimport *
+
+import operator
+from collections.abc import Mapping
+
+import numpy as np
+
+from ukemi._errors import ModelError, StepError, UnknownNameError
+
+cnp.import_array()
+
+include "status.pxi"
+include "arrays.pxi"
+include "arguments.pxi"
+include "snapshot.pxi"
+include "results.pxi"
+include "model.pxi"
+include "simulation.pxi"
+include "rollout.pxi"
+
+__version__ = decode(uk_version())

@@ -1,0 +1,134 @@
+# The part of the public C interface that the package calls.
+
+cdef extern from "ukemi/ukemi.h" nogil:
+    ctypedef enum uk_status:
+        UK_OK
+        UK_BAD_ARGUMENT
+        UK_BAD_MODEL
+        UK_UNKNOWN_NAME
+        UK_FILE_ERROR
+        UK_NO_MEMORY
+        UK_STEP_FAILED
+
+    ctypedef struct uk_error:
+        int line
+        char message[1024]
+
+    const char *uk_version()
+
+    # model.h
+    ctypedef struct uk_model
+
+    ctypedef enum uk_object:
+        UK_BODY
+        UK_JOINT
+        UK_GEOM
+        UK_ACTUATOR
+
+    ctypedef enum uk_joint_type:
+        UK_JOINT_HINGE
+        UK_JOINT_SLIDE
+        UK_JOINT_BALL
+        UK_JOINT_FREE
+
+    void uk_model_free(uk_model *)
+    int uk_model_nq(const uk_model *)
+    int uk_model_nv(const uk_model *)
+    int uk_model_nu(const uk_model *)
+    int uk_model_nx(const uk_model *)
+    int uk_model_ndx(const uk_model *)
+    double uk_model_timestep(const uk_model *)
+    void uk_model_qpos0(const uk_model *, double *qpos)
+    void uk_model_ctrl_range(const uk_model *, double *range)
+    int uk_model_count(const uk_model *, uk_object)
+    const char *uk_model_name(const uk_model *, uk_object, int index)
+    uk_status uk_model_find(const uk_model *, uk_object, const char *name, int *index, uk_error *)
+    uk_status uk_model_joint(const uk_model *, int joint, uk_joint_type *, int *qpos_index,
+                             int *qvel_index, uk_error *)
+    int uk_model_warning_count(const uk_model *)
+    const char *uk_model_warning(const uk_model *, int index)
+    uk_status uk_model_param_size(const uk_model *, const char *name, int *size, uk_error *)
+    uk_status uk_model_param(const uk_model *, const char *name, double *values, uk_error *)
+    uk_status uk_model_replace(const uk_model *, const char *const *names, int name_count,
+                               const double *values, uk_model **replaced, uk_error *)
+    uk_status uk_model_integrate(const uk_model *, const double *qpos, const double *dq,
+                                 double *result, uk_error *)
+    uk_status uk_model_difference(const uk_model *, const double *qpos_from,
+                                  const double *qpos_to, double *dq, uk_error *)
+
+    # load.h
+    ctypedef struct uk_load_options:
+        size_t size
+        double timestep
+        int floating
+        int ground
+        const char *const *package_paths
+
+    uk_status uk_model_load_text(const char *text, size_t length, const char *path,
+                                 const uk_load_options *, uk_model **, uk_error *)
+
+    # simulation.h
+    ctypedef struct uk_simulation
+
+    ctypedef struct uk_simulation_options:
+        size_t size
+        int order
+        double tolerance
+
+    ctypedef struct uk_step_info:
+        size_t size
+        int iterations
+        int substeps
+        int converged
+        double residual
+
+    ctypedef struct uk_contact:
+        size_t size
+        int geoms[2]
+        double position[3]
+        double normal[3]
+        double distance
+        double force[3]
+
+    enum:
+        UK_BODY_STATE_SIZE
+
+    uk_status uk_simulation_create(const uk_model *, const uk_simulation_options *,
+                                   uk_simulation **, uk_error *)
+    void uk_simulation_free(uk_simulation *)
+    uk_status uk_simulation_step(uk_simulation *, const double *ctrl, double smoothing,
+                                 uk_step_info *, uk_error *)
+    double uk_simulation_time(const uk_simulation *)
+    uk_status uk_simulation_set_time(uk_simulation *, double time, uk_error *)
+    void uk_simulation_state(const uk_simulation *, double *state)
+    uk_status uk_simulation_set_state(uk_simulation *, const double *state, uk_error *)
+    void uk_simulation_body_states(uk_simulation *, double *states)
+    uk_status uk_simulation_set_body_states(uk_simulation *, const double *states, uk_error *)
+    uk_status uk_simulation_set_wrench(uk_simulation *, int body, const double *force,
+                                       const double *torque, uk_error *)
+    int uk_simulation_contact_count(const uk_simulation *)
+    uk_status uk_simulation_contact(const uk_simulation *, int index, uk_contact *, uk_error *)
+    uk_status uk_simulation_joint_wrench(const uk_simulation *, int joint, double *wrench,
+                                         uk_error *)
+    void uk_simulation_energy(uk_simulation *, double *energy)
+    void uk_simulation_momentum(uk_simulation *, double *momentum)
+
+    # gradient.h
+    uk_status uk_simulation_linearize(uk_simulation *, const double *ctrl, double smoothing,
+                                      const char *const *params, int param_count, double *a,
+                                      double *b, double *p, uk_step_info *, uk_error *)
+    uk_status uk_simulation_vjp(uk_simulation *, const double *ctrl, double smoothing,
+                                const char *const *params, int param_count,
+                                const double *cotangent, double *d_state, double *d_ctrl,
+                                double *d_params, uk_step_info *, uk_error *)
+
+    # rollout.h
+    ctypedef struct uk_rollout_options:
+        size_t size
+        int threads
+        double tolerance
+        double smoothing
+
+    uk_status uk_rollout(const uk_model *, int worlds, int steps, const double *initial,
+                         const double *ctrl, const uk_rollout_options *, double *states,
+                         uk_error *)

@@ -1,0 +1,215 @@
+# A model, and the record of its making that a pickle holds.
+
+cdef int PICKLE_VERSION = 1
+
+cdef dict JOINT_TYPE_NAMES = {
+    UK_JOINT_HINGE: "hinge", UK_JOINT_SLIDE: "slide", UK_JOINT_BALL: "ball", UK_JOINT_FREE: "free"}
+
+# Lets this module construct a Model while nobody else can make one without a handle.
+cdef object CONSTRUCTION_KEY = object()
+
+
+@cython.final
+cdef class Model:
+    """Bodies, joints, geoms and actuators. Never changes, so threads may share it."""
+
+    cdef uk_model *handle
+    cdef tuple source  # The arguments of parse_model.
+    cdef dict replaced  # Values by name, of every parameter replaced since.
+    cdef readonly int nq, nv, nu, nx
+    cdef int ndx
+    cdef object __weakref__
+
+    def __cinit__(self, key=None):
+        if key is not CONSTRUCTION_KEY:
+            raise TypeError("a Model comes from ukemi.load or ukemi.loads")
+
+    def __dealloc__(self):
+        uk_model_free(self.handle)
+
+    cdef void read_sizes(self) noexcept:
+        self.nq = uk_model_nq(self.handle)
+        self.nv = uk_model_nv(self.handle)
+        self.nu = uk_model_nu(self.handle)
+        self.nx = uk_model_nx(self.handle)
+        self.ndx = uk_model_ndx(self.handle)
+
+    cdef list names(self, uk_object kind):
+        return [decode(uk_model_name(self.handle, kind, index))
+                for index in range(uk_model_count(self.handle, kind))]
+
+    cdef int find(self, uk_object kind, name) except -1:
+        cdef uk_error error
+        cdef int index = 0
+        cdef bytes encoded = encode_name(name)
+        check(uk_model_find(self.handle, kind, encoded, &index, &error), &error)
+        return index
+
+    @property
+    def timestep(self):
+        """The length of a step, in seconds."""
+        return uk_model_timestep(self.handle)
+
+    @property
+    def qpos0(self):
+        """The reference pose."""
+        cdef cnp.ndarray qpos = new_vector(self.nq)
+        uk_model_qpos0(self.handle, data(qpos))
+        return qpos
+
+    @property
+    def ctrl_range(self):
+        """Bounds of the controls, (nu, 2); infinite where there are none."""
+        cdef cnp.ndarray bounds = new_matrix(self.nu, 2)
+        uk_model_ctrl_range(self.handle, data(bounds))
+        return bounds
+
+    @property
+    def body_names(self):
+        return self.names(UK_BODY)
+
+    @property
+    def joint_names(self):
+        return self.names(UK_JOINT)
+
+    @property
+    def geom_names(self):
+        return self.names(UK_GEOM)
+
+    @property
+    def actuator_names(self):
+        return self.names(UK_ACTUATOR)
+
+    @property
+    def joint_types(self):
+        """For each joint, "hinge", "slide", "ball" or "free"."""
+        cdef uk_error error
+        cdef uk_joint_type joint_type = UK_JOINT_HINGE
+        types = []
+        for joint in range(uk_model_count(self.handle, UK_JOINT)):
+            check(uk_model_joint(self.handle, joint, &joint_type, NULL, NULL, &error), &error)
+            types.append(JOINT_TYPE_NAMES[joint_type])
+        return types
+
+    @property
+    def warnings(self):
+        """One string for each thing in the file that affects physics and was not honoured."""
+        return [decode(uk_model_warning(self.handle, index))
+                for index in range(uk_model_warning_count(self.handle))]
+
+    def param(self, name):
+        """The value of a parameter such as "body.arm.mass", as a 1-D array."""
+        cdef uk_error error
+        cdef bytes encoded = encode_name(name)
+        cdef cnp.ndarray values = new_vector(param_size(self.handle, encoded))
+        check(uk_model_param(self.handle, encoded, data(values), &error), &error)
+        return values
+
+    def replace(self, values):
+        """A new model with these parameter values, given by name."""
+        if not isinstance(values, Mapping):
+            raise TypeError(f"replace takes a mapping of names to values, not "
+                            f"{type(values).__name__}")
+        cdef dict changes = {}
+        cdef list entries = []
+        for name, value in values.items():
+            changes[name] = param_entries(name, value, param_size(self.handle, encode_name(name)))
+            entries += changes[name]
+        cdef StringArray names = StringArray([encode_name(name) for name in changes])
+        cdef cnp.ndarray flat = as_array("values", entries)
+
+        cdef uk_error error
+        cdef Model model = Model(CONSTRUCTION_KEY)
+        check_model(uk_model_replace(self.handle, names.pointers, names.count, data(flat),
+                                     &model.handle, &error), &error)
+        model.read_sizes()
+        model.source = self.source
+        model.replaced = self.replaced | changes
+        return model
+
+    def integrate(self, qpos, dq):
+        """The pose reached from `qpos` along the tangent `dq`."""
+        cdef uk_error error
+        cdef cnp.ndarray start = as_vector("qpos", qpos, self.nq)
+        cdef cnp.ndarray tangent = as_vector("dq", dq, self.nv)
+        cdef cnp.ndarray end = new_vector(self.nq)
+        check(uk_model_integrate(self.handle, data(start), data(tangent), data(end), &error),
+              &error)
+        return end
+
+    def difference(self, qpos_from, qpos_to):
+        """The shortest tangent that leads from one pose to another."""
+        cdef uk_error error
+        cdef cnp.ndarray start = as_vector("qpos_from", qpos_from, self.nq)
+        cdef cnp.ndarray end = as_vector("qpos_to", qpos_to, self.nq)
+        cdef cnp.ndarray tangent = new_vector(self.nv)
+        check(uk_model_difference(self.handle, data(start), data(end), data(tangent), &error),
+              &error)
+        return tangent
+
+    def __copy__(self):
+        return self
+
+    def __deepcopy__(self, memo):
+        return self
+
+    def __reduce__(self):
+        return restore_model, (PICKLE_VERSION, self.source, self.replaced.copy())
+
+    def __repr__(self):
+        return f"<ukemi.Model nq={self.nq} nv={self.nv} nu={self.nu} timestep={self.timestep}>"
+
+
+cdef tuple param_entries(name, value, int size):
+    cdef cnp.ndarray array
+    label = str(name)
+    try:
+        array = as_array(label, value)
+        if size != 1 or cnp.PyArray_NDIM(array) != 0:
+            as_vector(label, array, size)
+    except (TypeError, ValueError) as error:
+        raise ModelError(str(error)) from None
+    return tuple(array.ravel().tolist())
+
+
+def parse_model(bytes text not None, bytes path, timestep, bint floating, bint ground,
+                tuple package_paths not None):
+    """Reads URDF or MJCF from memory. `path`, which may be None, names it in messages."""
+    cdef StringArray folders = StringArray(package_paths)
+    cdef uk_load_options options
+    memset(&options, 0, sizeof(options))
+    options.size = sizeof(options)
+    try:
+        options.timestep = positive_or_default("timestep", timestep)
+    except ValueError as refusal:
+        raise ModelError(str(refusal)) from None
+    options.floating = floating
+    options.ground = ground
+    options.package_paths = folders.pointers
+
+    cdef const char *characters = text
+    cdef size_t length = len(text)
+    cdef const char *source_name = NULL
+    if path is not None:
+        source_name = path
+    cdef uk_error error
+    cdef uk_status status
+    cdef Model model = Model(CONSTRUCTION_KEY)
+    with nogil:
+        status = uk_model_load_text(characters, length, source_name, &options, &model.handle,
+                                    &error)
+    check_model(status, &error)
+    model.read_sizes()
+    model.source = (text, path, options.timestep or None, floating, ground, package_paths)
+    model.replaced = {}
+    return model
+
+
+def restore_model(version, *record):
+    """Stored pickles call this by name, so it must stay."""
+    if version != PICKLE_VERSION:
+        raise ModelError(f"the pickled model has format version {version}; Ukemi {__version__} "
+                         f"reads version {PICKLE_VERSION}")
+    source, replaced = record
+    model = parse_model(*source)
+    return model.replace(replaced) if replaced else model

@@ -1,0 +1,252 @@
+# A simulation: the state of one model, and the calls that step and differentiate it.
+
+@cython.final
+@cython.no_gc_clear  # The model must outlive the handle.
+cdef class Simulation:
+    """The state of one model, starting at qpos0 and at rest. For one thread at a time."""
+
+    cdef readonly Model model
+    cdef uk_simulation *handle
+    cdef bint busy  # In a call that released the GIL. Read and written only under the GIL.
+    cdef ParamSelection last_params
+    cdef object __weakref__
+
+    def __cinit__(self, Model model not None, tolerance=None, order=1):
+        cdef uk_error error
+        cdef uk_simulation_options options
+        memset(&options, 0, sizeof(options))
+        options.size = sizeof(options)
+        options.tolerance = positive_or_default("tolerance", tolerance)
+        options.order = as_positive_int("order", order)
+        self.model = model
+        self.last_params = select_params(model.handle, ())
+        check(uk_simulation_create(model.handle, &options, &self.handle, &error), &error)
+
+    def __dealloc__(self):
+        uk_simulation_free(self.handle)
+
+    cdef inline uk_simulation *idle_handle(self) except NULL:
+        """Convert and allocate first: both can run Python code, and so let another thread in."""
+        if self.busy:
+            raise RuntimeError("this Simulation is in use by another thread; give each its own")
+        return self.handle
+
+    cdef inline uk_simulation *claim(self) except NULL:
+        """The handle, for use without the GIL until `release`."""
+        cdef uk_simulation *handle = self.idle_handle()
+        self.busy = True
+        return handle
+
+    cdef inline int release(self, uk_status status, const uk_error *error) except -1:
+        self.busy = False
+        return check(status, error)
+
+    cdef ParamSelection select(self, params):
+        # A loop passes the same object each time, and an immutable one still means the same.
+        if params is self.last_params.given and (type(params) is tuple or type(params) is str):
+            return self.last_params
+        cdef ParamSelection selection = select_params(self.model.handle, params)
+        self.last_params = selection
+        return selection
+
+    def step(self, ctrl=None, smoothing=0.0):
+        """Advances by the model's timestep. `smoothing` is in metres; 0 is hard contact."""
+        cdef cnp.ndarray controls = as_optional_vector("ctrl", ctrl, self.model.nu)
+        cdef double length = as_number("smoothing", smoothing)
+        cdef const double *ctrl_data = data(controls)
+
+        cdef uk_error error
+        cdef uk_status status
+        cdef uk_step_info info
+        info.size = sizeof(info)
+        cdef uk_simulation *handle = self.claim()
+        with nogil:
+            status = uk_simulation_step(handle, ctrl_data, length, &info, &error)
+        self.release(status, &error)
+        return new_step_info(&info)
+
+    def linearize(self, ctrl=None, smoothing=0.0, params=()):
+        """The exact Jacobians of `step(ctrl, smoothing)`. Does not advance."""
+        cdef cnp.ndarray controls = as_optional_vector("ctrl", ctrl, self.model.nu)
+        cdef double length = as_number("smoothing", smoothing)
+        cdef ParamSelection selection = self.select(params)
+        cdef Jacobians result = Jacobians.__new__(Jacobians)
+        result.A = new_matrix(self.model.ndx, self.model.ndx)
+        result.B = new_matrix(self.model.ndx, self.model.nu)
+        result.P = new_matrix(self.model.ndx, selection.entries)
+        cdef const double *ctrl_data = data(controls)
+        cdef double *a = data(result.A)
+        cdef double *b = data(result.B)
+        cdef double *p = data(result.P)
+
+        cdef uk_error error
+        cdef uk_status status
+        cdef uk_step_info info
+        info.size = sizeof(info)
+        cdef uk_simulation *handle = self.claim()
+        with nogil:
+            status = uk_simulation_linearize(handle, ctrl_data, length, selection.names.pointers,
+                                             selection.names.count, a, b, p, &info, &error)
+        self.release(status, &error)
+        result.info = new_step_info(&info)
+        return result
+
+    def vjp(self, cotangent, ctrl=None, smoothing=0.0, params=()):
+        """`cotangent` times each Jacobian of `linearize`, without forming them."""
+        cdef cnp.ndarray weights = as_vector("cotangent", cotangent, self.model.ndx)
+        cdef cnp.ndarray controls = as_optional_vector("ctrl", ctrl, self.model.nu)
+        cdef double length = as_number("smoothing", smoothing)
+        cdef ParamSelection selection = self.select(params)
+        cdef Gradients result = Gradients.__new__(Gradients)
+        result.state = new_vector(self.model.ndx)
+        result.ctrl = new_vector(self.model.nu)
+        result.params = new_vector(selection.entries)
+        cdef const double *cotangent_data = data(weights)
+        cdef const double *ctrl_data = data(controls)
+        cdef double *d_state = data(result.state)
+        cdef double *d_ctrl = data(result.ctrl)
+        cdef double *d_params = data(result.params)
+
+        cdef uk_error error
+        cdef uk_status status
+        cdef uk_step_info info
+        info.size = sizeof(info)
+        cdef uk_simulation *handle = self.claim()
+        with nogil:
+            status = uk_simulation_vjp(handle, ctrl_data, length, selection.names.pointers,
+                                       selection.names.count, cotangent_data, d_state, d_ctrl,
+                                       d_params, &info, &error)
+        self.release(status, &error)
+        result.info = new_step_info(&info)
+        return result
+
+    cdef cnp.ndarray read_state(self, str attribute, int start, int length):
+        cdef cnp.ndarray state = new_vector(self.model.nx)
+        uk_simulation_state(self.idle_handle(), data(state))
+        return snapshot_of(attribute, data(state) + start, length)
+
+    cdef int write_state(self, str attribute, int start, int length, value) except -1:
+        cdef uk_error error
+        cdef cnp.ndarray part = as_vector(attribute, value, length)
+        cdef cnp.ndarray state = new_vector(self.model.nx)
+        cdef uk_simulation *handle = self.idle_handle()
+        uk_simulation_state(handle, data(state))
+        memcpy(data(state) + start, data(part), length * sizeof(double))
+        return check(uk_simulation_set_state(handle, data(state), &error), &error)
+
+    @property
+    def time(self):
+        """In seconds."""
+        return uk_simulation_time(self.idle_handle())
+
+    @time.setter
+    def time(self, value):
+        cdef uk_error error
+        cdef double seconds = as_number("time", value)
+        check(uk_simulation_set_time(self.idle_handle(), seconds, &error), &error)
+
+    @property
+    def qpos(self):
+        """A copy of the joint positions."""
+        return self.read_state("qpos", 0, self.model.nq)
+
+    @qpos.setter
+    def qpos(self, value):
+        self.write_state("qpos", 0, self.model.nq, value)
+
+    @property
+    def qvel(self):
+        """A copy of the joint velocities."""
+        return self.read_state("qvel", self.model.nq, self.model.nv)
+
+    @qvel.setter
+    def qvel(self, value):
+        self.write_state("qvel", self.model.nq, self.model.nv, value)
+
+    @property
+    def state(self):
+        """A copy of qpos, then qvel."""
+        return self.read_state("state", 0, self.model.nx)
+
+    @state.setter
+    def state(self, value):
+        self.write_state("state", 0, self.model.nx, value)
+
+    @property
+    def body_state(self):
+        """A copy of each body's position, quaternion, linear and angular velocity, (bodies, 13)."""
+        cdef cnp.npy_intp[2] shape = [
+            uk_model_count(self.model.handle, UK_BODY), UK_BODY_STATE_SIZE]
+        cdef cnp.ndarray states = new_snapshot("body_state", 2, shape)
+        uk_simulation_body_states(self.idle_handle(), data(states))
+        return states
+
+    @body_state.setter
+    def body_state(self, value):
+        cdef uk_error error
+        cdef cnp.ndarray states = as_matrix(
+            "body_state", value, uk_model_count(self.model.handle, UK_BODY), UK_BODY_STATE_SIZE)
+        check(uk_simulation_set_body_states(self.idle_handle(), data(states), &error), &error)
+
+    def body(self, name):
+        """The pose and velocity of one body's frame."""
+        cdef int index = self.model.find(UK_BODY, name)
+        cdef cnp.ndarray states = self.body_state
+        cdef BodyState body = BodyState.__new__(BodyState)
+        memcpy(body.values, data(states) + index * UK_BODY_STATE_SIZE, sizeof(body.values))
+        return body
+
+    def set_wrench(self, body, force=None, torque=None):
+        """Pushes a body at its centre of mass, in world axes, until set again. None is zero."""
+        cdef uk_error error
+        cdef int index = self.model.find(UK_BODY, body)
+        cdef cnp.ndarray linear = as_optional_vector("force", force, 3)
+        cdef cnp.ndarray angular = as_optional_vector("torque", torque, 3)
+        check(uk_simulation_set_wrench(self.idle_handle(), index, data(linear), data(angular),
+                                       &error), &error)
+
+    @property
+    def contacts(self):
+        """The contacts of the last step."""
+        cdef uk_error error
+        cdef uk_contact contact
+        contact.size = sizeof(contact)
+        contacts = []
+        # Making the objects can let another thread in, which must not step halfway through.
+        cdef uk_simulation *handle = self.claim()
+        try:
+            for index in range(uk_simulation_contact_count(handle)):
+                check(uk_simulation_contact(handle, index, &contact, &error), &error)
+                contacts.append(new_contact(self.model.handle, &contact))
+        finally:
+            self.busy = False
+        return contacts
+
+    def joint_wrench(self, name):
+        """Force, then torque about the anchor, that a joint put on its child in the last step."""
+        cdef uk_error error
+        cdef int joint = self.model.find(UK_JOINT, name)
+        cdef cnp.ndarray wrench = new_vector(6)
+        check(uk_simulation_joint_wrench(self.idle_handle(), joint, data(wrench), &error), &error)
+        return wrench
+
+    @property
+    def energy(self):
+        """(kinetic, potential), in joules."""
+        cdef double[2] energy
+        uk_simulation_energy(self.idle_handle(), energy)
+        return energy[0], energy[1]
+
+    @property
+    def momentum(self):
+        """(linear, angular about the origin), in world axes."""
+        cdef double[6] momentum
+        uk_simulation_momentum(self.idle_handle(), momentum)
+        return copy_vector(&momentum[0], 3), copy_vector(&momentum[3], 3)
+
+    def __reduce__(self):
+        raise TypeError("a Simulation cannot be copied or pickled; make a new one from its model "
+                        "and assign the state")
+
+    def __repr__(self):
+        return f"<ukemi.Simulation of {self.model!r}>"

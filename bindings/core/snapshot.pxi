@@ -1,0 +1,84 @@
+# Copies of a simulation's state that notice a write which nobody could ever read.
+#
+# `sim.qpos[2] = 1` would change a copy and drop it. Writing through to the simulation is no cure:
+# `goal = sim.state; goal[0] = 1` would move it, and a quaternion set entry by entry would be
+# normalised halfway. So the first form raises and the second edits the copy. What tells them apart
+# is the reference count: in the first, the interpreter's stack holds the only reference.
+
+cdef extern from "numpy/arrayobject.h":
+    # Declared on bare pointers, since Cython would add references of its own to objects.
+    Py_ssize_t reference_count "Py_REFCNT"(PyObject *)
+    PyObject *array_base "PyArray_BASE"(cnp.PyArrayObject *)
+    object new_array_of_type "PyArray_New"(
+        PyTypeObject *, int ndim, cnp.npy_intp *shape, int type_number, cnp.npy_intp *strides,
+        void *data, int item_size, int flags, PyObject *parent)
+
+
+class Snapshot(np.ndarray):
+    """A copy of part of a simulation's state. Editing it never changes the simulation."""
+
+    # Set only on the array that a simulation hands out, and not on those derived from it.
+    __slots__ = ("_attribute",)
+
+    def __setitem__(self, key, value):
+        refuse_lost_write(<PyObject *>self, <PyObject *>value)
+        np.ndarray.__setitem__(self, key, value)
+
+    def fill(self, value):
+        refuse_lost_write(<PyObject *>self, <PyObject *>value)
+        np.ndarray.fill(self, value)
+
+    def copy(self, order="C"):
+        return np.array(self, order=order)
+
+    def __array_wrap__(self, array, context=None, return_scalar=None):
+        if array is self:  # The result of an in-place operator.
+            return self
+        plain = np.asarray(array)
+        return plain[()] if plain.ndim == 0 else plain
+
+    def __reduce_ex__(self, protocol):
+        return np.asarray(self).__reduce_ex__(protocol)
+
+    def __repr__(self):
+        return repr(np.asarray(self))
+
+
+cdef PyObject *viewed_snapshot(PyObject *candidate) noexcept:
+    """The snapshot that `candidate` is a view of, or NULL."""
+    if type(<object>candidate) is not Snapshot:
+        return NULL
+    cdef PyObject *base = array_base(<cnp.PyArrayObject *>candidate)
+    return base if base != NULL and type(<object>base) is Snapshot else NULL
+
+
+cdef int refuse_lost_write(PyObject *target, PyObject *value) except -1:
+    cdef PyObject *whole = viewed_snapshot(target)
+    if whole == NULL:
+        whole = target
+    elif reference_count(target) > 1:
+        return 0
+    # In `sim.qvel[:3] += v`, the value being stored is a view that holds a reference too.
+    cdef Py_ssize_t passing_references = 2 if viewed_snapshot(value) == whole else 1
+    if reference_count(whole) > passing_references:
+        return 0
+    attribute = getattr(<object>whole, "_attribute", None)
+    if attribute is not None:
+        raise ValueError(
+            "this write would be lost, because a simulation hands out copies; write "
+            f"`x = sim.{attribute}; x[...] = ...; sim.{attribute} = x`")
+    return 0
+
+
+cdef cnp.ndarray new_snapshot(str attribute, int ndim, cnp.npy_intp *shape):
+    """`attribute` is the one of Simulation through which these values can be assigned."""
+    snapshot = new_array_of_type(
+        <PyTypeObject *>Snapshot, ndim, shape, cnp.NPY_DOUBLE, NULL, NULL, 0, 0, NULL)
+    snapshot._attribute = attribute
+    return snapshot
+
+
+cdef cnp.ndarray snapshot_of(str attribute, const double *values, cnp.npy_intp length):
+    cdef cnp.ndarray snapshot = new_snapshot(attribute, 1, &length)
+    memcpy(data(snapshot), values, length * sizeof(double))
+    return snapshot

@@ -1,0 +1,74 @@
+"""Reads models from files and from text."""
+
+import errno
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ukemi._core import Model, parse_model
+from ukemi._errors import ModelError, ModelNotFoundError
+
+StrPath = str | os.PathLike[str]
+
+# Far above any real model; stops an endless file, such as a device, from filling memory.
+_MAX_FILE_BYTES = 256 * 2**20
+_DECLARED_ENCODING = re.compile(r"""\A(\ufeff?\s*<\?xml\s[^>]*?encoding\s*=\s*["'])[\w.-]+""")
+
+
+def load(
+    path: StrPath,
+    timestep: float | None = None,
+    floating: bool = False,
+    ground: bool = False,
+    package_paths: StrPath | Iterable[StrPath] = (),
+) -> Model:
+    """Reads a URDF or MJCF file.
+
+    `timestep=None` takes the file's, else 0.01 s. `floating` frees a URDF's root link, `ground`
+    adds a plane at z = 0, and `package_paths` are folders that hold ROS packages.
+    """
+    # The model keeps these bytes, so that its pickle does not depend on the file.
+    text = _read(os.fsdecode(path))
+    return parse_model(text, os.fsencode(path), timestep, floating, ground, _encode(package_paths))
+
+
+def loads(
+    xml_text: str | bytes,
+    timestep: float | None = None,
+    floating: bool = False,
+    ground: bool = False,
+    package_paths: StrPath | Iterable[StrPath] = (),
+) -> Model:
+    """Reads URDF or MJCF from text, with the options of `load`."""
+    if isinstance(xml_text, str):
+        # A str is already decoded, whatever its declaration says.
+        xml_text = _DECLARED_ENCODING.sub(r"\1UTF-8", xml_text).encode(errors="surrogatepass")
+    if not isinstance(xml_text, bytes):
+        raise TypeError(
+            f"xml_text must be str or bytes, not {type(xml_text).__name__}; ukemi.load reads files"
+        )
+    return parse_model(xml_text, None, timestep, floating, ground, _encode(package_paths))
+
+
+def _read(path: str) -> bytes:
+    if path.lstrip().startswith("<") and not os.path.exists(path):  # noqa: PTH110 (never raises)
+        raise ModelError("the path looks like XML; ukemi.loads reads a model from text")
+    try:
+        with Path(path).open("rb") as file:
+            text = file.read(_MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        missing = ModelNotFoundError(f"{path}: no such file")
+        missing.errno = errno.ENOENT
+        raise missing from None
+    except OSError as error:
+        raise ModelError(f"{path}: cannot be read: {error.strerror}") from error
+    if len(text) > _MAX_FILE_BYTES:
+        raise ModelError(f"{path}: the file is larger than {_MAX_FILE_BYTES // 2**20} MiB")
+    return text
+
+
+def _encode(folders: StrPath | Iterable[StrPath]) -> tuple[bytes, ...]:
+    if isinstance(folders, str | os.PathLike):
+        folders = [folders]
+    return tuple(os.fsencode(folder) for folder in folders)

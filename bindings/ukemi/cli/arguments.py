@@ -1,0 +1,57 @@
+"""Argument parsing that the subcommands share."""
+
+import argparse
+import math
+from typing import NoReturn
+
+import ukemi
+from ukemi.cli.terminal import report
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line, without the usage text."""
+
+    def error(self, message: str) -> NoReturn:
+        report(f"error: {message}; see '{self.prog} --help'")
+        raise SystemExit(2)
+
+
+def finite(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a finite number")
+    return value
+
+
+def positive(text: str) -> float:
+    if finite(text) <= 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not positive")
+    return float(text)
+
+
+def non_negative(text: str) -> float:
+    if finite(text) < 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is negative")
+    return float(text)
+
+
+def whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a URDF or MJCF file")
+    parser.add_argument(
+        "--timestep", type=positive, metavar="S", help="seconds (default: the file's, else 0.01)"
+    )
+    parser.add_argument("--floating", action="store_true", help="free a URDF's root link")
+    parser.add_argument("--ground", action="store_true", help="add a plane at z = 0")
+
+
+def load_model(options: argparse.Namespace) -> ukemi.Model:
+    return ukemi.load(options.model, options.timestep, options.floating, options.ground)
