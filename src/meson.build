@@ -1,3 +1,4 @@
 sources += files('support/error.c', 'support/version.c')
 subdir('model')
+subdir('batch')
 subdir('formats')

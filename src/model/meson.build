@@ -2,6 +2,8 @@ sources += files(
   'builder.c',
   'description.c',
   'inertia.c',
+  'link_fit.c',
+  'maximal.c',
   'names.c',
   'normalize.c',
   'params.c',

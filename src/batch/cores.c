@@ -1,0 +1,19 @@
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's own switch for sched_getaffinity.
+ */
+#define _GNU_SOURCE
+
+#include "src/batch/cores.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+int uk_core_count(void) {
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        return CPU_COUNT(&allowed);
+    }
+#endif
+    const long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 1 ? (int)online : 1;
+}

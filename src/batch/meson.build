@@ -1,0 +1,1 @@
+sources += files('cores.c', 'rollout.c')
