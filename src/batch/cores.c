@@ -1,6 +1,5 @@
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library's own switch for sched_getaffinity.
- */
-#define _GNU_SOURCE
+/* The C library hides sched_getaffinity without this. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 
 #include "src/batch/cores.h"
 

@@ -4,24 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/math/spatial.h"
 #include "src/model/unit.h"
 
-enum {
-    TWIST = 6, /* Linear, then angular. */
-    MOST_ITERATIONS = 100,
-    STARTS_PER_HINGE = 3,
-    MOST_VARIED_HINGES = 4
-};
+enum { TWIST = 6, MOST_ITERATIONS = 100, STARTS_PER_HINGE = 3, MOST_VARIED_HINGES = 4 };
 
 /* The arrays from `qpos` on hold one link's coordinates, motion after motion. */
 struct uk_link_fitter {
     const uk_model *model;
     const uk_motion *motions;
+    const uk_dof *dofs;
     int motion_count;
     int nq;
     int nv;
     uk_pose base; /* Before the motions. */
     uk_pose wanted;
+    double length;      /* m: the distance that weighs as much as a radian. */
     double *qpos;       /* nq */
     double *current;    /* nq: as it came in. */
     double *best;       /* nq */
@@ -35,7 +33,7 @@ struct uk_link_fitter {
 };
 
 typedef struct fit_score {
-    double miss;   /* m or rad, whichever is larger. */
+    double miss;   /* m and rad together. */
     double travel; /* rad: how far the hinges are from their current angles. */
 } fit_score;
 
@@ -81,24 +79,12 @@ void uk_link_fitter_free(uk_link_fitter *fitter) {
     }
 }
 
-static uk_vec6 twist_of(uk_vec3 linear, uk_vec3 angular) {
-    return (uk_vec6){{linear.x, linear.y, linear.z, angular.x, angular.y, angular.z}};
-}
-
-static uk_vec3 linear_part(const uk_vec6 *twist) {
-    return uk_vec3_load(twist->v);
-}
-
-static uk_vec3 angular_part(const uk_vec6 *twist) {
-    return uk_vec3_load(twist->v + 3);
-}
-
 /* Returns the pose after one motion, and gives its axes as twists at the world's origin. */
 static uk_pose apply_motion(const uk_motion *motion, const double *qpos, uk_pose pose,
                             uk_vec6 *axes) {
     if (motion->type == UK_JOINT_SLIDE) {
         const uk_vec3 axis = uk_quat_rotate(pose.rotation, motion->axis);
-        axes[0] = twist_of(axis, (uk_vec3){0});
+        axes[0] = uk_spatial((uk_vec3){0}, axis);
         return (uk_pose){uk_vec3_add_scaled(pose.position, qpos[0] - motion->reference, axis),
                          pose.rotation};
     }
@@ -110,7 +96,7 @@ static uk_pose apply_motion(const uk_motion *motion, const double *qpos, uk_pose
     const uk_quat rotation = uk_quat_normalize(uk_quat_multiply(pose.rotation, turn));
     for (int i = 0; i < uk_joint_nv(motion->type); i++) {
         const uk_vec3 axis = uk_quat_rotate(rotation, is_ball ? uk_vec3_basis(i) : motion->axis);
-        axes[i] = twist_of(uk_vec3_cross(anchor, axis), axis);
+        axes[i] = uk_spatial(axis, uk_vec3_cross(anchor, axis));
     }
     return (uk_pose){uk_vec3_sub(anchor, uk_quat_rotate(rotation, motion->anchor)), rotation};
 }
@@ -127,9 +113,8 @@ static uk_pose place(uk_link_fitter *fitter) {
         axes += uk_joint_nv(motion->type);
     }
     for (int j = 0; j < fitter->nv; j++) {
-        const uk_vec3 angular = angular_part(&fitter->axes[j]);
-        const uk_vec3 swept = uk_vec3_cross(angular, pose.position);
-        fitter->axes[j] = twist_of(uk_vec3_add(linear_part(&fitter->axes[j]), swept), angular);
+        uk_vec6 *axis = &fitter->axes[j];
+        *axis = uk_spatial(uk_angular(axis), uk_velocity_at(axis, pose.position));
     }
     return pose;
 }
@@ -138,29 +123,34 @@ static uk_pose place(uk_link_fitter *fitter) {
 static uk_vec6 pose_residual(uk_link_fitter *fitter) {
     const uk_pose pose = place(fitter);
     const uk_vec3 turn = uk_quat_difference(pose.rotation, fitter->wanted.rotation);
-    return twist_of(uk_vec3_sub(fitter->wanted.position, pose.position),
-                    uk_quat_rotate(pose.rotation, turn));
+    return uk_spatial(uk_quat_rotate(pose.rotation, turn),
+                      uk_vec3_sub(fitter->wanted.position, pose.position));
+}
+
+static uk_vec6 weigh(const uk_link_fitter *fitter, const uk_vec6 *twist) {
+    return uk_spatial(uk_angular(twist), uk_vec3_scale(1 / fitter->length, uk_linear(twist)));
 }
 
 static double twist_norm(const uk_vec6 *twist) {
     return sqrt(uk_vec6_dot(twist, twist));
 }
 
-/* Leaves in `solution` the shortest x that minimises |axes x - residual|^2 + damping^2 |turns|^2,
- * where `turns` are the entries of x that belong to hinges and balls. */
-static void solve_least_squares(uk_link_fitter *fitter, const uk_vec6 *residual, double damping) {
-    const double smallest_relative_pivot = 1e-12;
+/* Leaves in `solution` the shortest x that minimises |weigh(axes x) - residual|^2 plus the squares
+ * of `damping` times each turn in x. Directions weaker than `cutoff`, relatively, are left out. */
+static void solve_least_squares(uk_link_fitter *fitter, const uk_vec6 *residual, double damping,
+                                double cutoff) {
     const size_t nv = (size_t)fitter->nv;
     const size_t rows = TWIST + nv;
     memset(fitter->matrix, 0, rows * nv * sizeof *fitter->matrix);
     memset(fitter->solution, 0, rows * sizeof *fitter->solution);
     bool finite = isfinite(twist_norm(residual));
     for (size_t j = 0; j < nv; j++) {
+        const uk_vec6 axis = weigh(fitter, &fitter->axes[j]);
         double *column = fitter->matrix + j * rows;
-        memcpy(column, fitter->axes[j].v, sizeof fitter->axes[j].v);
-        column[TWIST + j] = damping * uk_vec3_norm(angular_part(&fitter->axes[j]));
+        memcpy(column, axis.v, sizeof axis.v);
+        column[TWIST + j] = damping * uk_vec3_norm(uk_angular(&axis));
         fitter->pivots[j] = 0;
-        finite = finite && isfinite(twist_norm(&fitter->axes[j]));
+        finite = finite && isfinite(twist_norm(&axis));
     }
     if (!finite) { /* LAPACK would print a complaint. */
         return;
@@ -169,7 +159,7 @@ static void solve_least_squares(uk_link_fitter *fitter, const uk_vec6 *residual,
     lapack_int rank = 0;
     (void)LAPACKE_dgelsy_work(LAPACK_COL_MAJOR, (lapack_int)rows, (lapack_int)nv, 1, fitter->matrix,
                               (lapack_int)rows, fitter->solution, (lapack_int)rows, fitter->pivots,
-                              smallest_relative_pivot, &rank, fitter->work, fitter->work_size);
+                              cutoff, &rank, fitter->work, fitter->work_size);
 }
 
 /* Moves `qpos` along `solution`, and returns the length of that step. */
@@ -190,21 +180,33 @@ static double take_step(uk_link_fitter *fitter) {
     return sqrt(uk_sum_of_squares(fitter->solution, fitter->nv));
 }
 
-/* Levenberg-Marquardt; returns the miss that is left. A damping of half the residual keeps each
- * turn under a radian, singular poses included, and fades fast enough to converge quadratically. */
-static double descend(uk_link_fitter *fitter) {
+/* Levenberg-Marquardt; returns the weighted miss that is left. A damping of half the residual keeps
+ * each turn under a radian, singular poses included, and fades fast enough to converge
+ * quadratically. */
+static double descend(uk_link_fitter *fitter, double length) {
     const double rounding = 1e-15;
-    const double negligible_step = 1e-12;
-    uk_vec6 residual = pose_residual(fitter);
-    for (int i = 0; i < MOST_ITERATIONS && twist_norm(&residual) > rounding; i++) {
-        solve_least_squares(fitter, &residual, twist_norm(&residual) / 2);
-        const double step = take_step(fitter);
-        residual = pose_residual(fitter);
-        if (step < negligible_step) {
-            break;
+    const double negligible = 1e-12;
+    fitter->length = length;
+    double step = INFINITY;
+    for (int i = 0;; i++) {
+        const uk_vec6 miss = pose_residual(fitter);
+        const uk_vec6 residual = weigh(fitter, &miss);
+        const double size = twist_norm(&residual);
+        if (size < rounding || step < negligible || i == MOST_ITERATIONS) {
+            return size;
         }
+        solve_least_squares(fitter, &residual, size / 2, negligible);
+        step = take_step(fitter);
     }
-    return uk_max(uk_vec3_norm(angular_part(&residual)), uk_vec3_norm(linear_part(&residual)));
+}
+
+/* m: no less than the link's levers are long. */
+static double reach(const uk_link_fitter *fitter) {
+    double sum = 1 + uk_vec3_norm(uk_vec3_sub(fitter->wanted.position, fitter->base.position));
+    for (int i = 0; i < fitter->motion_count; i++) {
+        sum += uk_vec3_norm(fitter->motions[i].anchor);
+    }
+    return sum;
 }
 
 /* Takes whole turns off each hinge, and returns how far they then are from their current angles. */
@@ -235,7 +237,9 @@ static fit_score fit_from_start(uk_link_fitter *fitter, int start) {
             start /= STARTS_PER_HINGE;
         }
     }
-    const double miss = descend(fitter);
+    /* Orientation first: on a long lever, a position can be met with the wrong turn. */
+    (void)descend(fitter, 2 * reach(fitter));
+    const double miss = descend(fitter, 1);
     return (fit_score){miss, unwind_hinges(fitter)};
 }
 
@@ -250,9 +254,10 @@ static int start_count(const uk_link_fitter *fitter) {
     return count;
 }
 
+/* Of two fits that miss about equally, the nearer is better. */
 static bool is_better(fit_score score, fit_score other) {
-    const double rounding = 1e-9; /* The same root, found again, must not replace the first. */
-    if (score.miss <= UK_FIT_TOLERANCE && other.miss <= UK_FIT_TOLERANCE) {
+    const double rounding = 1e-10;
+    if (fmax(score.miss, other.miss) <= 1.1 * fmin(score.miss, other.miss) + rounding) {
         return score.travel < other.travel - rounding;
     }
     return score.miss < other.miss;
@@ -291,26 +296,41 @@ static void match_quaternion_sign(uk_link_fitter *fitter) {
     }
 }
 
-static uk_moving_frame add_joint_velocities(const uk_link_fitter *fitter, const uk_dof *dofs,
-                                            const double *qvel, uk_moving_frame frame) {
-    uk_vec6 twist = twist_of(frame.linear, frame.angular);
-    for (int j = 0; j < fitter->nv; j++) {
-        uk_vec6_accumulate(&twist, qvel[dofs[j].qvel], &fitter->axes[j]);
-    }
-    return (uk_moving_frame){frame.pose, linear_part(&twist), angular_part(&twist)};
+/* The twist that the joints must add to the link's frame, at `qpos`, to move it as wanted. */
+static uk_vec6 relative_twist(uk_link_fitter *fitter, uk_moving_frame parent,
+                              uk_moving_frame wanted) {
+    const uk_moving_frame carried = uk_carried_frame(parent, place(fitter));
+    return uk_spatial(uk_vec3_sub(wanted.angular, carried.angular),
+                      uk_vec3_sub(wanted.linear, carried.linear));
 }
 
-/* Changes `qvel` as little as will do. `carried` is the link's frame with its joints at rest. */
-static uk_moving_frame fit_velocity(uk_link_fitter *fitter, const uk_dof *dofs,
-                                    uk_moving_frame carried, uk_moving_frame wanted, double *qvel) {
-    const uk_moving_frame current = add_joint_velocities(fitter, dofs, qvel, carried);
-    const uk_vec6 residual = twist_of(uk_vec3_sub(wanted.linear, current.linear),
-                                      uk_vec3_sub(wanted.angular, current.angular));
-    solve_least_squares(fitter, &residual, 0);
+/* Leaves in `solution` the least change to `qvel` that best gives `twist`; returns what is missed.
+ */
+static uk_vec6 fit_velocity(uk_link_fitter *fitter, uk_vec6 twist, const double *qvel) {
+    const double cutoff = 1e-8; /* Weaker directions would turn rounding error into speed. */
     for (int j = 0; j < fitter->nv; j++) {
-        qvel[dofs[j].qvel] += fitter->solution[j];
+        uk_vec6_accumulate(&twist, -qvel[fitter->dofs[j].qvel], &fitter->axes[j]);
     }
-    return add_joint_velocities(fitter, dofs, qvel, carried);
+    fitter->length = 1;
+    solve_least_squares(fitter, &twist, 0, cutoff);
+    for (int j = 0; j < fitter->nv; j++) {
+        uk_vec6_accumulate(&twist, -fitter->solution[j], &fitter->axes[j]);
+    }
+    return twist;
+}
+
+/* In gimbal lock many angles give the pose, but few of them allow the velocity. Those are the
+ * angles of the pose an instant later, which is no longer locked. */
+static void fit_pose_along(uk_link_fitter *fitter, uk_vec6 twist) {
+    const double distance = 1e-8; /* Balances its own error against rounding. */
+    const double instant = distance / twist_norm(&twist);
+    const uk_pose now = fitter->wanted;
+    const uk_quat turn = uk_quat_exp(uk_vec3_scale(instant, uk_angular(&twist)));
+    fitter->wanted = (uk_pose){uk_vec3_add_scaled(now.position, instant, uk_linear(&twist)),
+                               uk_quat_multiply(turn, now.rotation)};
+    fit_pose(fitter);
+    fitter->wanted = now;
+    (void)descend(fitter, 1);
 }
 
 static void select_link(uk_link_fitter *fitter, int link, const double *qpos) {
@@ -318,6 +338,7 @@ static void select_link(uk_link_fitter *fitter, int link, const double *qpos) {
     fitter->motions = model->motions + model->links[link].first_motion;
     fitter->motion_count = model->links[link].motion_count;
     fitter->nv = model->tree.nodes[link].count;
+    fitter->dofs = model->dofs + model->tree.nodes[link].first;
     fitter->nq = 0;
     for (int i = 0; i < fitter->motion_count; i++) {
         for (int k = 0; k < uk_joint_nq(fitter->motions[i].type); k++) {
@@ -341,10 +362,19 @@ uk_moving_frame uk_link_fit(uk_link_fitter *fitter, int link, uk_moving_frame pa
     select_link(fitter, link, state);
     fitter->base = uk_pose_multiply(parent.pose, model->links[link].offset);
     fitter->wanted = wanted.pose;
+    double *qvel = state + model->nq;
     fit_pose(fitter);
+    const uk_vec6 twist = relative_twist(fitter, parent, wanted);
+    uk_vec6 miss = fit_velocity(fitter, twist, qvel);
+    if (twist_norm(&miss) > UK_FIT_TOLERANCE && twist_norm(&twist) > UK_FIT_TOLERANCE) {
+        fit_pose_along(fitter, twist);
+        miss = fit_velocity(fitter, relative_twist(fitter, parent, wanted), qvel);
+    }
+    for (int j = 0; j < fitter->nv; j++) {
+        qvel[fitter->dofs[j].qvel] += fitter->solution[j];
+    }
     match_quaternion_sign(fitter);
     store_qpos(fitter, state);
-    const uk_moving_frame carried = uk_carried_frame(parent, place(fitter));
-    return fit_velocity(fitter, model->dofs + model->tree.nodes[link].first, carried, wanted,
-                        state + model->nq);
+    return (uk_moving_frame){place(fitter), uk_vec3_sub(wanted.linear, uk_linear(&miss)),
+                             uk_vec3_sub(wanted.angular, uk_angular(&miss))};
 }

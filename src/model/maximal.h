@@ -8,8 +8,7 @@
  * more than about 1e-6.
  *
  * `state` comes in as the current state, and is written only on success. Where several joint
- * angles give the same pose, those nearest to the current ones are taken; in gimbal lock they also
- * decide which velocities are allowed. */
+ * angles will do, those nearest to the current ones are taken. */
 uk_status uk_model_state_from_bodies(const uk_model *model, const double *body_states,
                                      double *state, uk_error *error);
 
