@@ -2,6 +2,10 @@ cmocka = dependency('cmocka')
 
 # One program for each test_NAME.c.
 test_names = [
+  'builder',
+  'inertia',
+  'params',
+  'tangent',
 ]
 
 foreach name : test_names
