@@ -1,0 +1,42 @@
+/* Reads numbers and keywords from attributes. An attribute that is absent, like any of a NULL
+ * element, leaves the output as it was. The thread must be in the C locale. */
+#ifndef UK_FORMATS_ATTRIBUTES_H
+#define UK_FORMATS_ATTRIBUTES_H
+
+#include "src/formats/reader.h"
+
+typedef enum uk_number_kind {
+    UK_FINITE,
+    UK_NOT_NEGATIVE,
+    UK_POSITIVE,
+    UK_BOUND,  /* May be infinite. */
+    UK_INTEGER /* Fits 32 bits, signed or not. */
+} uk_number_kind;
+
+typedef struct uk_number_list {
+    uk_number_kind kind;
+    int fewest;
+    int most;
+} uk_number_list;
+
+/* A NULL `attribute` reads the element's text. `count` may be NULL. */
+uk_status uk_read_list(const uk_reader *reader, const uk_element *element, const char *attribute,
+                       uk_number_list list, double *values, int *count);
+uk_status uk_read_number(const uk_reader *reader, const uk_element *element, const char *attribute,
+                         uk_number_kind kind, double *value);
+/* Exactly `count` finite numbers. */
+uk_status uk_read_vector(const uk_reader *reader, const uk_element *element, const char *attribute,
+                         int count, double *values);
+/* Gives the place of the value in the list of words `keywords`. */
+uk_status uk_read_keyword(const uk_reader *reader, const uk_element *element, const char *attribute,
+                          const char *keywords, int *index);
+/* "false" or "true". */
+uk_status uk_read_flag(const uk_reader *reader, const uk_element *element, const char *attribute,
+                       bool *flag);
+
+uk_status uk_require_attribute(const uk_reader *reader, const uk_element *element,
+                               const char *attribute);
+/* Whether the text holds nothing but numbers that equal 0. */
+bool uk_is_all_zeros(const char *text);
+
+#endif

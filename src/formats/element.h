@@ -1,0 +1,43 @@
+/* The tree of an XML document. Nothing recurses over it, so its depth costs no stack. */
+#ifndef UK_FORMATS_ELEMENT_H
+#define UK_FORMATS_ELEMENT_H
+
+#include <stdbool.h>
+
+typedef struct uk_attribute {
+    const char *name;
+    const char *value;
+} uk_attribute;
+
+typedef struct uk_element {
+    const char *tag;
+    const char *text; /* Trimmed; NULL if there is none, or if the element has children. */
+    int line;
+    int attribute_count;
+    struct uk_element *parent;
+    struct uk_element *first_child;
+    struct uk_element *next_sibling;
+    uk_attribute attributes[];
+} uk_element;
+
+/* `tags` is a list of words, or NULL for any tag. A NULL element has no attributes or children. */
+bool uk_element_is(const uk_element *element, const char *tags);
+const uk_element *uk_element_child(const uk_element *element, const char *tags);
+const uk_element *uk_element_sibling(const uk_element *element, const char *tags); /* The next. */
+/* NULL when the attribute is absent or blank. */
+const char *uk_element_attribute(const uk_element *element, const char *name);
+
+/* The next element within `top` in document order. It skips the children unless `descend`. */
+const uk_element *uk_element_after(const uk_element *element, const uk_element *top, bool descend);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot stand in them. */
+#define UK_FOR_CHILDREN(child, element, tags)                                                      \
+    for (const uk_element *child = uk_element_child(element, tags); child;                         \
+         child = uk_element_sibling(child, tags))
+
+#define UK_FOR_DESCENDANTS(descendant, top)                                                        \
+    for (const uk_element *descendant = uk_element_child(top, NULL); descendant;                   \
+         descendant = uk_element_after(descendant, top, true))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

@@ -1,0 +1,76 @@
+#include "src/formats/encoding.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+static bool is_utf8(const unsigned char *bytes, size_t length) {
+    int owed = 0; /* Continuation bytes that the current character still needs. */
+    for (size_t i = 0; i < length; i++) {
+        const bool continues = (bytes[i] & 0xC0U) == 0x80U;
+        if (continues != (owed > 0) || bytes[i] > 0xF4U) {
+            return false;
+        }
+        owed =
+            continues ? owed - 1 : (bytes[i] >= 0xC0U) + (bytes[i] >= 0xE0U) + (bytes[i] >= 0xF0U);
+    }
+    return owed == 0;
+}
+
+/* Returns the end of what it wrote. */
+static char *put_utf8(char *text, uint32_t code) {
+    static const unsigned char lead[] = {0x00, 0xC0, 0xE0, 0xF0};
+    unsigned trailing = (unsigned)((code >= 0x80U) + (code >= 0x800U) + (code >= 0x10000U));
+    *text++ = (char)(lead[trailing] | code >> (6 * trailing));
+    while (trailing > 0) {
+        trailing--;
+        *text++ = (char)(0x80U | ((code >> (6 * trailing)) & 0x3FU));
+    }
+    return text;
+}
+
+static char *from_latin1(const unsigned char *bytes, size_t length, char *text) {
+    for (size_t i = 0; i < length; i++) {
+        text = put_utf8(text, bytes[i]);
+    }
+    return text;
+}
+
+static uint32_t utf16_unit(const unsigned char *bytes, bool big_endian) {
+    return (uint32_t)bytes[!big_endian] << 8U | bytes[big_endian];
+}
+
+/* A lone surrogate passes through, for the XML parser to refuse with its line. */
+static char *from_utf16(const unsigned char *bytes, size_t length, bool big_endian, char *text) {
+    for (size_t i = 0; i + 1 < length; i += 2) {
+        uint32_t code = utf16_unit(bytes + i, big_endian);
+        const uint32_t next = i + 3 < length ? utf16_unit(bytes + i + 2, big_endian) : 0;
+        if ((code & 0xFC00U) == 0xD800U && (next & 0xFC00U) == 0xDC00U) {
+            code = 0x10000U + ((code & 0x3FFU) << 10U | (next & 0x3FFU));
+            i += 2;
+        }
+        text = put_utf8(text, code);
+    }
+    return text;
+}
+
+/* UTF-16 begins with a byte order mark, or with an ASCII character and so with a zero byte. */
+static bool is_utf16(const unsigned char *bytes, size_t length, bool big_endian) {
+    const uint32_t first = length >= 2 ? utf16_unit(bytes, big_endian) : 0;
+    return first == 0xFEFFU || (first > 0 && first < 0x80U);
+}
+
+char *uk_decode_text(uk_pool *pool, const char *bytes, size_t *length) {
+    const unsigned char *input = (const unsigned char *)bytes;
+    const bool big_endian = is_utf16(input, *length, true);
+    const bool wide = big_endian || is_utf16(input, *length, false);
+    if (!wide && is_utf8(input, *length)) {
+        return uk_pool_copy(pool, bytes, *length);
+    }
+    char *text = uk_pool_take(pool, 2 * *length + 1); /* No byte becomes more than two. */
+    if (text) {
+        const char *end =
+            wide ? from_utf16(input, *length, big_endian, text) : from_latin1(input, *length, text);
+        *length = (size_t)(end - text);
+    }
+    return text;
+}

@@ -1,0 +1,24 @@
+/* Inertia tensors by their principal moments, which is how both formats' rules are stated. */
+#ifndef UK_FORMATS_INERTIA_H
+#define UK_FORMATS_INERTIA_H
+
+#include <stdbool.h>
+
+#include "src/math/rotation.h"
+
+/* The tensor is axes diag(moments) axes'. */
+typedef struct uk_principal_inertia {
+    uk_mat3 axes;
+    double moments[3];
+} uk_principal_inertia;
+
+/* Tensors are xx yy zz xy xz yz. */
+uk_principal_inertia uk_principal_from_tensor(const double *tensor);
+void uk_principal_to_tensor(uk_principal_inertia inertia, double *tensor);
+void uk_turn_tensor(uk_quat turn, double *tensor);
+
+/* Both allow for rounding, relative to the sum of the moments. */
+bool uk_has_negative_moment(uk_principal_inertia inertia);
+bool uk_breaks_triangle_inequality(uk_principal_inertia inertia);
+
+#endif

@@ -1,0 +1,123 @@
+#include "ukemi/load.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "solvers/array.h"
+#include "src/formats/ground.h"
+#include "src/formats/mjcf/mjcf.h"
+#include "src/formats/urdf/urdf.h"
+#include "src/formats/xacro.h"
+#include "src/formats/xml.h"
+
+enum { READ_SIZE = 64 * 1024 };
+
+typedef UK_ARRAY(char) file_bytes;
+
+static uk_status read_format(uk_reader *reader) {
+    const uk_element *root = reader->root;
+    if (uk_element_is(root, "mujoco")) {
+        return uk_mjcf_read(reader);
+    }
+    if (uk_element_is(root, "robot")) {
+        return uk_urdf_read(reader);
+    }
+    return UK_FAIL_AT(reader->error, UK_BAD_MODEL, reader->source, root->line,
+                      "the root element is <%s>; expected <robot> (URDF) or <mujoco> (MJCF)",
+                      root->tag);
+}
+
+static uk_status read_model(uk_reader *reader, const char *text, size_t length, uk_model **model) {
+    if (length > UK_MAX_FILE_BYTES) {
+        return UK_FAIL_AT(reader->error, UK_BAD_MODEL, reader->source, 0,
+                          "the model is larger than the limit of %d bytes", UK_MAX_FILE_BYTES);
+    }
+    UK_TRY(uk_xml_parse(reader, text, length));
+    UK_TRY(uk_refuse_xacro(reader));
+    UK_TRY(read_format(reader));
+    if (reader->options.ground) {
+        UK_TRY(uk_add_ground(reader));
+    }
+    return uk_builder_build(reader->builder, model, reader->error);
+}
+
+/* A host program's decimal comma must change neither numbers nor messages. Only this thread's
+ * locale is switched. */
+static uk_status read_in_c_locale(uk_reader *reader, const char *text, size_t length,
+                                  uk_model **model) {
+    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!c_locale) {
+        return UK_FAIL_MEMORY(reader->error);
+    }
+    const locale_t host_locale = uselocale(c_locale);
+    const uk_status status = read_model(reader, text, length, model);
+    (void)uselocale(host_locale);
+    freelocale(c_locale);
+    return status;
+}
+
+static uk_status read_options(const uk_load_options *given, uk_load_options *options,
+                              uk_error *error) {
+    UK_TRY(uk_read_sized("uk_load_options", given, options, sizeof *options, error));
+    if (!isfinite(options->timestep) || options->timestep < 0) {
+        return UK_FAIL(error, UK_BAD_ARGUMENT,
+                       "timestep is %g; it must be positive, or 0 to take the file's",
+                       options->timestep);
+    }
+    return UK_OK;
+}
+
+uk_status uk_model_load_text(const char *text, size_t length, const char *path,
+                             const uk_load_options *options, uk_model **model, uk_error *error) {
+    UK_REQUIRE(text, error);
+    UK_REQUIRE(model, error);
+    uk_reader reader = {.source = path, .options = UK_LOAD_OPTIONS_INIT, .error = error};
+    UK_TRY(read_options(options, &reader.options, error));
+    const uk_status status = read_in_c_locale(&reader, text, length, model);
+    uk_reader_free(&reader);
+    /* Whatever the builder refuses came from the file. */
+    return status == UK_OK || status == UK_NO_MEMORY ? status : UK_BAD_MODEL;
+}
+
+static uk_status report_file_error(const char *path, int code, uk_error *error) {
+    if (code == ENOMEM) {
+        return UK_FAIL_MEMORY(error);
+    }
+    char reason[128] = "unknown error";
+    (void)strerror_r(code, reason, sizeof reason);
+    return UK_FAIL_AT(error, UK_FILE_ERROR, path, 0, "cannot read the file: %s", reason);
+}
+
+/* Stops just past the size limit. A pipe has no size to ask for in advance. */
+static uk_status read_stream(FILE *file, const char *path, file_bytes *bytes, uk_error *error) {
+    size_t received = READ_SIZE;
+    while (received == READ_SIZE && bytes->count <= UK_MAX_FILE_BYTES) {
+        if (!UK_RESERVE(*bytes, bytes->count + READ_SIZE)) {
+            return UK_FAIL_MEMORY(error);
+        }
+        received = fread(bytes->items + bytes->count, 1, READ_SIZE, file);
+        bytes->count += (int)received;
+    }
+    return ferror(file) ? report_file_error(path, errno, error) : UK_OK;
+}
+
+uk_status uk_model_load(const char *path, const uk_load_options *options, uk_model **model,
+                        uk_error *error) {
+    UK_REQUIRE(path, error);
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        return report_file_error(path, errno, error);
+    }
+    file_bytes bytes = {0};
+    uk_status status = read_stream(file, path, &bytes, error);
+    (void)fclose(file);
+    if (status == UK_OK) {
+        status = uk_model_load_text(bytes.items, (size_t)bytes.count, path, options, model, error);
+    }
+    free(bytes.items);
+    return status;
+}

@@ -1,0 +1,109 @@
+/* Default classes. A class keeps a stack of layers for each kind of element, and starts with the
+ * stacks of the class around it. */
+#include "src/formats/mjcf/internal.h"
+
+enum { JOINT, GEOM, PAIR, TENDON, EQUALITY, ACTUATOR, KIND_COUNT, NO_KIND = KIND_COUNT };
+
+struct uk_mjcf_class {
+    const uk_mjcf_layer *top[KIND_COUNT];
+    const uk_element *element;
+    uk_mjcf_class *outer;
+};
+
+/* All actuator shortcuts share one default. */
+static int kind_of(const uk_element *element) {
+    if (uk_element_is(element->parent, "equality")) {
+        return EQUALITY;
+    }
+    if (uk_element_is(element->parent, "tendon")) {
+        return TENDON;
+    }
+    if (uk_element_is(element->parent, "actuator") || uk_element_is(element, UK_MJCF_ACTUATORS)) {
+        return ACTUATOR;
+    }
+    const int kind = uk_word_index("joint geom pair tendon equality", element->tag);
+    return kind < 0 ? NO_KIND : kind;
+}
+
+static uk_status push_layers(uk_reader *reader, const uk_element *element,
+                             uk_mjcf_class *defaults) {
+    defaults->element = element;
+    UK_FOR_CHILDREN(child, element, NULL) {
+        const int kind = kind_of(child);
+        if (kind != NO_KIND) {
+            uk_mjcf_layer *layer = NULL;
+            UK_NEW(reader, layer);
+            *layer = (uk_mjcf_layer){child, defaults->top[kind]};
+            defaults->top[kind] = layer;
+        }
+    }
+    return UK_OK;
+}
+
+static uk_status declare_class(uk_mjcf *mjcf, const uk_element *element, const char *text,
+                               uk_mjcf_class **defaults) {
+    uk_name *name = NULL;
+    UK_TRY(uk_reader_declare(mjcf->reader, &mjcf->classes, element, text, &name));
+    UK_NEW(mjcf->reader, *defaults);
+    name->record = *defaults;
+    return UK_OK;
+}
+
+/* `current` is the class read last, and becomes this one. */
+static uk_status read_nested_class(uk_mjcf *mjcf, const uk_element *element,
+                                   uk_mjcf_class **current) {
+    uk_mjcf_class *outer = *current;
+    while (outer->element != element->parent) {
+        outer = outer->outer;
+    }
+    UK_TRY(uk_require_attribute(mjcf->reader, element, "class"));
+    UK_TRY(declare_class(mjcf, element, uk_element_attribute(element, "class"), current));
+    **current = *outer;
+    (*current)->outer = outer;
+    return push_layers(mjcf->reader, element, *current);
+}
+
+static uk_status read_section(uk_mjcf *mjcf, const uk_element *section) {
+    const char *name = uk_element_attribute(section, "class");
+    if (name && strcmp(name, "main") != 0) {
+        return UK_REFUSE(mjcf->reader, section,
+                         "the outermost class is always \"main\"; put this one inside a <default>");
+    }
+    uk_mjcf_class *current = mjcf->main_class;
+    UK_TRY(push_layers(mjcf->reader, section, current));
+    for (const uk_element *element = section->first_child; element;) {
+        const bool is_class = uk_element_is(element, "default");
+        if (is_class) {
+            UK_TRY(read_nested_class(mjcf, element, &current));
+        }
+        element = uk_element_after(element, section, is_class);
+    }
+    return UK_OK;
+}
+
+uk_status uk_mjcf_read_defaults(uk_mjcf *mjcf) {
+    UK_TRY(declare_class(mjcf, mjcf->reader->root, "main", &mjcf->main_class));
+    UK_FOR_CHILDREN(section, mjcf->reader->root, "default") {
+        UK_TRY(read_section(mjcf, section));
+    }
+    return UK_OK;
+}
+
+uk_status uk_mjcf_choose_class(const uk_mjcf *mjcf, const uk_element *element,
+                               const char *attribute, const uk_mjcf_class **chosen) {
+    if (uk_element_attribute(element, attribute)) {
+        uk_name *name = NULL;
+        UK_TRY(uk_reader_resolve(mjcf->reader, &mjcf->classes, "default class", element, attribute,
+                                 &name));
+        *chosen = name->record;
+    }
+    return UK_OK;
+}
+
+uk_status uk_mjcf_apply_defaults(const uk_mjcf *mjcf, const uk_element *element,
+                                 const uk_mjcf_class *inherited, uk_mjcf_layer *layer) {
+    UK_TRY(uk_mjcf_choose_class(mjcf, element, "class", &inherited));
+    const int kind = kind_of(element);
+    *layer = (uk_mjcf_layer){element, kind == NO_KIND ? NULL : inherited->top[kind]};
+    return UK_OK;
+}

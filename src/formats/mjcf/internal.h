@@ -1,0 +1,150 @@
+/* What the parts of the MJCF reader share. */
+#ifndef UK_FORMATS_MJCF_INTERNAL_H
+#define UK_FORMATS_MJCF_INTERNAL_H
+
+#include "src/formats/attributes.h"
+#include "src/formats/words.h"
+#include "src/math/rotation.h"
+
+#define UK_MJCF_CONTAINERS "worldbody body frame"
+#define UK_MJCF_ORIENTATIONS "quat axisangle euler xyaxes zaxis"
+#define UK_MJCF_ACTUATORS                                                                          \
+    "general motor position velocity intvelocity damper cylinder muscle adhesion dcmotor pid "     \
+    "orientation"
+
+/* In the order of the keywords "false true auto". */
+typedef enum uk_mjcf_choice { UK_MJCF_FALSE, UK_MJCF_TRUE, UK_MJCF_AUTO } uk_mjcf_choice;
+
+/* What the flags of `option` leave switched on. */
+typedef struct uk_mjcf_features {
+    bool constraint, contact, equality, limit, friction_loss, filter_parent;
+    bool gravity, passive, spring, damper, actuation, clamp_ctrl, contact_override;
+} uk_mjcf_features;
+
+typedef struct uk_mjcf_settings {
+    double angle_unit; /* rad */
+    const char *euler_sequence;
+    int inertia_from_geom; /* A uk_mjcf_choice. */
+    double inertia_groups[2];
+    double least_mass;    /* kg */
+    double least_inertia; /* kg m^2 */
+    bool balance_inertia;
+    bool auto_limits;
+    bool align_free;
+    unsigned disabled_actuator_groups; /* A bit for each. */
+    uk_mjcf_features enabled;
+} uk_mjcf_settings;
+
+/* An element, over the default elements that supply the attributes that it lacks. */
+typedef struct uk_mjcf_layer {
+    const uk_element *element;
+    const struct uk_mjcf_layer *below;
+} uk_mjcf_layer;
+
+typedef struct uk_mjcf_class uk_mjcf_class;
+
+/* A joint, geom or inertial, with the frames between it and its body resolved. */
+typedef struct uk_mjcf_part {
+    uk_mjcf_layer layer;
+    uk_pose frame;
+    uk_geom_spec geom; /* Of a geom, once it is read. */
+    struct uk_mjcf_part *next;
+} uk_mjcf_part;
+
+/* What an actuator needs to know of its joint. */
+typedef struct uk_mjcf_joint {
+    int index;
+    uk_joint_type type;
+    double range[2]; /* rad or m, whether or not it holds. */
+    int actuator_count;
+    const uk_element *force_limit; /* What sets an `actuatorfrcrange` that holds, or NULL. */
+    double force_range[2];
+} uk_mjcf_joint;
+
+typedef struct uk_mjcf {
+    uk_reader *reader;
+    uk_mjcf_settings settings;
+    uk_mjcf_class *main_class;
+    uk_name_table classes; /* Records are uk_mjcf_class. */
+    uk_name_table bodies;  /* Records are the bodies' numbers, as int. */
+    uk_name_table
+        joints; /* Records are uk_mjcf_joint; those of the reader's geoms, uk_added_geom. */
+    uk_name_table sites, tendons, actuators, meshes, height_fields;
+} uk_mjcf;
+
+/* schema.c: refuses elements and attributes that MJCF lacks, or that cannot be skipped. */
+uk_status uk_mjcf_check_schema(const uk_reader *reader);
+
+/* references.c: enters every name, and refuses a reference to none. Records are set later. */
+uk_status uk_mjcf_declare_names(uk_mjcf *mjcf);
+void uk_mjcf_set_record(const uk_name_table *names, const uk_element *element, void *record);
+
+/* settings.c: reads `compiler` and `option`, and creates the builder. */
+uk_status uk_mjcf_read_settings(uk_mjcf *mjcf);
+
+/* defaults.c */
+uk_status uk_mjcf_read_defaults(uk_mjcf *mjcf);
+/* Changes `chosen` only if the element has the attribute. */
+uk_status uk_mjcf_choose_class(const uk_mjcf *mjcf, const uk_element *element,
+                               const char *attribute, const uk_mjcf_class **chosen);
+/* Lays the element over its own class, or else over `inherited`. */
+uk_status uk_mjcf_apply_defaults(const uk_mjcf *mjcf, const uk_element *element,
+                                 const uk_mjcf_class *inherited, uk_mjcf_layer *layer);
+
+/* layers.c: attributes.h, through defaults. */
+const uk_element *uk_mjcf_setter(const uk_mjcf_layer *layer, const char *attribute); /* Or NULL. */
+uk_status uk_mjcf_number(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, const char *attribute,
+                         uk_number_kind kind, double *value);
+uk_status uk_mjcf_vector(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, const char *attribute,
+                         int count, double *values);
+uk_status uk_mjcf_keyword(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, const char *attribute,
+                          const char *keywords, int *index);
+/* A short list inherits the rest of its entries. `count`, unless NULL, gets how many were set. */
+uk_status uk_mjcf_partial_list(const uk_mjcf *mjcf, const uk_mjcf_layer *layer,
+                               const char *attribute, uk_number_list list, double *values,
+                               int *count);
+/* A range, and whether it holds, by its flag and the compiler's `autolimits`. */
+uk_status uk_mjcf_limits(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, const char *flag,
+                         const char *attribute, double *range, int *limited);
+
+/* orientation.c */
+uk_status uk_mjcf_read_pose(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, uk_pose *pose);
+uk_quat uk_mjcf_turn_z_onto(uk_vec3 direction);
+
+/* bodies.c */
+uk_status uk_mjcf_read_bodies(uk_mjcf *mjcf);
+
+/* joints.c */
+uk_status uk_mjcf_add_joint(uk_mjcf *mjcf, const uk_mjcf_part *part, int body);
+
+/* geoms.c: reading leaves mass and density at 0. */
+uk_status uk_mjcf_read_geom(uk_mjcf *mjcf, uk_mjcf_part *part, int body);
+/* Of a geom or a pair. With `warn`, friction beyond sliding gets a warning. */
+uk_status uk_mjcf_read_condim(uk_mjcf *mjcf, const uk_mjcf_layer *layer, bool warn,
+                              int *frictionless);
+
+/* mass.c: puts the body's mass in its own spec or in those of its geoms. */
+uk_status uk_mjcf_read_mass(uk_mjcf *mjcf, const uk_element *element, uk_mjcf_part *parts,
+                            uk_body_spec *body);
+
+/* contacts.c and actuators.c: each reads one child of its section. */
+uk_status uk_mjcf_read_contact(uk_mjcf *mjcf, const uk_element *element);
+uk_status uk_mjcf_count_actuator(uk_mjcf *mjcf, const uk_element *element);
+uk_status uk_mjcf_read_actuator(uk_mjcf *mjcf, const uk_element *element);
+
+/* gains.c: an actuator's force law. Sets `type`, `kp` and `kv`. */
+typedef struct uk_mjcf_law {
+    bool supported;
+    double motor_gain;    /* A motor's force is this times ctrl. */
+    double inherit_range; /* Share of the joint's range that becomes the control range, or 0. */
+} uk_mjcf_law;
+uk_status uk_mjcf_read_law(uk_mjcf *mjcf, const uk_mjcf_layer *layer, uk_actuator_spec *actuator,
+                           uk_mjcf_law *law);
+
+/* unsupported.c: warns of physics that the engine lacks. */
+uk_status uk_mjcf_warn_of_attributes(uk_mjcf *mjcf, const uk_mjcf_layer *layer);
+uk_status uk_mjcf_warn_of_equality(uk_mjcf *mjcf, const uk_element *element);
+uk_status uk_mjcf_warn_of_tendon(uk_mjcf *mjcf, const uk_element *element);
+uk_status uk_mjcf_warn_of_deformable(uk_mjcf *mjcf, const uk_element *element);
+
+#endif

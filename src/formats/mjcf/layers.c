@@ -1,0 +1,74 @@
+/* Reads an attribute from the highest layer that has it, so that a message about the value names
+ * the line where it was written. */
+#include "src/formats/mjcf/internal.h"
+
+enum { LONGEST_LIST = 10 };
+
+const uk_element *uk_mjcf_setter(const uk_mjcf_layer *layer, const char *attribute) {
+    while (layer && !uk_element_attribute(layer->element, attribute)) {
+        layer = layer->below;
+    }
+    return layer ? layer->element : NULL;
+}
+
+uk_status uk_mjcf_number(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, const char *attribute,
+                         uk_number_kind kind, double *value) {
+    return uk_read_number(mjcf->reader, uk_mjcf_setter(layer, attribute), attribute, kind, value);
+}
+
+uk_status uk_mjcf_vector(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, const char *attribute,
+                         int count, double *values) {
+    return uk_read_vector(mjcf->reader, uk_mjcf_setter(layer, attribute), attribute, count, values);
+}
+
+uk_status uk_mjcf_keyword(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, const char *attribute,
+                          const char *keywords, int *index) {
+    return uk_read_keyword(mjcf->reader, uk_mjcf_setter(layer, attribute), attribute, keywords,
+                           index);
+}
+
+uk_status uk_mjcf_partial_list(const uk_mjcf *mjcf, const uk_mjcf_layer *layer,
+                               const char *attribute, uk_number_list list, double *values,
+                               int *count) {
+    int filled = 0;
+    for (; layer; layer = layer->below) {
+        double given[LONGEST_LIST] = {0};
+        int given_count = 0;
+        UK_TRY(uk_read_list(mjcf->reader, layer->element, attribute, list, given, &given_count));
+        for (; filled < given_count; filled++) {
+            values[filled] = given[filled];
+        }
+    }
+    if (count) {
+        *count = filled;
+    }
+    return UK_OK;
+}
+
+uk_status uk_mjcf_limits(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, const char *flag,
+                         const char *attribute, double *range, int *limited) {
+    uk_reader *reader = mjcf->reader;
+    const uk_element *setter = uk_mjcf_setter(layer, attribute);
+    int choice = UK_MJCF_AUTO;
+    UK_TRY(uk_mjcf_keyword(mjcf, layer, flag, "false true auto", &choice));
+    UK_TRY(uk_read_list(reader, setter, attribute, (uk_number_list){UK_BOUND, 2, 2}, range, NULL));
+    const bool ordered = range[0] < range[1];
+    *limited = ordered && choice != UK_MJCF_FALSE;
+    if (choice == UK_MJCF_TRUE && !ordered) {
+        return UK_REFUSE(reader, layer->element,
+                         "%s is true, but %s is \"%g %g\"; it must run from low to high", flag,
+                         attribute, range[0], range[1]);
+    }
+    if (choice != UK_MJCF_AUTO || !setter || (range[0] == 0 && range[1] == 0)) {
+        return UK_OK;
+    }
+    if (!mjcf->settings.auto_limits) {
+        return UK_REFUSE(reader, layer->element,
+                         "has %s but not %s; set that, or the compiler's autolimits", attribute,
+                         flag);
+    }
+    return ordered ? UK_OK
+                   : uk_reader_warn(reader, setter,
+                                    "%s \"%g %g\" does not run from low to high, and sets no limit",
+                                    attribute, range[0], range[1]);
+}

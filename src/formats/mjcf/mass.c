@@ -1,0 +1,188 @@
+/* Where a body's mass comes from, and the compiler's corrections to it. */
+#include "src/formats/inertia.h"
+#include "src/formats/mjcf/internal.h"
+
+static const double default_density = 1000; /* kg/m^3 */
+
+typedef struct mass_sources {
+    const uk_mjcf_part *inertial; /* Or NULL. */
+    bool primitives;              /* Some primitive geom has mass that counts. */
+    bool meshes;                  /* Likewise a mesh, whose volume is unknown. */
+} mass_sources;
+
+static uk_status read_inertia(const uk_mjcf *mjcf, const uk_element *element, double *tensor) {
+    const uk_reader *reader = mjcf->reader;
+    if (!uk_element_attribute(element, "fullinertia")) {
+        return uk_read_list(reader, element, "diaginertia", (uk_number_list){UK_NOT_NEGATIVE, 3, 3},
+                            tensor, NULL);
+    }
+    for (int i = 0; i < element->attribute_count; i++) {
+        const char *name = element->attributes[i].name;
+        if (uk_has_word("diaginertia " UK_MJCF_ORIENTATIONS, name)) {
+            return UK_REFUSE(reader, element, "has both fullinertia and %s; give one", name);
+        }
+    }
+    UK_TRY(uk_read_vector(reader, element, "fullinertia", 6, tensor));
+    if (uk_has_negative_moment(uk_principal_from_tensor(tensor))) {
+        return UK_REFUSE(reader, element,
+                         "fullinertia \"%s\" has a negative principal moment; the order is xx yy "
+                         "zz xy xz yz",
+                         uk_element_attribute(element, "fullinertia"));
+    }
+    return UK_OK;
+}
+
+static uk_status read_inertial(const uk_mjcf *mjcf, const uk_mjcf_part *part, uk_body_spec *body) {
+    const uk_element *element = part->layer.element;
+    UK_TRY(uk_require_attribute(mjcf->reader, element, "mass"));
+    UK_TRY(uk_read_number(mjcf->reader, element, "mass", UK_NOT_NEGATIVE, &body->mass));
+    UK_TRY(read_inertia(mjcf, element, body->inertia));
+    uk_pose pose;
+    UK_TRY(uk_mjcf_read_pose(mjcf, &part->layer, &pose));
+    pose = uk_pose_multiply(part->frame, pose);
+    uk_vec3_store(pose.position, body->com);
+    uk_turn_tensor(pose.rotation, body->inertia);
+    return UK_OK;
+}
+
+static uk_status warn_of_shell(uk_mjcf *mjcf, const uk_mjcf_layer *layer) {
+    const uk_element *setter = uk_mjcf_setter(layer, "shellinertia");
+    bool shell = false;
+    UK_TRY(uk_read_flag(mjcf->reader, setter, "shellinertia", &shell));
+    return shell ? uk_reader_warn(mjcf->reader, setter,
+                                  "shellinertia is not honoured; the geom is solid")
+                 : UK_OK;
+}
+
+/* A mass, even of 0, overrides the density. */
+static uk_status read_geom_mass(uk_mjcf *mjcf, uk_mjcf_part *part, bool wanted,
+                                mass_sources *sources) {
+    double mass = 0;
+    double density = default_density;
+    double group = 0;
+    UK_TRY(uk_mjcf_number(mjcf, &part->layer, "mass", UK_NOT_NEGATIVE, &mass));
+    UK_TRY(uk_mjcf_number(mjcf, &part->layer, "density", UK_NOT_NEGATIVE, &density));
+    UK_TRY(uk_mjcf_number(mjcf, &part->layer, "group", UK_INTEGER, &group));
+    density = uk_mjcf_setter(&part->layer, "mass") ? 0 : density;
+    const double *groups = mjcf->settings.inertia_groups;
+    if (!wanted || group < groups[0] || group > groups[1] || mass + density == 0 ||
+        part->geom.shape == UK_SHAPE_PLANE) {
+        return UK_OK;
+    }
+    if (part->geom.shape == UK_SHAPE_MESH) {
+        sources->meshes = true;
+        return UK_OK;
+    }
+    sources->primitives = true;
+    part->geom.mass = mass;
+    part->geom.density = density;
+    return warn_of_shell(mjcf, &part->layer);
+}
+
+static uk_status find_sources(uk_mjcf *mjcf, uk_mjcf_part *parts, mass_sources *sources) {
+    for (const uk_mjcf_part *part = parts; part; part = part->next) {
+        if (uk_element_is(part->layer.element, "inertial")) {
+            if (sources->inertial) {
+                return UK_REFUSE(mjcf->reader, part->layer.element, "is given twice; keep one");
+            }
+            sources->inertial = part;
+        }
+    }
+    const int choice = mjcf->settings.inertia_from_geom;
+    const bool wanted = choice == UK_MJCF_TRUE || (choice == UK_MJCF_AUTO && !sources->inertial);
+    for (uk_mjcf_part *part = parts; part; part = part->next) {
+        if (uk_element_is(part->layer.element, "geom")) {
+            UK_TRY(read_geom_mass(mjcf, part, wanted, sources));
+        }
+    }
+    return UK_OK;
+}
+
+/* Builds a model of one body that takes over the geoms' masses. */
+static uk_status build_lone_body(uk_builder *builder, uk_mjcf_part *parts, uk_model **model,
+                                 uk_error *error) {
+    uk_body_spec body = UK_BODY_SPEC_INIT;
+    body.name = "lone";
+    UK_TRY(uk_builder_add_body(builder, &body, NULL, error));
+    for (uk_mjcf_part *part = parts; part; part = part->next) {
+        uk_geom_spec geom = part->geom;
+        geom.body = 0;
+        if (geom.mass + geom.density > 0) {
+            UK_TRY(uk_builder_add_geom(builder, &geom, NULL, error));
+        }
+        part->geom.mass = 0;
+        part->geom.density = 0;
+    }
+    return uk_builder_build(builder, model, error);
+}
+
+static uk_status read_lone_body(const uk_model *model, uk_body_spec *body, uk_error *error) {
+    UK_TRY(uk_model_param(model, "body.lone.mass", &body->mass, error));
+    UK_TRY(uk_model_param(model, "body.lone.com", body->com, error));
+    return uk_model_param(model, "body.lone.inertia", body->inertia, error);
+}
+
+/* The compiler's bounds apply to the sum of the geoms, which the builder knows how to form. */
+static uk_status move_geom_mass_to_body(const uk_reader *reader, uk_mjcf_part *parts,
+                                        uk_body_spec *body) {
+    uk_builder_options options = UK_BUILDER_OPTIONS_INIT;
+    options.source = reader->source;
+    uk_builder *builder = NULL;
+    UK_TRY(uk_builder_create(&options, &builder, reader->error));
+    uk_model *model = NULL;
+    uk_status status = build_lone_body(builder, parts, &model, reader->error);
+    if (status == UK_OK) {
+        status = read_lone_body(model, body, reader->error);
+    }
+    uk_model_free(model);
+    uk_builder_free(builder);
+    return status;
+}
+
+static uk_status correct(const uk_mjcf *mjcf, const uk_element *element, uk_body_spec *body) {
+    const uk_mjcf_settings *settings = &mjcf->settings;
+    uk_principal_inertia inertia = uk_principal_from_tensor(body->inertia);
+    double *moments = inertia.moments;
+    body->mass = fmax(body->mass, settings->least_mass);
+    for (int i = 0; i < 3; i++) {
+        moments[i] = fmax(moments[i], settings->least_inertia);
+    }
+    const bool impossible = uk_breaks_triangle_inequality(inertia);
+    if (impossible && !settings->balance_inertia) {
+        return UK_REFUSE(mjcf->reader, element,
+                         "has the principal moments %g, %g and %g, which break the triangle "
+                         "inequality A + B >= C; correct them, or set the compiler's "
+                         "balanceinertia",
+                         moments[0], moments[1], moments[2]);
+    }
+    if (impossible) {
+        moments[0] = moments[1] = moments[2] = (moments[0] + moments[1] + moments[2]) / 3;
+    }
+    if (impossible || settings->least_inertia > 0) {
+        uk_principal_to_tensor(inertia, body->inertia);
+    }
+    return UK_OK;
+}
+
+uk_status uk_mjcf_read_mass(uk_mjcf *mjcf, const uk_element *element, uk_mjcf_part *parts,
+                            uk_body_spec *body) {
+    mass_sources sources = {0};
+    UK_TRY(find_sources(mjcf, parts, &sources));
+    if (sources.meshes) {
+        UK_TRY(uk_reader_warn(mjcf->reader, element,
+                              "lacks the mass of its meshes, which are not read; give it an "
+                              "<inertial>"));
+    }
+    if (sources.inertial) {
+        uk_body_spec overridden = *body;
+        UK_TRY(read_inertial(mjcf, sources.inertial, sources.primitives ? &overridden : body));
+    }
+    if (!sources.primitives) {
+        return correct(mjcf, sources.inertial ? sources.inertial->layer.element : element, body);
+    }
+    if (mjcf->settings.least_mass > 0 || mjcf->settings.least_inertia > 0) {
+        UK_TRY(move_geom_mass_to_body(mjcf->reader, parts, body));
+        return correct(mjcf, element, body);
+    }
+    return UK_OK;
+}

@@ -1,0 +1,87 @@
+/* Physics that MJCF can describe and the engine lacks. */
+#include "src/formats/mjcf/internal.h"
+
+#define HONOURED_ACTUATORS "motor position velocity general"
+
+typedef struct unsupported_attribute {
+    const char *tags;
+    const char *attribute;
+    const char *idle_keywords; /* Values that ask for nothing, as zeros do. */
+    const char *consequence;
+} unsupported_attribute;
+
+static const unsupported_attribute unsupported_attributes[] = {
+    {"option", "density", "", "there are no fluid forces"},
+    {"option", "viscosity", "", "there are no fluid forces"},
+    {"option", "fricmix", "max", "the larger of two friction coefficients acts"},
+    {"option", "collision", "all", "both explicit pairs and masks make contacts"},
+    {"body", "gravcomp", "", "the body has its full weight"},
+    {"body", "mocap", "false", "the body is fixed in place"},
+    {"joint", "springdamper", "", "give stiffness and damping"},
+    {"joint", "springyield", "", "the spring never yields"},
+    {"geom pair", "adhesion", "", "contacts only push"},
+    {"geom", "surfacevel", "", "the surface moves with its body"},
+    {HONOURED_ACTUATORS, "armature", "", "give it to the joint, times the gear squared"},
+    {HONOURED_ACTUATORS, "damping", "", "give it to the joint, times the gear squared"},
+    {HONOURED_ACTUATORS, "delay", "", "the control acts at once"},
+};
+
+/* The element that sets the attribute to something that has an effect, or NULL. */
+static const uk_element *find_active(const uk_mjcf_layer *layer, const char *attribute,
+                                     const char *idle_keywords) {
+    const uk_element *setter = uk_mjcf_setter(layer, attribute);
+    const char *value = uk_element_attribute(setter, attribute);
+    return value && !uk_is_all_zeros(value) && !uk_has_word(idle_keywords, value) ? setter : NULL;
+}
+
+uk_status uk_mjcf_warn_of_attributes(uk_mjcf *mjcf, const uk_mjcf_layer *layer) {
+    for (size_t i = 0; i < UK_COUNT_OF(unsupported_attributes); i++) {
+        const unsupported_attribute *rule = &unsupported_attributes[i];
+        if (!uk_element_is(layer->element, rule->tags)) {
+            continue;
+        }
+        const uk_element *setter = find_active(layer, rule->attribute, rule->idle_keywords);
+        if (setter) {
+            UK_TRY(uk_reader_warn(mjcf->reader, setter, "%s \"%s\" is not honoured; %s",
+                                  rule->attribute, uk_element_attribute(setter, rule->attribute),
+                                  rule->consequence));
+        }
+    }
+    return UK_OK;
+}
+
+uk_status uk_mjcf_warn_of_equality(uk_mjcf *mjcf, const uk_element *element) {
+    uk_mjcf_layer layer;
+    bool active = true;
+    UK_TRY(uk_mjcf_apply_defaults(mjcf, element, mjcf->main_class, &layer));
+    UK_TRY(uk_read_flag(mjcf->reader, uk_mjcf_setter(&layer, "active"), "active", &active));
+    if (active && mjcf->settings.enabled.equality) {
+        return uk_reader_warn(mjcf->reader, element,
+                              "equality constraint is not honoured; what it joins moves freely");
+    }
+    return UK_OK;
+}
+
+/* A tendon that only measures a length changes nothing. Its actuators get their own warnings. */
+uk_status uk_mjcf_warn_of_tendon(uk_mjcf *mjcf, const uk_element *element) {
+    static const char *const forces[] = {"stiffness", "damping", "frictionloss", "armature"};
+    uk_mjcf_layer layer;
+    double range[2] = {0};
+    int limited = 0;
+    UK_TRY(uk_mjcf_apply_defaults(mjcf, element, mjcf->main_class, &layer));
+    UK_TRY(uk_mjcf_limits(mjcf, &layer, "limited", "range", range, &limited));
+    const char *cause = limited && mjcf->settings.enabled.limit ? "range" : NULL;
+    for (size_t i = 0; i < UK_COUNT_OF(forces) && !cause; i++) {
+        cause = find_active(&layer, forces[i], "") ? forces[i] : NULL;
+    }
+    return cause ? uk_reader_warn(mjcf->reader, element,
+                                  "tendon with %s is not honoured; it exerts no force", cause)
+                 : UK_OK;
+}
+
+uk_status uk_mjcf_warn_of_deformable(uk_mjcf *mjcf, const uk_element *element) {
+    return uk_element_is(element, "flex")
+               ? uk_reader_warn(mjcf->reader, element,
+                                "is not honoured; it neither collides nor exerts a force")
+               : UK_OK;
+}

@@ -1,0 +1,74 @@
+/* What the parts of the URDF reader share. */
+#ifndef UK_FORMATS_URDF_INTERNAL_H
+#define UK_FORMATS_URDF_INTERNAL_H
+
+#include "src/formats/attributes.h"
+#include "src/formats/words.h"
+#include "src/math/rotation.h"
+
+/* Tags that hold friction coefficients, and the coefficients' own. */
+#define UK_GAZEBO_SURFACE "collision surface friction ode"
+#define UK_DRAKE_SURFACE "drake:proximity_properties drake_compliance"
+#define UK_DRAKE_STATIC_FRICTION "drake:mu_static static_friction"
+#define UK_DRAKE_SLIDING_FRICTION "drake:mu_dynamic dynamic_friction"
+
+#define UK_URDF_JOINT_TYPES "fixed revolute continuous prismatic floating planar spherical"
+typedef enum uk_urdf_joint_type {
+    UK_URDF_FIXED,
+    UK_URDF_REVOLUTE,
+    UK_URDF_CONTINUOUS,
+    UK_URDF_PRISMATIC,
+    UK_URDF_FLOATING,
+    UK_URDF_PLANAR,
+    UK_URDF_SPHERICAL
+} uk_urdf_joint_type;
+
+/* A link, with the joint that leads to it. */
+typedef struct uk_urdf_link {
+    const char *name;
+    const uk_element *element; /* NULL for a world that the file does not declare. */
+    int index;                 /* The body's number, or UK_WORLD. */
+    const uk_element *joint;   /* NULL for a root. */
+    uk_urdf_joint_type joint_type;
+    bool freed;         /* By the `floating` option. */
+    uk_pose pose;       /* In the parent's frame. */
+    uk_pose world_pose; /* With every joint at 0. */
+    const uk_element *gazebo_friction;
+    struct uk_urdf_link *parent;
+    struct uk_urdf_link *weld_root; /* The highest link that this one cannot move against. */
+    struct uk_urdf_link *next;      /* In file order, after the world. */
+    struct uk_urdf_link *first_child;
+    struct uk_urdf_link *next_sibling;
+} uk_urdf_link;
+
+typedef struct uk_urdf {
+    uk_reader *reader;
+    uk_urdf_link world;
+    uk_name_table links;  /* Records are uk_urdf_link. */
+    uk_name_table joints; /* Records are the children, as uk_urdf_link. */
+} uk_urdf;
+
+static inline bool uk_urdf_is_free(const uk_urdf_link *link) {
+    return link->freed || link->joint_type == UK_URDF_FLOATING;
+}
+
+/* tree.c: joins the links, under the world, and refuses what is not one tree. */
+uk_status uk_urdf_read_tree(uk_urdf *urdf);
+/* The pose that the element's `origin` gives, or the identity. */
+uk_status uk_urdf_read_origin(const uk_reader *reader, const uk_element *element, uk_pose *pose);
+
+/* links.c */
+uk_status uk_urdf_add_link(uk_urdf *urdf, const uk_urdf_link *link);
+
+/* joints.c: adds the joints and their motors. */
+uk_status uk_urdf_add_joints(uk_urdf *urdf);
+
+/* friction.c: the sliding coefficient, as Gazebo, Drake and Bullet each write it. */
+void uk_urdf_find_gazebo_friction(const uk_urdf *urdf);
+uk_status uk_urdf_read_friction(const uk_reader *reader, const uk_urdf_link *link,
+                                const uk_element *collision, double *friction);
+
+/* unsupported.c: warns of every element and attribute that is neither read nor harmless. */
+uk_status uk_urdf_warn_of_unread(uk_urdf *urdf);
+
+#endif

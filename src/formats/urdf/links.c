@@ -1,0 +1,141 @@
+/* A link's body, inertia and collision shapes. */
+#include "src/formats/inertia.h"
+#include "src/formats/urdf/internal.h"
+
+typedef struct shape_rule {
+    const char *tags;
+    uk_shape shape;
+    const char *attributes[3];
+    int count;        /* Numbers in each attribute. */
+    double scales[3]; /* From the file's lengths to the builder's dimensions. */
+} shape_rule;
+
+static const shape_rule shape_rules[] = {
+    {"sphere", UK_SHAPE_SPHERE, {"radius"}, 1, {1}},
+    {"box", UK_SHAPE_BOX, {"size"}, 3, {0.5, 0.5, 0.5}},
+    {"cylinder", UK_SHAPE_CYLINDER, {"radius", "length"}, 1, {1, 0.5}},
+    {"capsule drake:capsule", UK_SHAPE_CAPSULE, {"radius", "length"}, 1, {1, 0.5}},
+    {"drake:ellipsoid", UK_SHAPE_ELLIPSOID, {"a", "b", "c"}, 1, {1, 1, 1}},
+    {"mesh", UK_SHAPE_MESH, {NULL}, 0, {0}},
+};
+
+static uk_status read_dimensions(const uk_reader *reader, const uk_element *element,
+                                 const shape_rule *rule, uk_geom_spec *geom) {
+    const uk_number_list list = {UK_NOT_NEGATIVE, rule->count, rule->count};
+    for (int i = 0; i < 3 && rule->attributes[i]; i++) {
+        UK_TRY(uk_require_attribute(reader, element, rule->attributes[i]));
+        UK_TRY(
+            uk_read_list(reader, element, rule->attributes[i], list, geom->dimensions + i, NULL));
+    }
+    for (int i = 0; i < 3; i++) {
+        geom->dimensions[i] *= rule->scales[i];
+    }
+    geom->shape = rule->shape;
+    return UK_OK;
+}
+
+static uk_status add_geom(uk_reader *reader, const uk_urdf_link *link, const uk_element *collision,
+                          uk_geom_spec *geom) {
+    const char *own_name = uk_element_attribute(collision, "name");
+    const uk_name *name = uk_name_table_add_unique(&reader->geom_names, &reader->pool,
+                                                   own_name ? own_name : link->name);
+    if (!name) {
+        return UK_FAIL_MEMORY(reader->error);
+    }
+    geom->name = name->text;
+    geom->line = collision->line;
+    geom->body = link->index;
+    uk_pose pose;
+    UK_TRY(uk_urdf_read_origin(reader, collision, &pose));
+    uk_vec3_store(pose.position, geom->position);
+    uk_quat_store(pose.rotation, geom->quaternion);
+    UK_TRY(uk_urdf_read_friction(reader, link, collision, &geom->friction));
+    return uk_reader_add_geom(reader, geom);
+}
+
+static uk_status read_collision(uk_reader *reader, const uk_urdf_link *link,
+                                const uk_element *collision) {
+    const uk_element *shape = uk_element_child(uk_element_child(collision, "geometry"), NULL);
+    if (!shape) {
+        return uk_reader_warn(reader, collision, "has no shape in a <geometry>, and is left out");
+    }
+    for (size_t i = 0; i < UK_COUNT_OF(shape_rules); i++) {
+        if (uk_element_is(shape, shape_rules[i].tags)) {
+            uk_geom_spec geom = UK_GEOM_SPEC_INIT;
+            UK_TRY(read_dimensions(reader, shape, &shape_rules[i], &geom));
+            return add_geom(reader, link, collision, &geom);
+        }
+    }
+    return UK_REFUSE(reader, shape,
+                     "is an unknown shape; write box, sphere, cylinder, capsule or mesh");
+}
+
+static uk_status check_moments(uk_reader *reader, const uk_element *element, const double *tensor) {
+    const uk_principal_inertia inertia = uk_principal_from_tensor(tensor);
+    const double *moments = inertia.moments;
+    if (uk_has_negative_moment(inertia)) {
+        return UK_REFUSE(reader, element,
+                         "has the principal moments %g, %g and %g; none may be negative",
+                         moments[0], moments[1], moments[2]);
+    }
+    if (uk_breaks_triangle_inequality(inertia)) {
+        return uk_reader_warn(reader, element,
+                              "has the principal moments %g, %g and %g, which break the triangle "
+                              "inequality and fit no real body; they are used as written",
+                              moments[0], moments[1], moments[2]);
+    }
+    return UK_OK;
+}
+
+static uk_status read_inertia(uk_reader *reader, const uk_element *element, double *tensor) {
+    static const char *const moments[] = {"ixx", "iyy", "izz"};
+    static const char *const products[] = {"ixy", "ixz", "iyz"};
+    for (int i = 0; i < 3; i++) {
+        UK_TRY(uk_require_attribute(reader, element, moments[i]));
+        UK_TRY(uk_read_number(reader, element, moments[i], UK_NOT_NEGATIVE, &tensor[i]));
+        UK_TRY(uk_read_number(reader, element, products[i], UK_FINITE, &tensor[3 + i]));
+    }
+    return check_moments(reader, element, tensor);
+}
+
+static uk_status read_inertial(uk_reader *reader, const uk_element *inertial, uk_body_spec *body) {
+    const uk_element *mass = uk_element_child(inertial, "mass");
+    const uk_element *inertia = uk_element_child(inertial, "inertia");
+    if (!mass) {
+        return inertia ? UK_REFUSE(reader, inertial, "needs a <mass value=\"...\"/>") : UK_OK;
+    }
+    UK_TRY(uk_require_attribute(reader, mass, "value"));
+    UK_TRY(uk_read_number(reader, mass, "value", UK_NOT_NEGATIVE, &body->mass));
+    if (inertia) {
+        UK_TRY(read_inertia(reader, inertia, body->inertia));
+    }
+    uk_pose pose;
+    UK_TRY(uk_urdf_read_origin(reader, inertial, &pose));
+    uk_vec3_store(pose.position, body->com);
+    uk_turn_tensor(pose.rotation, body->inertia);
+    return UK_OK;
+}
+
+static uk_status add_body(uk_reader *reader, const uk_urdf_link *link) {
+    /* A floating joint constrains nothing, so its link may as well hang from the world. */
+    const bool is_free = uk_urdf_is_free(link);
+    const uk_pose pose = is_free ? link->world_pose : link->pose;
+    uk_body_spec body = UK_BODY_SPEC_INIT;
+    body.name = link->name;
+    body.line = link->element->line;
+    body.parent = is_free ? UK_WORLD : link->parent->index;
+    uk_vec3_store(pose.position, body.position);
+    uk_quat_store(pose.rotation, body.quaternion);
+    UK_TRY(read_inertial(reader, uk_element_child(link->element, "inertial"), &body));
+    return uk_builder_add_body(reader->builder, &body, NULL, reader->error);
+}
+
+uk_status uk_urdf_add_link(uk_urdf *urdf, const uk_urdf_link *link) {
+    if (link != &urdf->world) {
+        UK_TRY(add_body(urdf->reader, link));
+    }
+    UK_FOR_CHILDREN(collision, link->element, "collision") {
+        UK_TRY(read_collision(urdf->reader, link, collision));
+    }
+    return UK_OK;
+}

@@ -1,0 +1,42 @@
+#include "src/formats/urdf/urdf.h"
+
+#include "src/formats/urdf/internal.h"
+
+static bool can_collide(const uk_urdf_link *link) {
+    return uk_element_child(link->element, "collision") != NULL;
+}
+
+static bool is_jointed_to_base(const uk_urdf *urdf, const uk_urdf_link *link) {
+    const uk_urdf_link *top = link->weld_root;
+    return top != &urdf->world && !uk_urdf_is_free(top) && top->parent->weld_root == &urdf->world;
+}
+
+/* Neighbouring links overlap at their joint. The builder's parent rule spares them, except under
+ * a parent that is welded to the world. The world's own geoms, the ground among them, stay. */
+static uk_status exclude_base_neighbours(const uk_urdf *urdf) {
+    for (const uk_urdf_link *base = urdf->world.next; base; base = base->next) {
+        if (base->weld_root != &urdf->world || !can_collide(base)) {
+            continue;
+        }
+        for (const uk_urdf_link *link = urdf->world.next; link; link = link->next) {
+            if (is_jointed_to_base(urdf, link) && can_collide(link)) {
+                UK_TRY(uk_builder_exclude(urdf->reader->builder, base->index, link->index,
+                                          urdf->reader->error));
+            }
+        }
+    }
+    return UK_OK;
+}
+
+uk_status uk_urdf_read(uk_reader *reader) {
+    uk_urdf urdf = {.reader = reader};
+    UK_TRY(uk_reader_begin(reader, (uk_builder_options)UK_BUILDER_OPTIONS_INIT));
+    UK_TRY(uk_urdf_read_tree(&urdf));
+    uk_urdf_find_gazebo_friction(&urdf);
+    for (const uk_urdf_link *link = &urdf.world; link; link = link->next) {
+        UK_TRY(uk_urdf_add_link(&urdf, link));
+    }
+    UK_TRY(uk_urdf_add_joints(&urdf));
+    UK_TRY(exclude_base_neighbours(&urdf));
+    return uk_urdf_warn_of_unread(&urdf);
+}

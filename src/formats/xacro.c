@@ -1,0 +1,29 @@
+#include "src/formats/xacro.h"
+
+#include "src/formats/words.h"
+
+#define ADVICE "is unexpanded xacro; expand the file first: xacro FILE.xacro -o FILE.urdf"
+
+/* Expanded files often keep a $(find ...) in a path, which is harmless. */
+static bool is_substitution(const uk_attribute *attribute) {
+    return !uk_has_word("file filename", attribute->name) &&
+           (strstr(attribute->value, "${") || strstr(attribute->value, "$(arg "));
+}
+
+uk_status uk_refuse_xacro(const uk_reader *reader) {
+    UK_FOR_DESCENDANTS(element, reader->root) {
+        /* A definition that nothing uses does no harm, and any use is found below. */
+        if (uk_starts_with(element->tag, "xacro:") &&
+            !uk_element_is(element, "xacro:property xacro:arg")) {
+            return UK_REFUSE(reader, element, ADVICE);
+        }
+        for (int i = 0; i < element->attribute_count; i++) {
+            const uk_attribute *attribute = &element->attributes[i];
+            if (is_substitution(attribute)) {
+                return UK_REFUSE(reader, element, "%s \"%s\" " ADVICE, attribute->name,
+                                 attribute->value);
+            }
+        }
+    }
+    return UK_OK;
+}
