@@ -4,8 +4,11 @@ cmocka = dependency('cmocka')
 test_names = [
   'builder',
   'inertia',
+  'mjcf',
   'params',
   'tangent',
+  'urdf',
+  'xml',
 ]
 
 foreach name : test_names

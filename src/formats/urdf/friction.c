@@ -8,21 +8,31 @@ static uk_status read_coefficient(const uk_reader *reader, const uk_element *ele
     return uk_read_number(reader, element, attribute, UK_NOT_NEGATIVE, friction);
 }
 
-void uk_urdf_find_gazebo_friction(const uk_urdf *urdf) {
+/* The last coefficient in a `gazebo` element, or NULL. */
+static const uk_element *find_coefficient(const uk_element *gazebo) {
+    const uk_element *found = NULL;
+    for (const uk_element *element = gazebo->first_child; element;) {
+        found = uk_element_is(element, "mu1 mu") ? element : found;
+        element = uk_element_after(element, gazebo, uk_element_is(element, UK_GAZEBO_SURFACE));
+    }
+    return found;
+}
+
+uk_status uk_urdf_find_gazebo_friction(const uk_urdf *urdf) {
     UK_FOR_CHILDREN(gazebo, urdf->reader->root, "gazebo") {
-        const uk_name *name =
-            uk_name_table_find(&urdf->links, uk_element_attribute(gazebo, "reference"));
-        if (!name) {
-            continue;
-        }
-        uk_urdf_link *link = name->record;
-        for (const uk_element *element = gazebo->first_child; element;) {
-            if (uk_element_is(element, "mu1 mu")) {
-                link->gazebo_friction = element;
-            }
-            element = uk_element_after(element, gazebo, uk_element_is(element, UK_GAZEBO_SURFACE));
+        const uk_element *coefficient = find_coefficient(gazebo);
+        const char *reference = uk_element_attribute(gazebo, "reference");
+        const uk_name *name = uk_name_table_find(&urdf->links, reference);
+        if (coefficient && name) {
+            uk_urdf_link *link = name->record;
+            link->gazebo_friction = coefficient;
+        } else if (coefficient) { /* Published files have these, and Gazebo loads them. */
+            UK_TRY(uk_reader_warn(urdf->reader, gazebo,
+                                  "reference \"%s\" names no link, so its friction is not honoured",
+                                  reference ? reference : ""));
         }
     }
+    return UK_OK;
 }
 
 /* Later readings win: Drake's is the most specific, as it belongs to one shape. */

@@ -64,11 +64,11 @@ uk_status uk_urdf_add_link(uk_urdf *urdf, const uk_urdf_link *link);
 uk_status uk_urdf_add_joints(uk_urdf *urdf);
 
 /* friction.c: the sliding coefficient, as Gazebo, Drake and Bullet each write it. */
-void uk_urdf_find_gazebo_friction(const uk_urdf *urdf);
+uk_status uk_urdf_find_gazebo_friction(const uk_urdf *urdf);
 uk_status uk_urdf_read_friction(const uk_reader *reader, const uk_urdf_link *link,
                                 const uk_element *collision, double *friction);
 
 /* unsupported.c: warns of every element and attribute that is neither read nor harmless. */
-uk_status uk_urdf_warn_of_unread(uk_urdf *urdf);
+uk_status uk_urdf_warn_of_unread(const uk_reader *reader);
 
 #endif

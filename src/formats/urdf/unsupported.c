@@ -51,6 +51,8 @@ static const element_rule rules[] = {
     {"actuator", "drake:gear_ratio drake:controller_gains", SKIPPED, NULL},
     /* Gazebo */
     {"gazebo " UK_GAZEBO_SURFACE, "surface friction ode", READ, ""},
+    {"gazebo " UK_GAZEBO_SURFACE, "mu1 mu", READ, "value"},
+    {"gazebo " UK_GAZEBO_SURFACE, "fdir1", SKIPPED, NULL}, /* Matters only where mu2 differs. */
     {"gazebo", "collision", READ, NULL},
     {"gazebo", "gravity selfCollide self_collide", IDLE_AT, "1 true True"},
     {"gazebo", "turnGravityOff static dampingFactor springStiffness", IDLE_AT, "0 false False"},
@@ -120,16 +122,9 @@ static bool equals_sibling(const uk_element *element, const char *tags) {
 }
 
 /* Whether an element that no rule covers needs no warning, because of what lies around it. */
-static bool is_covered(const uk_urdf *urdf, const uk_element *element) {
-    const uk_element *gazebo = find_ancestor(element, "gazebo");
-    if (gazebo && uk_element_is(element, "mu1 mu")) {
-        return uk_name_table_find(&urdf->links, uk_element_attribute(gazebo, "reference")) != NULL;
-    }
+static bool is_covered(const uk_element *element) {
     if (uk_element_is(element, "mu2")) {
         return equals_sibling(element, "mu1 mu");
-    }
-    if (uk_element_is(element, "fdir1")) { /* It matters only where mu2 differs. */
-        return true;
     }
     if (uk_element_is(element, UK_DRAKE_STATIC_FRICTION)) {
         return !uk_element_child(element->parent, UK_DRAKE_SLIDING_FRICTION) ||
@@ -163,11 +158,11 @@ static void check_attributes(tally *tallies, const uk_element *element, const ch
 }
 
 /* Returns whether the element's children need checking too. */
-static bool check_element(const uk_urdf *urdf, tally *tallies, const uk_element *element) {
+static bool check_element(tally *tallies, const uk_element *element) {
     const element_rule *rule = find_rule(element);
     bool accounted_for = true;
     if (!rule) {
-        accounted_for = is_covered(urdf, element);
+        accounted_for = is_covered(element);
     } else if (rule->treatment == IDLE_AT) {
         accounted_for = is_idle(element, rule->words);
     } else if (rule->treatment == READ_ONCE) {
@@ -195,15 +190,15 @@ static uk_status report(const uk_reader *reader, const char *title, const tally 
     return uk_builder_warn(reader->builder, sum->first_line, text, reader->error);
 }
 
-uk_status uk_urdf_warn_of_unread(uk_urdf *urdf) {
-    const uk_element *root = urdf->reader->root;
+uk_status uk_urdf_warn_of_unread(const uk_reader *reader) {
+    const uk_element *root = reader->root;
     tally tallies[DIALECT_COUNT] = {0};
     for (const uk_element *element = root->first_child; element;) {
-        element = uk_element_after(element, root, check_element(urdf, tallies, element));
+        element = uk_element_after(element, root, check_element(tallies, element));
     }
     for (int i = 0; i < DIALECT_COUNT; i++) {
         if (tallies[i].count > 0) {
-            UK_TRY(report(urdf->reader, dialect_titles[i], &tallies[i]));
+            UK_TRY(report(reader, dialect_titles[i], &tallies[i]));
         }
     }
     return UK_OK;
