@@ -1,1 +1,13 @@
-sources += files('array.c')
+sources += files(
+  'array.c',
+  'assembly.c',
+  'cones.c',
+  'interior_point.c',
+  'ladder.c',
+  'low_rank.c',
+  'newton.c',
+  'sensitivity.c',
+  'sparse.c',
+  'tape.c',
+  'tree.c',
+)

@@ -11,8 +11,8 @@
 #include "solvers/tape.h"
 
 typedef struct uk_tree_node {
-    int parent; /* Lower than the node's own number; -1 for a root. */
-    int first;  /* Its coordinates follow one another, and those of its parent. */
+    int parent; /* -1 for a root. Nodes are numbered depth first. */
+    int first;  /* Its first coordinate. Coordinates are in the order of their nodes. */
     int count;
 } uk_tree_node;
 

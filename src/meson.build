@@ -1,4 +1,36 @@
-sources += files('support/error.c', 'support/version.c')
+sources += files(
+  'collision/between_rounds.c',
+  'collision/on_plane.c',
+  'collision/search.c',
+  'collision/touch.c',
+  'dynamics/actuators.c',
+  'dynamics/clearance.c',
+  'dynamics/constraints.c',
+  'dynamics/contact.c',
+  'dynamics/dry_friction.c',
+  'dynamics/equations.c',
+  'dynamics/inertia_rows.c',
+  'dynamics/limits.c',
+  'dynamics/links.c',
+  'dynamics/passive.c',
+  'dynamics/pose_rows.c',
+  'dynamics/projection.c',
+  'dynamics/step.c',
+  'dynamics/stepper.c',
+  'gradients/recording.c',
+  'math/rows.c',
+  'model/compile.c',
+  'model/frames.c',
+  'model/pairs.c',
+  'model/param_rows.c',
+  'model/scales.c',
+  'simulation/gradient.c',
+  'simulation/simulation.c',
+  'simulation/state.c',
+  'support/error.c',
+  'support/key_map.c',
+  'support/version.c',
+)
 subdir('model')
 subdir('batch')
 subdir('formats')

@@ -8,6 +8,7 @@
 #include "solvers/tree.h"
 #include "src/math/rotation.h"
 #include "src/model/description.h"
+#include "src/support/key_map.h"
 
 typedef struct uk_inertia {
     double mass;
@@ -59,7 +60,7 @@ typedef struct uk_joint_address {
  * parameters keeps them, so they add no term to parameter gradients. */
 typedef struct uk_scales {
     double *dof_mass;      /* nv: inertia felt by a degree of freedom while all others are free. */
-    double *locked_mass;   /* nv: the same while all others are locked. */
+    double *balance_mass; /* nv: turns what is left of its equation into a velocity. */
     double *geom_mobility; /* geoms: 1/kg, the mean inverse effective mass at the surface. */
     double total_mass;     /* kg */
     double length;         /* m: the size of the largest tree. */
@@ -79,8 +80,14 @@ struct uk_model {
     uk_joint_address *joints; /* joints */
     double *qpos0;            /* nq */
     uk_scales scales;
-    void *memory; /* Holds the arrays above. */
+    uk_key_map pairs;      /* Two geoms to their entry in the description. */
+    uk_key_map exclusions; /* Two bodies, likewise. */
+    void *memory; /* Holds the tables above. */
 };
+
+static inline const uk_joint_spec *uk_dof_joint(const uk_model *model, int dof) {
+    return &model->description.joints.items[model->dofs[dof].joint];
+}
 
 /* Makes a model of a description that is as description.h promises, and takes the description
  * over whether or not it succeeds. Refuses cycles of bodies, misplaced free joints and planes, and

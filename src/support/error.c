@@ -53,6 +53,14 @@ uk_status uk_check_finite(const char *name, const double *values, int count, uk_
     return UK_OK;
 }
 
+uk_status uk_check_index(const char *name, int index, int count, uk_error *error) {
+    if (index < 0 || index >= count) {
+        return UK_FAIL(error, UK_BAD_ARGUMENT, "there is no %s %d; there are %d, numbered from 0",
+                       name, index, count);
+    }
+    return UK_OK;
+}
+
 static size_t size_field(const void *sized) {
     size_t size = 0;
     memcpy(&size, sized, sizeof size);

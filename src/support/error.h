@@ -36,6 +36,8 @@ void uk_error_write(uk_error *error, const char *source, int line, const char *f
 /* Refuses NULL, NaN and infinity, naming the entry. */
 uk_status uk_check_finite(const char *name, const double *values, int count, uk_error *error);
 
+uk_status uk_check_index(const char *name, int index, int count, uk_error *error);
+
 /* Copies a caller's struct that begins with `size` over `known`, which has `known_size` bytes.
  * Fields that the caller lacks become zero. A NULL `given` leaves `known` as it is. */
 uk_status uk_read_sized(const char *type_name, const void *given, void *known, size_t known_size,

@@ -1,0 +1,360 @@
+#include "solvers/cones.h"
+
+#include "solvers/lorentz.h"
+
+/* Caps the Newton matrix's stiffness at mass / REGULARISATION, past which rounding would swamp the
+ * masses. It is a proximal term: the solution does not move. */
+static const double REGULARISATION = 1e-11;
+/* Keeps a sliding contact this far, relatively, from the cone's boundary, so that the distance
+ * can still be represented. */
+static const double BOUNDARY_CLEARANCE = 1e-12;
+
+static uk_lorentz beta_of(const uk_constraint *c, const uk_cone_point *point, double bound) {
+    return (uk_lorentz){c->mu * point->impulse[0] + bound, {point->impulse[1], point->impulse[2]}};
+}
+
+static uk_lorentz eta_of(const uk_cone_point *point) {
+    return (uk_lorentz){point->speed, {point->slack[1], point->slack[2]}};
+}
+
+static double friction_target(const uk_constraint *c, double beta0, double speed, double level) {
+    return c->friction_kappa + level * c->mass * c->friction_share +
+           BOUNDARY_CLEARANCE * beta0 * speed;
+}
+
+static double normal_mismatch(const uk_constraint *c, uk_cone_method method) {
+    const double relaxed = method == UK_CONES_CONVEX ? c->shift - c->mu * c->point.speed : 0;
+    return c->value[0] + c->compliance * c->point.impulse[0] + relaxed - c->point.slack[0];
+}
+
+static void start_normal(uk_constraint *c, double level) {
+    const double product = c->kappa / c->mass + level;
+    const double gamma = c->point.impulse[0];
+    const double excess = gamma / c->mass - (c->value[0] + c->compliance * gamma);
+    const double larger = (fabs(excess) + sqrt(excess * excess + 4 * product)) / 2;
+    const double smaller = product / larger;
+    c->point.impulse[0] = c->mass * (excess > 0 ? larger : smaller);
+    c->point.slack[0] = excess > 0 ? smaller : larger;
+}
+
+/* On the path, t = |beta_t| / beta_0 = |eta_t| / eta_0 and beta_0 eta_0 (1 - t^2) = target. So
+ *   |beta_t| / mass + |eta_t| = t beta_0 / mass + (target / beta_0) t / ((1 - t) (1 + t)),
+ * a quadratic in t once 1 + t is guessed. */
+static void start_friction(uk_constraint *c, double level) {
+    uk_cone_point *point = &c->point;
+    const double beta0 = beta_of(c, point, c->bound).axial;
+    const double excess[2] = {point->impulse[1] / c->mass - c->value[1],
+                              point->impulse[2] / c->mass - c->value[2]};
+    const double size = sqrt(uk_dot2(excess, excess));
+    const double grip = beta0 / c->mass;
+    const double give = friction_target(c, beta0, size + grip, level) / beta0;
+    const double share = give / (1 + size / (size + give) * uk_min(1, size / grip));
+    const double sum = grip + share + size;
+    const double root = sqrt((grip - size) * (grip - size) + share * (2 * sum - share));
+    const double t_per_size = 2 / (sum + root);
+    const double t = t_per_size * size;
+    point->speed = give / (1 - t * t);
+    for (int i = 0; i < 2; i++) {
+        point->impulse[1 + i] = beta0 * t_per_size * excess[i];
+        point->slack[1 + i] = -point->speed * t_per_size * excess[i];
+    }
+}
+
+UK_KERNEL void uk_cones_start(const uk_problem *problem, double level) {
+    for (int i = 0; i < problem->constraint_count; i++) {
+        uk_constraint *c = &problem->constraints[i];
+        c->step = (uk_cone_point){0};
+        c->point.speed = 0;
+        if (uk_constraint_is_unilateral(c)) {
+            start_normal(c, level);
+        }
+        if (uk_constraint_has_friction(c)) {
+            start_friction(c, level);
+        }
+    }
+}
+
+/* An error in a product moves whichever factor is smaller, by the error over the larger. */
+UK_KERNEL double uk_cones_residual(const uk_problem *problem, uk_cone_method method) {
+    double worst = 0;
+    for (int i = 0; i < problem->constraint_count; i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        const uk_cone_point *point = &c->point;
+        if (uk_constraint_is_unilateral(c)) {
+            const double error = point->impulse[0] * point->slack[0] - c->kappa;
+            worst = uk_max(worst, fabs(error) / (point->impulse[0] + c->mass * point->slack[0]));
+            worst = uk_max(worst, fabs(normal_mismatch(c, method)));
+        }
+        if (uk_constraint_has_friction(c)) {
+            const uk_lorentz beta = beta_of(c, point, c->bound);
+            const uk_lorentz product = uk_lorentz_product(beta, eta_of(point));
+            const double target = friction_target(c, beta.axial, point->speed, 0);
+            const double error = uk_max(fabs(product.axial - target),
+                                        uk_max(fabs(product.t[0]), fabs(product.t[1])));
+            worst = uk_max(worst, error / (beta.axial + c->mass * point->speed));
+            worst = uk_max(worst, fabs(c->value[1] - point->slack[1]));
+            worst = uk_max(worst, fabs(c->value[2] - point->slack[2]));
+        }
+    }
+    return worst;
+}
+
+UK_KERNEL double uk_cones_level(const uk_problem *problem, double alpha) {
+    double sum = 0;
+    int count = 0;
+    for (int i = 0; i < problem->constraint_count; i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        if (uk_constraint_is_unilateral(c)) {
+            const double product = (c->point.impulse[0] + alpha * c->step.impulse[0]) *
+                                   (c->point.slack[0] + alpha * c->step.slack[0]);
+            sum += uk_max(0, product - c->kappa) / c->mass;
+            count++;
+        }
+        if (uk_constraint_has_friction(c)) {
+            const double product =
+                uk_lorentz_dot(uk_lorentz_add_scaled(beta_of(c, &c->point, c->bound), alpha,
+                                                     beta_of(c, &c->step, 0)),
+                               uk_lorentz_add_scaled(eta_of(&c->point), alpha, eta_of(&c->step)));
+            sum += uk_max(0, product - c->friction_kappa) / (c->mass * c->friction_share);
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : 0;
+}
+
+static double jordan_pivot(uk_lorentz beta, uk_lorentz eta) {
+    return beta.axial * eta.axial - uk_dot2(beta.t, eta.t);
+}
+
+/* From  beta o d(eta) + eta o d(beta) = q. */
+static void linearize_jordan(uk_lorentz beta, uk_lorentz eta, uk_cone_newton *newton) {
+    const double inverse_pivot = 1 / jordan_pivot(beta, eta);
+    const double inverse_speed = 1 / eta.axial;
+    newton->w = uk_lorentz_determinant(eta) * inverse_pivot;
+    for (int i = 0; i < 2; i++) {
+        newton->p[i] = (beta.axial * eta.t[i] - eta.axial * beta.t[i]) * inverse_pivot;
+        newton->g[i] = (beta.t[i] * newton->w - eta.t[i]) * inverse_speed;
+    }
+    for (int i = 0; i < 2; i++) {
+        for (int j = 0; j < 2; j++) {
+            newton->F[i][j] = ((i == j ? beta.axial : 0) + beta.t[i] * newton->p[j]) * inverse_speed;
+        }
+    }
+}
+
+/* From  d(eta) + W^2 d(beta) = xi. The lower block of W^2, theta^2 (I + 2 w_t w_t'), is inverted by
+ * Sherman and Morrison's formula: the plain Schur complement cancels when a contact slides. */
+static void linearize_scaled(uk_lorentz beta, uk_lorentz eta, uk_cone_newton *newton) {
+    const uk_scaling scaling = uk_lorentz_scaling(beta, eta);
+    const uk_lorentz w = scaling.w;
+    const double inverse = 1 / (1 + 2 * uk_dot2(w.t, w.t));
+    newton->w = scaling.theta_squared * inverse;
+    for (int i = 0; i < 2; i++) {
+        newton->p[i] = 2 * w.axial * w.t[i] * inverse;
+        newton->g[i] = -newton->p[i];
+    }
+    const double scale = inverse / scaling.theta_squared;
+    newton->F[0][0] = scale * (1 + 2 * w.t[1] * w.t[1]);
+    newton->F[1][1] = scale * (1 + 2 * w.t[0] * w.t[0]);
+    newton->F[0][1] = newton->F[1][0] = -2 * scale * w.t[0] * w.t[1];
+}
+
+/* The convex problem goes without, which keeps its matrix symmetric. */
+static double friction_regularisation(const uk_constraint *c, uk_cone_method method) {
+    return method == UK_CONES_CONVEX ? 0 : REGULARISATION / c->mass;
+}
+
+static void linearize_friction(uk_constraint *c, uk_cone_method method) {
+    uk_cone_newton *newton = &c->newton;
+    const uk_lorentz beta = beta_of(c, &c->point, c->bound);
+    if (method == UK_CONES_JORDAN) {
+        linearize_jordan(beta, eta_of(&c->point), newton);
+    } else {
+        linearize_scaled(beta, eta_of(&c->point), newton);
+    }
+    const double epsilon = friction_regularisation(c, method);
+    const double m00 = 1 + epsilon * newton->F[0][0];
+    const double m11 = 1 + epsilon * newton->F[1][1];
+    const double m01 = epsilon * newton->F[0][1];
+    const double m10 = epsilon * newton->F[1][0];
+    const double inverse = 1 / (m00 * m11 - m01 * m10);
+    newton->relief[0][0] = m11 * inverse;
+    newton->relief[0][1] = -m01 * inverse;
+    newton->relief[1][0] = -m10 * inverse;
+    newton->relief[1][1] = m00 * inverse;
+}
+
+/* The friction impulse's step, given  f - F z  and the step of beta_0. */
+static void friction_step(const uk_cone_newton *newton, double first, double second,
+                          double bound_step, double *step) {
+    const double plain[2] = {first + newton->g[0] * bound_step, second + newton->g[1] * bound_step};
+    step[0] = uk_dot2(newton->relief[0], plain);
+    step[1] = uk_dot2(newton->relief[1], plain);
+}
+
+static void linearize(uk_constraint *c, uk_cone_method method) {
+    uk_cone_newton *newton = &c->newton;
+    const bool friction = uk_constraint_has_friction(c);
+    const double coupling = method == UK_CONES_CONVEX && friction ? c->mu : 0;
+    if (friction) {
+        linearize_friction(c, method);
+    }
+    double *normal_row = newton->stiffness[0];
+    normal_row[0] = normal_row[1] = normal_row[2] = 0;
+    if (uk_constraint_is_unilateral(c)) {
+        const double gamma = c->point.impulse[0];
+        const double compliance =
+            c->compliance + REGULARISATION / c->mass + coupling * coupling * newton->w;
+        newton->normal_inverse = 1 / (c->point.slack[0] + gamma * compliance);
+        normal_row[0] = gamma * newton->normal_inverse;
+        normal_row[1] = -normal_row[0] * coupling * newton->p[0];
+        normal_row[2] = -normal_row[0] * coupling * newton->p[1];
+    }
+    for (int j = 0; j < 3 && friction; j++) {
+        double column[2];
+        friction_step(newton, j > 0 ? newton->F[0][j - 1] : 0, j > 0 ? newton->F[1][j - 1] : 0,
+                      c->mu * normal_row[j], column);
+        newton->stiffness[1][j] = column[0];
+        newton->stiffness[2][j] = column[1];
+    }
+}
+
+UK_KERNEL void uk_cones_linearize(const uk_problem *problem, uk_cone_method method) {
+    for (int i = 0; i < problem->constraint_count; i++) {
+        linearize(&problem->constraints[i], method);
+    }
+}
+
+/* (e, f) for the right side q. */
+static uk_lorentz solve_jordan(uk_lorentz beta, uk_lorentz eta, uk_lorentz q) {
+    const double e = (q.axial * eta.axial - uk_dot2(eta.t, q.t)) / jordan_pivot(beta, eta);
+    const double inverse_speed = 1 / eta.axial;
+    return (uk_lorentz){
+        e, {(q.t[0] - beta.t[0] * e) * inverse_speed, (q.t[1] - beta.t[1] * e) * inverse_speed}};
+}
+
+/* (e, f) for  xi = target beta^-1 - eta - W (lambda \ (W^-1 d(eta) o W d(beta))),  where
+ * lambda = W beta. The factors theta cancel. */
+static uk_lorentz aim_scaled(const uk_constraint *c, double target, double correction) {
+    const uk_lorentz beta = beta_of(c, &c->point, c->bound);
+    const uk_lorentz eta = eta_of(&c->point);
+    const double determinant = uk_lorentz_determinant(beta);
+    uk_lorentz xi = uk_lorentz_add_scaled(uk_lorentz_scale(-1, eta), target / determinant,
+                                          uk_lorentz_reflect(beta));
+    if (correction != 0) {
+        const uk_lorentz w = uk_lorentz_scaling(beta, eta).w;
+        const uk_lorentz second_order =
+            uk_lorentz_product(uk_lorentz_boost(uk_lorentz_reflect(w), eta_of(&c->step)),
+                               uk_lorentz_boost(w, beta_of(c, &c->step, 0)));
+        const uk_lorentz quotient =
+            uk_lorentz_divide(second_order, uk_lorentz_boost(w, beta), determinant);
+        xi = uk_lorentz_add_scaled(xi, -correction, uk_lorentz_boost(w, quotient));
+    }
+    const uk_cone_newton *newton = &c->newton;
+    return (uk_lorentz){xi.axial + uk_dot2(newton->g, xi.t),
+                        {uk_dot2(newton->F[0], xi.t), uk_dot2(newton->F[1], xi.t)}};
+}
+
+static uk_lorentz aim_friction(const uk_constraint *c, uk_cone_method method, double level,
+                               double correction) {
+    const uk_lorentz beta = beta_of(c, &c->point, c->bound);
+    const uk_lorentz eta = eta_of(&c->point);
+    const double target = friction_target(c, beta.axial, eta.axial, level);
+    if (method != UK_CONES_JORDAN) {
+        return aim_scaled(c, target, correction);
+    }
+    uk_lorentz q =
+        uk_lorentz_add_scaled((uk_lorentz){.axial = target}, -1, uk_lorentz_product(beta, eta));
+    q = uk_lorentz_add_scaled(q, -correction,
+                              uk_lorentz_product(beta_of(c, &c->step, 0), eta_of(&c->step)));
+    return solve_jordan(beta, eta, q);
+}
+
+static void aim(uk_constraint *c, uk_cone_method method, double level, double correction) {
+    uk_cone_newton *newton = &c->newton;
+    const bool friction = uk_constraint_has_friction(c);
+    const double mismatch[2] = {c->value[1] - c->point.slack[1], c->value[2] - c->point.slack[2]};
+    const uk_lorentz free = friction ? aim_friction(c, method, level, correction) : (uk_lorentz){0};
+    newton->e = free.axial;
+    newton->offset[0] = 0;
+    if (uk_constraint_is_unilateral(c)) {
+        double slack = c->point.slack[0] + normal_mismatch(c, method);
+        if (method == UK_CONES_CONVEX && friction) {
+            slack -= c->mu * (newton->e + uk_dot2(newton->p, mismatch));
+        }
+        const double target =
+            c->kappa + level * c->mass - correction * c->step.impulse[0] * c->step.slack[0];
+        newton->offset[0] = (target - c->point.impulse[0] * slack) * newton->normal_inverse;
+    }
+    if (friction) {
+        friction_step(newton, free.t[0] - uk_dot2(newton->F[0], mismatch),
+                      free.t[1] - uk_dot2(newton->F[1], mismatch), c->mu * newton->offset[0],
+                      newton->offset + 1);
+    }
+}
+
+UK_KERNEL void uk_cones_aim(const uk_problem *problem, uk_cone_method method, double level,
+                            double correction) {
+    for (int i = 0; i < problem->constraint_count; i++) {
+        aim(&problem->constraints[i], method, level, correction);
+    }
+}
+
+static double reach_of_positive(double value, double step, double limit) {
+    return value + limit * step < 0 ? -value / step : limit;
+}
+
+UK_KERNEL double uk_cones_complete_step(const uk_problem *problem, uk_cone_method method) {
+    double reach = 2;
+    for (int i = 0; i < problem->constraint_count; i++) {
+        uk_constraint *c = &problem->constraints[i];
+        const uk_cone_newton *newton = &c->newton;
+        uk_cone_point *step = &c->step;
+        if (uk_constraint_has_friction(c)) {
+            for (int row = 1; row < 3; row++) {
+                step->slack[row] = newton->value_step[row] + (c->value[row] - c->point.slack[row]) +
+                                   friction_regularisation(c, method) * step->impulse[row];
+            }
+            step->speed = newton->e + uk_dot2(newton->p, step->slack + 1) -
+                          newton->w * c->mu * step->impulse[0];
+            reach = uk_lorentz_reach(beta_of(c, &c->point, c->bound), beta_of(c, step, 0), reach);
+            reach = uk_lorentz_reach(eta_of(&c->point), eta_of(step), reach);
+        }
+        if (uk_constraint_is_unilateral(c)) {
+            step->slack[0] = newton->value_step[0] + normal_mismatch(c, method) +
+                             (c->compliance + REGULARISATION / c->mass) * step->impulse[0] -
+                             (method == UK_CONES_CONVEX ? c->mu * step->speed : 0);
+            reach = reach_of_positive(c->point.impulse[0], step->impulse[0], reach);
+            reach = reach_of_positive(c->point.slack[0], step->slack[0], reach);
+        }
+    }
+    return reach;
+}
+
+UK_KERNEL void uk_cones_advance(const uk_problem *problem, double alpha) {
+    for (int i = 0; i < problem->constraint_count; i++) {
+        uk_constraint *c = &problem->constraints[i];
+        for (int row = 0; row < 3; row++) {
+            c->point.impulse[row] += alpha * c->step.impulse[row];
+            c->point.slack[row] += alpha * c->step.slack[row];
+        }
+        c->point.speed += alpha * c->step.speed;
+    }
+}
+
+void uk_cone_sensitivities(const uk_constraint *constraint, double per_kappa[3],
+                           double per_friction_kappa[3], double per_bound[3]) {
+    const uk_cone_newton *newton = &constraint->newton;
+    for (int row = 0; row < 3; row++) {
+        per_kappa[row] = per_friction_kappa[row] = per_bound[row] = 0;
+    }
+    per_kappa[0] = uk_constraint_is_unilateral(constraint) ? newton->normal_inverse : 0;
+    if (uk_constraint_has_friction(constraint)) {
+        const uk_lorentz free =
+            solve_jordan(beta_of(constraint, &constraint->point, constraint->bound),
+                         eta_of(&constraint->point), (uk_lorentz){.axial = 1});
+        friction_step(newton, 0, 0, constraint->mu * per_kappa[0], per_kappa + 1);
+        friction_step(newton, free.t[0], free.t[1], 0, per_friction_kappa + 1);
+        friction_step(newton, 0, 0, 1, per_bound + 1);
+    }
+}

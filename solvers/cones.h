@@ -1,0 +1,40 @@
+/* What the interior-point method does to each constraint's cones. See problem.h for the symbols.
+ *
+ * A `level`, in (m/s)^2, picks a point of the central path: each product exceeds its kappa by the
+ * level times the cone's mass. Every function acts on all of a problem's constraints. */
+#ifndef UK_SOLVERS_CONES_H
+#define UK_SOLVERS_CONES_H
+
+#include "solvers/problem.h"
+
+typedef enum uk_cone_method {
+    UK_CONES_JORDAN,        /* Newton's method on beta o eta itself: exact, and quick to finish. */
+    UK_CONES_NESTEROV_TODD, /* Scaled: steadier far from the central path. */
+    UK_CONES_CONVEX /* Scaled, with s = value_0 + shift - mu speed, which makes it symmetric. */
+} uk_cone_method;
+
+/* Moves onto the central path, keeping each impulse / mass - value. */
+void uk_cones_start(const uk_problem *problem, double level);
+
+/* The largest error in the constraints' own equations, as a velocity. */
+double uk_cones_residual(const uk_problem *problem, uk_cone_method method);
+/* The mean level, a fraction `alpha` along the step. */
+double uk_cones_level(const uk_problem *problem, double alpha);
+
+/* Fills each `newton`, less its offset. */
+void uk_cones_linearize(const uk_problem *problem, uk_cone_method method);
+/* Fills the offsets that aim at `level`, with `correction` times the second-order term of the
+ * present step. */
+void uk_cones_aim(const uk_problem *problem, uk_cone_method method, double level,
+                  double correction);
+/* Given value_step and step.impulse, completes each step. Returns the fraction of it that reaches
+ * a cone's boundary, or 2 if that is more. */
+double uk_cones_complete_step(const uk_problem *problem, uk_cone_method method);
+void uk_cones_advance(const uk_problem *problem, double alpha);
+
+/* d(impulse) at fixed values, per unit of kappa, of friction_kappa and of beta_0. The constraint
+ * must be linearised by UK_CONES_JORDAN. */
+void uk_cone_sensitivities(const uk_constraint *constraint, double per_kappa[3],
+                           double per_friction_kappa[3], double per_bound[3]);
+
+#endif

@@ -1,0 +1,39 @@
+/* Mehrotra's predictor-corrector method for the problem of problem.h. */
+#ifndef UK_SOLVERS_INTERIOR_POINT_H
+#define UK_SOLVERS_INTERIOR_POINT_H
+
+#include "solvers/cones.h"
+#include "solvers/newton.h"
+
+typedef enum uk_outcome {
+    UK_SOLVED,
+    UK_STALLED,
+    UK_OUT_OF_BOUNDS, /* The problem refused an x. */
+    UK_OVERLOADED,    /* Some gamma passed its constraint's impulse_limit. */
+    UK_OUT_OF_MEMORY
+} uk_outcome;
+
+typedef enum uk_start {
+    UK_START_WARM, /* From the impulses that the constraints hold. */
+    UK_START_COLD
+} uk_start;
+
+typedef struct uk_solver {
+    uk_newton newton;
+    int iterations; /* Counts on until the caller resets it. */
+    /* At the last iterate: */
+    double residual;
+    uk_vec6 *loads;    /* nodes: wrenches and impulses, summed over each node and all below it. */
+    double *imbalance; /* size: what is left of each equation. */
+
+    double *step; /* size */
+} uk_solver;
+
+/* Set newton.sparse too. */
+void uk_solver_layout(uk_solver *solver, const uk_tree *tree, uk_layout *layout);
+
+/* Improves x. When solved, the problem was last evaluated at the solution. */
+uk_outcome uk_interior_point(uk_solver *solver, const uk_problem *problem, uk_cone_method method,
+                             uk_start start, double *x);
+
+#endif

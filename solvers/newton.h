@@ -1,0 +1,35 @@
+/* The Newton system, with each constraint reduced to  d(impulse) = offset - stiffness d(value).
+ *
+ * A constraint on one node or coordinate only adds to the tree matrix. Those that join two nodes
+ * are a low-rank update if they are few; otherwise the whole matrix is factored as sparse. */
+#ifndef UK_SOLVERS_NEWTON_H
+#define UK_SOLVERS_NEWTON_H
+
+#include "solvers/low_rank.h"
+#include "solvers/sparse.h"
+
+typedef struct uk_newton {
+    uk_tree_factors factors;
+    uk_low_rank low_rank;
+    uk_assembly assembly;
+    uk_sparse *sparse;
+    bool is_sparse;  /* Whether the present factors are. */
+    uk_vec6 *twists; /* nodes: those of the last solution. */
+} uk_newton;
+
+/* Set `sparse` too. */
+void uk_newton_layout(uk_newton *newton, const uk_tree *tree, uk_layout *layout);
+void uk_newton_free(uk_newton *newton);
+
+uk_factoring uk_newton_factor(uk_newton *newton, const uk_problem *problem, bool symmetric);
+
+/* Fills the step in x that removes `residual`, and each constraint's value_step and step.impulse. */
+void uk_newton_solve(uk_newton *newton, const uk_problem *problem, const double *residual,
+                     double *step);
+
+/* Whether the constraint's impulse is an unknown of the low-rank update. */
+static inline bool uk_newton_keeps_impulse(const uk_newton *newton, const uk_constraint *c) {
+    return !newton->is_sparse && uk_constraint_is_coupling(c);
+}
+
+#endif

@@ -1,0 +1,144 @@
+/* The problem that the interior-point solver takes. Find x and impulses lambda such that
+ *
+ *   left_j . sum_i wrench_i(x) + force_j(x) + (the constraints' impulses on j) = 0
+ *
+ * for every coordinate j of a forest (see tree.h), where each constraint has a value(x) of up to
+ * three rows. Row 0 is unilateral, with impulse gamma and slack s = value_0 + compliance gamma:
+ *
+ *   gamma s = kappa,   gamma > 0,   s > 0.
+ *
+ * Rows 1 and 2 are friction, with beta = (mu gamma + bound, lambda_1, lambda_2) and
+ * eta = (speed, value_1, value_2) both inside the second-order cone:
+ *
+ *   beta o eta = (friction_kappa, 0, 0),   where a o b = (a . b, a_0 b_t + b_0 a_t).
+ *
+ * x, values and slacks are velocities; wrenches, forces and lambda are impulses. */
+#ifndef UK_SOLVERS_PROBLEM_H
+#define UK_SOLVERS_PROBLEM_H
+
+#include "solvers/tree.h"
+
+/* A point of a constraint's cones, or a direction through them. */
+typedef struct uk_cone_point {
+    double impulse[3];
+    double slack[3];
+    double speed;
+} uk_cone_point;
+
+/* The cones' Newton equations, solved in closed form. With z the step of the friction slacks and b
+ * that of beta_0, the friction impulse steps by  f - F z + g b  and the speed by  e + p.z - w b. */
+typedef struct uk_cone_newton {
+    double normal_inverse; /* 1 / (s + gamma compliance) */
+    double F[2][2];
+    double g[2];
+    double p[2];
+    double w;
+    double e;
+    double relief[2][2]; /* (I + regularisation F)^-1 */
+    /* The outcome: d(impulse) = offset - stiffness d(value). */
+    double offset[3];
+    double stiffness[3][3];
+    double value_step[3];
+} uk_cone_newton;
+
+typedef struct uk_constraint {
+    /* It acts on `coordinate` with a single row, or, if that is -1, on nodes[1] and nodes[0]. */
+    int coordinate;
+    int nodes[2]; /* Only nodes[0] may be -1, for none. */
+    int first_row;
+    int end_row;
+    double mass; /* Turns a velocity into an impulse of like importance. */
+    double kappa;
+    double compliance;
+    double impulse_limit; /* A gamma above this shows that the constraint cannot be met. */
+    double mu;
+    double bound;
+    double friction_kappa;
+    double friction_share; /* Of `mass`, when the solver centres the friction cone. */
+
+    double value[3];
+    double coordinate_left;  /* Force on the coordinate per unit of impulse. */
+    double coordinate_right; /* d(value) / dx */
+    uk_vec6 left[2][3];      /* Wrench on each node per unit of impulse. */
+    uk_vec6 right[2][3];     /* d(value) / d(twist of each node) */
+
+    uk_cone_point point; /* In: the impulses of a warm start. Out: the solution. */
+
+    /* The solver's own. */
+    uk_cone_point step;
+    uk_cone_newton newton;
+    double shift;    /* Added to value_0 in a convex problem. */
+    double estimate; /* The best gamma seen, for the last resort. */
+} uk_constraint;
+
+static inline bool uk_constraint_is_unilateral(const uk_constraint *constraint) {
+    return constraint->first_row == 0;
+}
+
+static inline bool uk_constraint_has_friction(const uk_constraint *constraint) {
+    return constraint->end_row > 1;
+}
+
+/* Joins two nodes, and so breaks the forest. */
+static inline bool uk_constraint_is_coupling(const uk_constraint *constraint) {
+    return constraint->coordinate < 0 && constraint->nodes[0] >= 0;
+}
+
+typedef struct uk_problem uk_problem;
+struct uk_problem {
+    const uk_tree *tree;
+    uk_constraint *constraints;
+    int constraint_count;
+
+    uk_vec6 *wrenches;     /* nodes */
+    double *forces;        /* size */
+    uk_tree_matrix matrix; /* Minus their derivative in x. `left` does not depend on x. */
+
+    const double *masses; /* size: turn each equation's residual into a velocity. */
+    double speed_scale;   /* A velocity that is typical of the problem. */
+    double tolerance;
+    double noise; /* A residual under this that stops falling is rounding error. */
+
+    void *context;
+    /* Fills the wrenches, the forces and the constraints' values. False if x is out of bounds. */
+    bool (*evaluate)(const uk_problem *problem, const double *x);
+    /* Fills the matrix and the constraints' right sides, at the x last evaluated. */
+    void (*differentiate)(const uk_problem *problem);
+    /* Fills symmetric, positive blocks that come close to the matrix's along the left axes. */
+    void (*approximate)(const uk_problem *problem, uk_mat6 *blocks);
+};
+
+/* Adds the effect of impulses on a constraint's rows to wrenches and forces. */
+static inline void uk_constraint_push(const uk_constraint *constraint, const double *impulse,
+                                      uk_vec6 *wrenches, double *forces) {
+    if (constraint->coordinate >= 0) {
+        forces[constraint->coordinate] +=
+            constraint->coordinate_left * impulse[constraint->first_row];
+        return;
+    }
+    for (int side = constraint->nodes[0] < 0; side < 2; side++) {
+        uk_vec6 sum = wrenches[constraint->nodes[side]];
+        for (int row = constraint->first_row; row < constraint->end_row; row++) {
+            uk_vec6_accumulate(&sum, impulse[row], &constraint->left[side][row]);
+        }
+        wrenches[constraint->nodes[side]] = sum;
+    }
+}
+
+/* The change in a constraint's rows under a change in x, which has the given twists. */
+static inline void uk_constraint_sense(const uk_constraint *constraint, const uk_vec6 *twists,
+                                       const double *x, double *change) {
+    change[0] = change[1] = change[2] = 0;
+    if (constraint->coordinate >= 0) {
+        change[constraint->first_row] = constraint->coordinate_right * x[constraint->coordinate];
+        return;
+    }
+    for (int side = constraint->nodes[0] < 0; side < 2; side++) {
+        const uk_vec6 *twist = &twists[constraint->nodes[side]];
+        for (int row = constraint->first_row; row < constraint->end_row; row++) {
+            change[row] += uk_vec6_dot(&constraint->right[side][row], twist);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,182 @@
+#include "solvers/sensitivity.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A solve loses about as many digits as stiffness / mass has. Past this it is refined once. */
+static const double REFINE_ABOVE = 1e6;
+
+void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout *layout) {
+    UK_TAKE(layout, rows->wrenches, tree->node_count);
+    UK_TAKE(layout, rows->forces, tree->size);
+    UK_TAKE(layout, rows->x, tree->size);
+    UK_TAKE(layout, rows->twists, tree->node_count);
+    UK_TAKE(layout, rows->correction, tree->size);
+}
+
+uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem) {
+    problem->differentiate(problem);
+    uk_cones_linearize(problem, UK_CONES_JORDAN);
+    return uk_newton_factor(&solver->newton, problem, false);
+}
+
+static void record_offset(uk_tape *tape, const uk_constraint *c, uk_constraint_rows *rows) {
+    double per_kappa[3];
+    double per_friction_kappa[3];
+    double per_bound[3];
+    uk_cone_sensitivities(c, per_kappa, per_friction_kappa, per_bound);
+    for (int row = c->first_row; row < c->end_row; row++) {
+        uk_tape_add(tape, per_kappa[row], rows->kappa);
+        uk_tape_add(tape, per_friction_kappa[row], rows->friction_kappa);
+        uk_tape_add(tape, per_bound[row], rows->bound);
+        uk_tape_add(tape, per_bound[row] * c->point.impulse[0], rows->mu);
+        for (int other = c->first_row; other < c->end_row; other++) {
+            uk_tape_add(tape, -c->newton.stiffness[row][other], rows->value[other]);
+        }
+        rows->offset[row] = uk_tape_close(tape);
+    }
+}
+
+/* As uk_constraint_push. */
+static void record_push(uk_tape *tape, const uk_constraint *c, const uk_row *impulse,
+                        uk_row6 *wrenches, uk_row *forces) {
+    if (c->coordinate >= 0) {
+        forces[c->coordinate] =
+            uk_tape_sum(tape, 1, forces[c->coordinate], c->coordinate_left, impulse[c->first_row]);
+        return;
+    }
+    for (int side = c->nodes[0] < 0; side < 2; side++) {
+        uk_row6 *wrench = &wrenches[c->nodes[side]];
+        for (int i = 0; i < 6; i++) {
+            uk_tape_add(tape, 1, wrench->v[i]);
+            for (int row = c->first_row; row < c->end_row; row++) {
+                uk_tape_add(tape, c->left[side][row].v[i], impulse[row]);
+            }
+            wrench->v[i] = uk_tape_close(tape);
+        }
+    }
+}
+
+/* offset - stiffness d(value), under a change in x that has the given twists. */
+static void record_impulse(uk_tape *tape, const uk_constraint *c, const uk_row *offset,
+                           const uk_row6 *twists, const uk_row *x, uk_row *impulse) {
+    uk_row change[3] = {0};
+    for (int row = c->first_row; row < c->end_row; row++) {
+        if (c->coordinate >= 0) {
+            uk_tape_add(tape, c->coordinate_right, x[c->coordinate]);
+        }
+        for (int side = c->nodes[0] < 0; side < 2 && c->coordinate < 0; side++) {
+            uk_tape_add6(tape, 1, &c->right[side][row], &twists[c->nodes[side]]);
+        }
+        change[row] = uk_tape_close(tape);
+    }
+    for (int row = c->first_row; row < c->end_row; row++) {
+        uk_tape_add(tape, 1, offset[row]);
+        for (int other = c->first_row; other < c->end_row; other++) {
+            uk_tape_add(tape, -c->newton.stiffness[row][other], change[other]);
+        }
+        impulse[row] = uk_tape_close(tape);
+    }
+}
+
+/* As uk_low_rank_solve. The impulses go to the constraints' rows. */
+static void record_couplings(const uk_low_rank *update, const uk_problem *problem, uk_tape *tape,
+                             uk_sensitivity *rows, uk_row *x) {
+    uk_row impulses[UK_LOW_RANK_LIMIT];
+    for (int r = 0; r < update->rank; r++) {
+        const uk_constraint *c = update->constraints[r];
+        uk_constraint_rows *own = &rows->constraints.items[c - problem->constraints];
+        if (update->rows[r] == c->first_row) {
+            record_impulse(tape, c, own->offset, rows->twists, x, own->impulse);
+        }
+        impulses[r] = own->impulse[update->rows[r]];
+    }
+    uk_low_rank_record_solve(update, problem->tree, tape, impulses, x);
+    for (int r = 0; r < update->rank; r++) {
+        rows->constraints.items[update->constraints[r] - problem->constraints]
+            .impulse[update->rows[r]] = impulses[r];
+    }
+}
+
+/* As uk_newton_solve. Returns whether the twists that it leaves are those of x. */
+static bool record_solve(uk_newton *newton, const uk_problem *problem, uk_tape *tape,
+                         uk_sensitivity *rows, uk_row *x) {
+    const uk_tree *tree = problem->tree;
+    memcpy(rows->twists, rows->wrenches, (size_t)tree->node_count * sizeof(uk_row6));
+    memcpy(x, rows->forces, (size_t)tree->size * sizeof(uk_row));
+    for (int i = 0; i < problem->constraint_count; i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        if (!uk_newton_keeps_impulse(newton, c)) {
+            record_push(tape, c, rows->constraints.items[i].offset, rows->twists, x);
+        }
+    }
+    if (newton->is_sparse) {
+        uk_tree_record_gather(tree, problem->matrix.left, tape, rows->twists, x);
+        uk_sparse_record_solve(newton->sparse, tape, x);
+        return false;
+    }
+    uk_tree_record_solve(tree, &newton->factors, tape, rows->twists, x);
+    record_couplings(&newton->low_rank, problem, tape, rows, x);
+    return newton->low_rank.rank == 0;
+}
+
+/* Replaces the right side by what the solution leaves of it. The impulses stay unknowns of their
+ * own here, so their rounding error lies along the stiff directions, where it does no harm. */
+static void record_remainder(const uk_newton *newton, const uk_problem *problem, uk_tape *tape,
+                             uk_sensitivity *rows) {
+    const uk_tree *tree = problem->tree;
+    for (int i = 0; i < tree->node_count; i++) {
+        for (int r = 0; r < 6; r++) {
+            uk_tape_add(tape, 1, rows->wrenches[i].v[r]);
+            uk_tape_add6(tape, -1, &problem->matrix.blocks[i].row[r], &rows->twists[i]);
+            rows->wrenches[i].v[r] = uk_tape_close(tape);
+        }
+    }
+    for (int j = 0; j < tree->size; j++) {
+        rows->forces[j] =
+            uk_tape_sum(tape, 1, rows->forces[j], -problem->matrix.diagonal[j], rows->x[j]);
+    }
+    for (int i = 0; i < problem->constraint_count; i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        uk_constraint_rows *own = &rows->constraints.items[i];
+        const bool kept = uk_newton_keeps_impulse(newton, c);
+        uk_row impulse[3] = {0};
+        record_impulse(tape, c, own->offset, rows->twists, rows->x, impulse);
+        record_push(tape, c, kept ? own->impulse : impulse, rows->wrenches, rows->forces);
+        for (int row = c->first_row; row < c->end_row; row++) {
+            own->offset[row] = kept ? uk_tape_sum(tape, 1, impulse[row], -1, own->impulse[row]) : 0;
+        }
+    }
+}
+
+/* Stiffness on a single coordinate only enlarges one pivot, which loses nothing. */
+static bool needs_refinement(const uk_problem *problem) {
+    for (int i = 0; i < problem->constraint_count; i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        for (int row = c->first_row; row < c->end_row && c->coordinate < 0; row++) {
+            if (fabs(c->newton.stiffness[row][row]) > REFINE_ABOVE * c->mass) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+UK_KERNEL void uk_sensitivity_record(uk_solver *solver, const uk_problem *problem, uk_tape *tape,
+                                     uk_sensitivity *rows) {
+    for (int i = 0; i < problem->constraint_count; i++) {
+        record_offset(tape, &problem->constraints[i], &rows->constraints.items[i]);
+    }
+    const bool has_twists = record_solve(&solver->newton, problem, tape, rows, rows->x);
+    if (!needs_refinement(problem)) {
+        return;
+    }
+    if (!has_twists) {
+        uk_tree_record_spread(problem->tree, problem->matrix.right, tape, rows->x, rows->twists);
+    }
+    record_remainder(&solver->newton, problem, tape, rows);
+    record_solve(&solver->newton, problem, tape, rows, rows->correction);
+    for (int j = 0; j < problem->tree->size; j++) {
+        rows->x[j] = uk_tape_sum(tape, 1, rows->x[j], 1, rows->correction[j]);
+    }
+}

@@ -1,0 +1,41 @@
+/* The derivative of a problem's solution in its data, by the implicit function theorem. */
+#ifndef UK_SOLVERS_SENSITIVITY_H
+#define UK_SOLVERS_SENSITIVITY_H
+
+#include "solvers/interior_point.h"
+
+/* How a constraint's data change while x and the impulses stand still. */
+typedef struct uk_constraint_rows {
+    uk_row value[3];
+    uk_row kappa;
+    uk_row friction_kappa;
+    uk_row mu;
+    uk_row bound;
+
+    /* The solver's own. */
+    uk_row offset[3];
+    uk_row impulse[3];
+} uk_constraint_rows;
+
+typedef struct uk_sensitivity {
+    /* In: how the equations change, with the turning of the constraints' left sides included. */
+    uk_row6 *wrenches; /* nodes */
+    uk_row *forces;    /* size */
+    UK_ARRAY(uk_constraint_rows) constraints;
+    /* Out. */
+    uk_row *x; /* size */
+
+    uk_row6 *twists;    /* nodes */
+    uk_row *correction; /* size */
+} uk_sensitivity;
+
+void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout *layout);
+
+/* Factors the exact Newton matrix at the solution just found. */
+uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem);
+
+/* Records dx, using up the inputs. */
+void uk_sensitivity_record(uk_solver *solver, const uk_problem *problem, uk_tape *tape,
+                           uk_sensitivity *rows);
+
+#endif

@@ -1,0 +1,128 @@
+/* The features of spheres and capsules against each other. */
+#include "src/collision/narrow.h"
+
+enum { MOST_SWEEP_SAMPLES = 1000 };
+
+/* Two cores, each at the start and the end. */
+typedef struct encounter {
+    uk_segment cores[2][2]; /* [side][time] */
+    double radii;
+    double travel; /* Bounds how far any point of one moves against any of the other. */
+} encounter;
+
+static uk_segment core_at(const uk_segment ends[2], double time) {
+    const uk_segment from = ends[0];
+    return (uk_segment){
+        uk_vec3_add_scaled(from.centre, time, uk_vec3_sub(ends[1].centre, from.centre)),
+        uk_vec3_add_scaled(from.half, time, uk_vec3_sub(ends[1].half, from.half))};
+}
+
+static double gap_between(const encounter *e, uk_segment a, uk_segment b, double along[2]) {
+    return uk_vec3_norm(uk_segments_closest(a, b, along)) - e->radii;
+}
+
+static double start_gap(const encounter *e) {
+    double along[2];
+    return gap_between(e, e->cores[0][0], e->cores[1][0], along);
+}
+
+/* The gap at the end, unless the shapes pass deep into each other on the way: then the gap there.
+ * Each sample advances by what cannot close the gap, and at least a quarter of the radii. */
+static double swept_gap(const encounter *e, double along[2]) {
+    const double end = gap_between(e, e->cores[0][1], e->cores[1][1], along);
+    if (end < 0 || e->travel < end + e->radii / 2) {
+        return end;
+    }
+    double time = 0;
+    for (int i = 0; i < MOST_SWEEP_SAMPLES && time < 1; i++) {
+        double there[2];
+        const double gap =
+            gap_between(e, core_at(e->cores[0], time), core_at(e->cores[1], time), there);
+        if (gap < -e->radii / 8 && i > 0) {
+            along[0] = there[0];
+            along[1] = there[1];
+            return gap;
+        }
+        time += (uk_max(0, gap) + e->radii / 4) / e->travel;
+    }
+    return end;
+}
+
+static encounter make_encounter(const uk_collider *const pair[2]) {
+    encounter e = {.radii = pair[0]->radius + pair[1]->radius};
+    uk_vec3 shift = {0};
+    for (int side = 0; side < 2; side++) {
+        const uk_collider *c = pair[side];
+        for (int time = 0; time < 2; time++) {
+            e.cores[side][time] =
+                (uk_segment){c->centre[time], uk_vec3_scale(c->half_length, c->axis[time])};
+        }
+        e.travel += uk_vec3_norm(uk_vec3_sub(e.cores[side][1].half, e.cores[side][0].half));
+        shift = uk_vec3_sub(uk_vec3_sub(c->centre[1], c->centre[0]), shift);
+    }
+    e.travel += uk_vec3_norm(shift);
+    return e;
+}
+
+static uk_feature_pair whole_cores(const uk_collider *const pair[2], uk_fade fade, int id) {
+    uk_feature_pair features = {.fade = fade, .id = id};
+    for (int side = 0; side < 2; side++) {
+        features.sides[side].geom = pair[side]->geom;
+        features.sides[side].kind =
+            pair[side]->shape == UK_SHAPE_CAPSULE ? UK_FEATURE_SLIDING : UK_FEATURE_POINT;
+    }
+    return features;
+}
+
+static void emit_point(uk_search *search, uk_feature_pair features, int side, double along) {
+    features.sides[side].kind = UK_FEATURE_POINT;
+    features.sides[side].unit.z = along;
+    uk_search_emit(search, features);
+}
+
+/* Each end of each capsule against the other's axis. */
+static void try_ends(uk_search *search, const uk_collider *const pair[2], const encounter *whole) {
+    for (int i = 0; i < 4; i++) {
+        const int side = i / 2;
+        const double end = i % 2 ? 1 : -1;
+        encounter e = *whole;
+        for (int time = 0; time < 2; time++) {
+            e.cores[side][time] = (uk_segment){.centre = uk_segment_point(e.cores[side][time], end)};
+        }
+        double along[2];
+        if (uk_query_wants(&search->query, start_gap(&e), swept_gap(&e, along), e.travel)) {
+            emit_point(search, whole_cores(pair, UK_FADE_WHEN_TILTED, 2 + i), side, end);
+        }
+    }
+}
+
+UK_KERNEL void uk_find_between_rounds(uk_search *search, const uk_collider *first,
+                                      const uk_collider *other) {
+    const uk_query *query = &search->query;
+    const uk_collider *const pair[2] = {first, other};
+    const encounter e = make_encounter(pair);
+    double along[2];
+    const double gap = swept_gap(&e, along);
+    if (!uk_query_wants(query, query->reach > 0 ? start_gap(&e) : 0, gap, e.travel)) {
+        return;
+    }
+    if (first->shape == UK_SHAPE_SPHERE || other->shape == UK_SHAPE_SPHERE) {
+        uk_search_emit(search, whole_cores(pair, UK_FADE_NEVER, 0));
+        return;
+    }
+    const uk_vec3 tilt = uk_vec3_cross(first->axis[0], other->axis[0]);
+    const bool slides = uk_can_slide(tilt, uk_vec3_cross(first->axis[1], other->axis[1]));
+    if (slides) {
+        uk_search_emit(search, whole_cores(pair, UK_FADE_WHEN_FLUSH, 0));
+    } else if (query->round == 0 && uk_vec3_norm(tilt) > UK_NOISE_SINE) {
+        uk_feature_pair pinned = whole_cores(pair, UK_FADE_WHEN_FLUSH, 1);
+        pinned.sides[0].kind = UK_FEATURE_PINNED;
+        uk_search_emit(search, pinned);
+    } else if (query->round > 0 && uk_cuts_deeper(start_gap(&e), gap) && fabs(along[0]) < 1) {
+        emit_point(search, whole_cores(pair, UK_FADE_ALWAYS, UK_FIRST_ADDED_ID + query->round), 0,
+                   along[0]);
+    }
+    if (!slides || uk_vec3_norm(tilt) < UK_TILTED_SINE) {
+        try_ends(search, pair, &e);
+    }
+}

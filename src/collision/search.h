@@ -1,0 +1,53 @@
+/* Finds the pairs of features that come close while the links move from one pose to another. */
+#ifndef UK_COLLISION_SEARCH_H
+#define UK_COLLISION_SEARCH_H
+
+#include "src/collision/features.h"
+#include "src/collision/segments.h"
+#include "src/model/frames.h"
+
+/* A geom's origin and z axis in the world, at the start and at the end. */
+typedef struct uk_collider {
+    int geom;
+    int link;
+    uk_shape shape;
+    uk_vec3 local_axis;
+    double radius; /* See shapes.h. */
+    double half_length;
+    double bound;
+    uk_vec3 centre[2];
+    uk_vec3 axis[2];
+    double low[3]; /* A box round the whole sweep. */
+    double high[3];
+} uk_collider;
+
+typedef struct uk_query {
+    const uk_frames *frames[2]; /* Start and end. */
+    double reach;               /* m: wanted are features this close at the start, */
+    double margin;              /* m: and those this close at the end, */
+    double margin_per_travel;   /* plus this much of how far they moved. */
+    int round;                  /* 0 for a predicted motion; then counts the checks of a solved one. */
+} uk_query;
+
+typedef struct uk_search {
+    const uk_model *model;
+    uk_collider *colliders;
+    int collider_count;
+    int *planes; /* Indices of colliders. */
+    int plane_count;
+    int *sweep; /* Colliders that may meet one that is no plane, sorted along an axis. */
+    int sweep_count;
+
+    uk_query query;
+    UK_ARRAY(uk_feature_pair) found;
+    bool out_of_memory;
+} uk_search;
+
+void uk_search_layout(uk_search *search, const uk_model *model, uk_layout *layout);
+void uk_search_init(uk_search *search, const uk_model *model);
+void uk_search_free(uk_search *search);
+
+/* Fills `found`. The start must be that of the last round 0. False when memory runs out. */
+bool uk_search_run(uk_search *search, uk_query query);
+
+#endif

@@ -1,0 +1,37 @@
+/* What a contact or a joint limit asks of its gap at the end of a step, given the gap at the start.
+ *
+ * Gaps are in m, or rad for a hinge. */
+#ifndef UK_DYNAMICS_CLEARANCE_H
+#define UK_DYNAMICS_CLEARANCE_H
+
+#include <stdbool.h>
+
+/* kappa / (mass h) of hard contact, in m^2/s^3. A contact that bears its own weight then yields at
+ * this over g, a nanometre a second, whatever the step. */
+#define UK_HARDNESS 1e-8
+/* Smoothing fades out at this many times its length. */
+#define UK_REACH 10.0
+/* A gap may end this far below zero, which gives an exact fit the interior that a barrier needs. */
+#define UK_SLACK 1e-9
+
+typedef struct uk_clearance {
+    double start_gap;
+    double speed_unit; /* Scales the speed at which overlap is undone. */
+    /* Set when the constraint cannot give way, as between opposed overlaps. It then only keeps its
+     * overlap from growing, and is not smoothed. */
+    bool pinched;
+
+    double floor;    /* The least gap allowed at the end. */
+    double softness; /* (m/s)^2: the part of kappa / mass that comes from smoothing. */
+    double floor_slope; /* Their derivatives in the start gap. */
+    double softness_slope;
+} uk_clearance;
+
+/* Fills the last four fields. */
+void uk_clearance_update(uk_clearance *clearance, double h, double smoothing);
+
+static inline bool uk_clearance_is_recovering(const uk_clearance *clearance) {
+    return !clearance->pinched && clearance->start_gap < -UK_SLACK;
+}
+
+#endif

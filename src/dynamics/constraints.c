@@ -1,0 +1,131 @@
+#include "src/dynamics/constraints.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/dynamics/contact.h"
+
+/* An impulse this many times what would stop the whole model at its pace is no honest one. */
+static const double OVERLOAD = 20;
+
+static bool reserve_warm_start(uk_warm_start *warm, int count) {
+    return UK_RESERVE(warm->forces, count) && uk_key_map_reserve(&warm->index, (unsigned)count);
+}
+
+bool uk_constraints_reserve(uk_stepper *stepper) {
+    const int contacts = 4 * stepper->search.collider_count;
+    const int count = 2 * stepper->model->nv + contacts + 1;
+    return UK_RESERVE(stepper->constraints, count) && UK_RESERVE(stepper->sites, count) &&
+           UK_RESERVE(stepper->search.found, contacts) &&
+           uk_key_map_reserve(&stepper->site_index, (unsigned)count) &&
+           reserve_warm_start(&stepper->kept, count) && reserve_warm_start(&stepper->fresh, count);
+}
+
+void uk_constraints_free(uk_stepper *stepper) {
+    free(stepper->constraints.items);
+    free(stepper->sites.items);
+    uk_key_map_free(&stepper->site_index);
+    uk_key_map_free(&stepper->kept.index);
+    uk_key_map_free(&stepper->fresh.index);
+    free(stepper->kept.forces.items);
+    free(stepper->fresh.forces.items);
+}
+
+void uk_constraints_clear(uk_stepper *stepper) {
+    stepper->constraints.count = stepper->sites.count = stepper->problem.constraint_count = 0;
+    uk_key_map_clear(&stepper->site_index);
+}
+
+uk_constraint *uk_constraints_draft(uk_stepper *stepper, uk_site_kind kind, uint64_t key,
+                                    uk_site **site) {
+    const int index = stepper->constraints.count;
+    if (!UK_RESERVE(stepper->constraints, index + 1) || !UK_RESERVE(stepper->sites, index + 1)) {
+        return NULL;
+    }
+    stepper->problem.constraints = stepper->constraints.items;
+    *site = &stepper->sites.items[index];
+    memset(*site, 0, offsetof(uk_site, contact));
+    (*site)->kind = kind;
+    (*site)->key = key;
+    uk_constraint *c = &stepper->constraints.items[index];
+    *c = (uk_constraint){.coordinate = -1, .end_row = 1, .impulse_limit = INFINITY};
+    return c;
+}
+
+static void recall(const uk_stepper *stepper, const uk_site *site, uk_constraint *c) {
+    const int index = uk_key_map_get(&stepper->warm->index, site->key);
+    if (index < 0) {
+        return;
+    }
+    const uk_remembered force = stepper->warm->forces.items[index];
+    c->point.impulse[0] = stepper->h * force.normal;
+    for (int row = 1; row < c->end_row; row++) {
+        c->point.impulse[row] =
+            stepper->h * (site->kind == UK_SITE_CONTACT
+                              ? uk_vec3_dot(site->contact.directions[row], force.friction)
+                              : force.friction.x);
+    }
+}
+
+bool uk_constraints_accept(uk_stepper *stepper) {
+    const int index = stepper->constraints.count;
+    const uk_site *site = &stepper->sites.items[index];
+    if (!uk_key_map_set(&stepper->site_index, site->key, index)) {
+        return false;
+    }
+    recall(stepper, site, &stepper->constraints.items[index]);
+    stepper->constraints.count = stepper->sites.count = stepper->problem.constraint_count = index + 1;
+    return true;
+}
+
+void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_site *site, uk_constraint *c) {
+    uk_clearance *clearance = &site->clearance;
+    const bool is_contact = site->kind == UK_SITE_CONTACT;
+    uk_clearance_update(clearance, stepper->h, stepper->smoothing);
+    const double weight = is_contact ? site->contact.touch.weight : 1;
+    c->kappa = c->mass * (UK_HARDNESS * stepper->h + weight * clearance->softness);
+    c->friction_kappa = c->kappa * c->friction_share;
+    site->base = (clearance->start_gap - clearance->floor) / stepper->h;
+    c->impulse_limit = INFINITY;
+    if (uk_clearance_is_recovering(clearance) || clearance->softness > 0) {
+        const uk_scales *scales = &stepper->model->scales;
+        const bool turns = !is_contact && stepper->model->motions[site->index].type == UK_JOINT_HINGE;
+        const double mass = c->mass + scales->total_mass * (turns ? scales->length : 1);
+        c->impulse_limit = OVERLOAD * mass * (stepper->pace + stepper->smoothing / stepper->h);
+    }
+}
+
+bool uk_constraints_pinch(uk_stepper *stepper, bool overloaded_only) {
+    bool any = false;
+    for (int i = 0; i < stepper->constraints.count; i++) {
+        uk_site *site = &stepper->sites.items[i];
+        uk_constraint *c = &stepper->constraints.items[i];
+        if (overloaded_only ? c->point.impulse[0] > c->impulse_limit
+                            : uk_clearance_is_recovering(&site->clearance)) {
+            site->clearance.pinched = any = true;
+            uk_constraint_apply_clearance(stepper, site, c);
+        }
+        c->point = (uk_cone_point){0};
+    }
+    return any;
+}
+
+bool uk_constraints_remember(uk_stepper *stepper) {
+    uk_warm_start *fresh = &stepper->fresh;
+    if (!reserve_warm_start(fresh, stepper->constraints.count)) {
+        return false;
+    }
+    uk_key_map_clear(&fresh->index);
+    const double rate = 1 / stepper->h;
+    for (int i = 0; i < stepper->constraints.count; i++) {
+        const uk_site *site = &stepper->sites.items[i];
+        const uk_constraint *c = &stepper->constraints.items[i];
+        const uk_vec3 friction = site->kind == UK_SITE_CONTACT ? uk_contact_friction(site, c)
+                                                               : (uk_vec3){c->point.impulse[1], 0, 0};
+        fresh->forces.items[i] =
+            (uk_remembered){rate * c->point.impulse[0], uk_vec3_scale(rate, friction)};
+        uk_key_map_set(&fresh->index, site->key, i);
+    }
+    stepper->warm = fresh;
+    return true;
+}

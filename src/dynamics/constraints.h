@@ -1,0 +1,49 @@
+/* The list of a step's constraints, and what it remembers from the step before. */
+#ifndef UK_DYNAMICS_CONSTRAINTS_H
+#define UK_DYNAMICS_CONSTRAINTS_H
+
+#include "src/dynamics/stepper.h"
+
+/* m or rad: a solved step that closes a gap by this much has missed a constraint. */
+#define UK_MISS_DEPTH (2 * UK_SLACK)
+
+/* Makes room for what the model ordinarily needs. False when memory runs out. */
+bool uk_constraints_reserve(uk_stepper *stepper);
+void uk_constraints_free(uk_stepper *stepper);
+void uk_constraints_clear(uk_stepper *stepper);
+
+/* Names a constraint from step to step. The objects must be under 2^23, and `detail` under 2^16. */
+static inline uint64_t uk_site_key(uk_site_kind kind, int object, int other_object, int detail) {
+    return (uint64_t)kind << 62U | (uint64_t)object << 39U | (uint64_t)other_object << 16U |
+           (uint64_t)detail;
+}
+
+static inline bool uk_constraints_has(const uk_stepper *stepper, uint64_t key) {
+    return uk_key_map_get(&stepper->site_index, key) >= 0;
+}
+
+/* A blank unilateral constraint past the end of the list, and its site. NULL when memory runs out. */
+uk_constraint *uk_constraints_draft(uk_stepper *stepper, uk_site_kind kind, uint64_t key,
+                                    uk_site **site);
+/* Appends the draft, with the impulses that it had in the step before. */
+bool uk_constraints_accept(uk_stepper *stepper);
+
+/* Updates the site's clearance, and sets the constraint's kappas and limit to match. */
+void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_site *site, uk_constraint *c);
+
+/* Marks as pinched the constraints that are overloaded, or else all that are undoing overlap, and
+ * forgets the impulses. Returns whether there were any. */
+bool uk_constraints_pinch(uk_stepper *stepper, bool overloaded_only);
+
+/* Stores the impulses in `fresh`, and starts from those next. False when memory runs out. */
+bool uk_constraints_remember(uk_stepper *stepper);
+
+/* The change in a velocity that its joint's own forces would make within the step. */
+static inline double uk_self_acceleration(const uk_stepper *stepper, int dof) {
+    const double diagonal = stepper->problem.matrix.diagonal[dof];
+    const double armature = uk_dof_joint(stepper->model, dof)->armature;
+    return fabs(stepper->drive[dof] - diagonal * stepper->velocity[dof]) /
+           (stepper->model->scales.dof_mass[dof] + uk_max(0, diagonal - armature));
+}
+
+#endif

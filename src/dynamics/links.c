@@ -1,0 +1,198 @@
+#include "src/dynamics/links.h"
+
+#include "src/dynamics/inertia_rows.h"
+
+static uk_vec3 gravity_of(const uk_model *model) {
+    return uk_vec3_load(model->description.options.gravity);
+}
+
+static bool moves(const uk_stepper *stepper, int body) {
+    return stepper->model->bodies[body].link != UK_WORLD;
+}
+
+static uk_vec3 body_com(const uk_stepper *stepper, int body) {
+    const uk_placement place = stepper->model->bodies[body];
+    const uk_vec3 com = uk_vec3_load(stepper->model->description.bodies.items[body].com);
+    return uk_frame_point(&stepper->start.links[place.link], uk_pose_apply(place.pose, com));
+}
+
+UK_KERNEL void uk_links_begin(uk_stepper *stepper) {
+    const uk_model *model = stepper->model;
+    const uk_vec3 fall = uk_vec3_scale(stepper->h, gravity_of(model));
+    uk_tree_spread(&model->tree, stepper->start.axes, stepper->velocity, stepper->twists);
+    for (int i = 0; i < model->tree.node_count; i++) {
+        const uk_link_frame *frame = &stepper->start.links[i];
+        const double mass = model->links[i].inertia.mass;
+        uk_link_step *link = &stepper->links[i];
+        link->tensor = uk_link_tensor(&model->links[i], frame);
+        const uk_vec3 linear = uk_vec3_scale(mass, uk_velocity_at(&stepper->twists[i], frame->com));
+        const uk_vec3 spin = uk_mat3_apply(link->tensor, uk_angular(&stepper->twists[i]));
+        link->momentum = uk_wrench_at(frame->com, linear, spin);
+        link->incoming = uk_wrench_at(frame->com, uk_vec3_add_scaled(linear, mass, fall), spin);
+    }
+    for (int body = 0; stepper->has_externals && body < model->description.bodies.count; body++) {
+        const uk_external external = stepper->externals[body];
+        if (moves(stepper, body)) {
+            const uk_vec6 wrench =
+                uk_wrench_at(body_com(stepper, body), external.force, external.torque);
+            uk_vec6_accumulate(&stepper->links[model->bodies[body].link].incoming, stepper->h, &wrench);
+        }
+    }
+}
+
+/* T(phi) y */
+static uk_vec3 bend(const uk_link_step *link, uk_vec3 y) {
+    const uk_vec3 once = uk_vec3_cross(link->turn, y);
+    return uk_vec3_add_scaled(uk_vec3_add_scaled(y, 0.5, once), link->coefficient,
+                              uk_vec3_cross(link->turn, once));
+}
+
+UK_KERNEL double uk_links_evaluate(uk_stepper *stepper) {
+    const uk_model *model = stepper->model;
+    const double rate = 1 / stepper->h;
+    double largest = 0;
+    for (int i = 0; i < model->tree.node_count; i++) {
+        const uk_link_frame *start = &stepper->start.links[i];
+        const uk_link_frame *end = &stepper->end.links[i];
+        uk_link_step *link = &stepper->links[i];
+        link->turn = uk_quat_log(uk_quat_multiply(end->rotation, uk_quat_conjugate(start->rotation)));
+        const double squared = uk_vec3_dot(link->turn, link->turn);
+        largest = uk_max(largest, squared);
+        link->coefficient = uk_log_coefficient(squared);
+        const uk_vec3 spin = bend(link, uk_mat3_apply(link->tensor, uk_vec3_scale(rate, link->turn)));
+        const uk_vec3 linear =
+            uk_vec3_scale(model->links[i].inertia.mass * rate, uk_vec3_sub(end->com, start->com));
+        link->carried = uk_wrench_at(start->com, linear, spin);
+        stepper->problem.wrenches[i] = link->incoming;
+        uk_vec6_accumulate(&stepper->problem.wrenches[i], -1, &link->carried);
+    }
+    return largest;
+}
+
+/* d(T(phi) J phi) / d(phi) */
+static uk_mat3 spin_slope(const uk_link_step *link) {
+    const uk_vec3 phi = link->turn;
+    const uk_vec3 y = uk_mat3_apply(link->tensor, phi);
+    const double c = link->coefficient;
+    const double c_slope = uk_log_coefficient_slope(uk_vec3_dot(phi, phi), c);
+    const uk_vec3 along_phi = uk_vec3_add_scaled(uk_vec3_scale(-2 * c, y), 2 * c_slope,
+                                                 uk_vec3_cross(phi, uk_vec3_cross(phi, y)));
+    uk_mat3 slope = uk_mat3_multiply(link->turn_slope, link->tensor);
+    slope = uk_mat3_add_scaled(slope, -0.5, uk_mat3_skew(y));
+    slope = uk_mat3_add_scaled(slope, c, uk_mat3_diagonal(uk_vec3_dot(phi, y)));
+    slope = uk_mat3_add_scaled(slope, c, uk_mat3_outer(phi, y));
+    return uk_mat3_add_scaled(slope, 1, uk_mat3_outer(along_phi, phi));
+}
+
+/* A block is h d(carried) / d(twist of the end pose). */
+UK_KERNEL void uk_links_differentiate(uk_stepper *stepper) {
+    for (int i = 0; i < stepper->model->tree.node_count; i++) {
+        uk_link_step *link = &stepper->links[i];
+        link->turn_slope = uk_turn_polynomial(link->turn, 0.5, link->coefficient);
+        stepper->problem.matrix.blocks[i] = uk_spatial_inertia(
+            stepper->model->links[i].inertia.mass, stepper->start.links[i].com,
+            stepper->end.links[i].com,
+            uk_mat3_multiply(spin_slope(link), uk_mat3_transpose(link->turn_slope)));
+    }
+}
+
+/* d(moment of a fixed force) / d(twist of the point that it acts on) */
+static uk_mat6 force_slope(uk_vec3 point, uk_vec3 force) {
+    const uk_mat3 zero = uk_mat3_diagonal(0);
+    return uk_mat6_from_blocks(uk_mat3_multiply(uk_mat3_skew(force), uk_mat3_skew(point)),
+                               uk_mat3_skew(uk_vec3_scale(-1, force)), zero, zero);
+}
+
+/* Moving both poses alike carries the momentum along, so the start pose enters `carried` as that
+ * less the end pose's part. */
+static void record_link(const uk_stepper *stepper, int i, uk_partials *partials) {
+    uk_tape *tape = &partials->tape;
+    const uk_link_step *link = &stepper->links[i];
+    const uk_mat6 *block = &stepper->problem.matrix.blocks[i];
+    const double mass = stepper->model->links[i].inertia.mass;
+    const uk_vec3 com = stepper->start.links[i].com;
+    const uk_mat6 inertia = uk_spatial_inertia(mass, com, com, link->tensor);
+    uk_mat6 carried_slope = uk_carry_wrench_matrix(&link->carried);
+    uk_mat6_accumulate(&carried_slope, -1 / stepper->h, block);
+    uk_mat6 incoming_slope =
+        force_slope(com, uk_vec3_scale(stepper->h * mass, gravity_of(stepper->model)));
+    const uk_mat6 momentum_slope = uk_carry_wrench_matrix(&link->momentum);
+    uk_mat6_accumulate(&incoming_slope, 1, &momentum_slope);
+    for (int r = 0; r < 6; r++) {
+        uk_tape_add6(tape, 1, &carried_slope.row[r], &partials->start.twists[i]);
+        partials->carried[i].v[r] = uk_tape_close(tape);
+        uk_tape_add(tape, -1, partials->carried[i].v[r]);
+        uk_tape_add6(tape, 1, &incoming_slope.row[r], &partials->start.twists[i]);
+        uk_tape_add6(tape, 1, &inertia.row[r], &partials->start.drifts[i]);
+        if (partials->params.used[UK_FIELD_JOINT_POS]) {
+            uk_tape_add6(tape, -1 / stepper->h, &block->row[r], &partials->end.twists[i]);
+        }
+        partials->equations.wrenches[i].v[r] = uk_tape_close(tape);
+    }
+    if (partials->params.used[UK_FIELD_GRAVITY]) {
+        uk_tape_add_force(tape, &partials->equations.wrenches[i], stepper->h * mass, com,
+                          (uk_row3){0}, (uk_vec3){0},
+                          uk_param_row3(&partials->params, UK_FIELD_GRAVITY, 0));
+    }
+}
+
+static void record_external(const uk_stepper *stepper, int body, uk_partials *partials) {
+    const uk_placement place = stepper->model->bodies[body];
+    const uk_quat rotation =
+        uk_quat_multiply(stepper->start.links[place.link].rotation, place.pose.rotation);
+    const uk_vec3 com = body_com(stepper, body);
+    const uk_row3 shift =
+        UK_SUM3(&partials->tape,
+                {uk_quat_matrix(rotation), uk_param_row3(&partials->params, UK_FIELD_BODY_COM, body)});
+    const uk_row3 d_com =
+        uk_tape_move_point(&partials->tape, &partials->start.twists[place.link], com, shift);
+    uk_tape_add_force(&partials->tape, &partials->equations.wrenches[place.link], stepper->h, com,
+                      d_com, stepper->externals[body].force, (uk_row3){0});
+}
+
+static void record_inertia(const uk_stepper *stepper, int i, const uk_inertia_change *change,
+                           uk_partials *partials) {
+    const uk_link_frame *start = &stepper->start.links[i];
+    const uk_link_frame *end = &stepper->end.links[i];
+    const uk_link_step *link = &stepper->links[i];
+    const uk_vec3 moment = uk_mat3_apply(start->matrix, change->moment);
+    const uk_vec3 travel = uk_vec3_sub(end->com, start->com);
+    const uk_vec3 linear = uk_vec3_add_scaled(
+        uk_vec3_sub(uk_mat3_apply(end->matrix, change->moment), moment), change->mass, travel);
+    const uk_vec3 spin =
+        bend(link, uk_mat3_apply(uk_mat3_congruence(start->matrix, change->tensor), link->turn));
+    const uk_vec6 carried =
+        uk_wrench_at(start->com, linear, uk_vec3_add(spin, uk_vec3_cross(moment, travel)));
+    const uk_vec3 gravity = gravity_of(stepper->model);
+    const uk_vec6 weight = uk_wrench_at(start->com, uk_vec3_scale(change->mass, gravity),
+                                        uk_vec3_cross(moment, gravity));
+    uk_vec6 wrench = uk_momentum_change(change, start, &partials->velocities[i]);
+    uk_vec6_accumulate(&wrench, stepper->h, &weight);
+    uk_vec6_accumulate(&wrench, -1 / stepper->h, &carried);
+    uk_tape_extend6(&partials->tape, &partials->carried[i], 1 / stepper->h, &carried, change->row);
+    uk_tape_extend6(&partials->tape, &partials->equations.wrenches[i], 1, &wrench, change->row);
+}
+
+UK_KERNEL static void record_links(const uk_stepper *stepper, uk_partials *partials) {
+    for (int i = 0; i < stepper->model->tree.node_count; i++) {
+        record_link(stepper, i, partials);
+    }
+}
+
+void uk_links_record(const uk_stepper *stepper, uk_partials *partials) {
+    const uk_model *model = stepper->model;
+    record_links(stepper, partials);
+    for (int body = 0; stepper->has_externals && body < model->description.bodies.count; body++) {
+        if (moves(stepper, body)) {
+            record_external(stepper, body, partials);
+        }
+    }
+    for (int body = 0; uk_any_inertia_rows(&partials->params) && body < model->description.bodies.count;
+         body++) {
+        uk_inertia_change changes[UK_INERTIA_ENTRIES];
+        const int count = uk_inertia_changes(model, &partials->params, body, changes);
+        for (int k = 0; k < count; k++) {
+            record_inertia(stepper, model->bodies[body].link, &changes[k], partials);
+        }
+    }
+}

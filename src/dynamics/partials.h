@@ -1,0 +1,33 @@
+/* The derivatives of a step's quantities, as rows of a tape.
+ *
+ * The step's equations are first differentiated with q_k+1 held still, so that u moves against
+ * q_k. The solver then finds the change in u, and so in q_k+1, that restores them. */
+#ifndef UK_DYNAMICS_PARTIALS_H
+#define UK_DYNAMICS_PARTIALS_H
+
+#include "solvers/sensitivity.h"
+#include "src/model/param_rows.h"
+
+/* How a change of qpos, velocity and joint anchors moves the links at one pose. */
+typedef struct uk_pose_rows {
+    uk_row6 *twists;   /* links, and UK_WORLD */
+    uk_row6 *drifts;   /* links: the change in its velocity, less that of being carried along. */
+    uk_row6 *carriers; /* motions: twist of the frame that holds its axes. */
+} uk_pose_rows;
+
+typedef struct uk_partials {
+    uk_tape tape;
+    uk_param_rows params;
+    int first_ctrl;   /* Input of the first control. */
+    uk_row *position; /* nv */
+    uk_row *velocity; /* nv */
+    uk_row *u;        /* nv */
+    uk_row *zeros;    /* nv */
+    uk_pose_rows start;
+    uk_pose_rows end;
+    uk_row6 *carried; /* links: their carried momenta, with the end pose held still. */
+    uk_sensitivity equations;
+    uk_vec6 *velocities; /* links: scratch. */
+} uk_partials;
+
+#endif

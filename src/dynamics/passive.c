@@ -1,0 +1,85 @@
+#include "src/dynamics/passive.h"
+
+static const uk_joint_spec *joint_of(const uk_model *model, const uk_motion *motion) {
+    return &model->description.joints.items[motion->joint];
+}
+
+/* From the spring's rest; x alone unless the motion is a ball. */
+static uk_vec3 stretch_of(const uk_model *model, const uk_motion *motion, const double *qpos) {
+    if (motion->type == UK_JOINT_BALL) {
+        return uk_quat_difference(uk_quat_load(model->qpos0 + motion->qpos),
+                                  uk_quat_load(qpos + motion->qpos));
+    }
+    return (uk_vec3){qpos[motion->qpos] - motion->rest, 0, 0};
+}
+
+/* How far past the start of the step the spring looks. */
+static double foresight(const uk_stepper *stepper, int dof) {
+    return stepper->model->dofs[dof].stiff_spring ? stepper->h : 0;
+}
+
+void uk_passive_begin(uk_stepper *stepper) {
+    const uk_model *model = stepper->model;
+    const double h = stepper->h;
+    for (int m = 0; m < model->motion_count; m++) {
+        const uk_motion *motion = &model->motions[m];
+        const uk_joint_spec *joint = joint_of(model, motion);
+        double stretch[3] = {0};
+        if (joint->stiffness > 0) {
+            uk_vec3_store(stretch_of(model, motion, stepper->qpos), stretch);
+        }
+        for (int k = 0; k < (motion->type == UK_JOINT_BALL ? 3 : 1); k++) {
+            const int j = motion->dof + k;
+            stepper->drive[j] =
+                joint->armature * stepper->velocity[j] - h * joint->stiffness * stretch[k];
+            stepper->problem.matrix.diagonal[j] =
+                joint->armature + h * (joint->damping + joint->stiffness * foresight(stepper, j));
+        }
+    }
+}
+
+static void record_motion(const uk_stepper *stepper, const uk_motion *motion,
+                          uk_partials *partials) {
+    uk_tape *tape = &partials->tape;
+    const uk_joint_spec *joint = joint_of(stepper->model, motion);
+    const double h = stepper->h;
+    const bool ball = motion->type == UK_JOINT_BALL;
+    const uk_row stiffness = uk_param_row(&partials->params, UK_FIELD_JOINT_STIFFNESS, motion->joint, 0);
+    const uk_row *position = partials->position + motion->dof;
+    const uk_row3 d_position = {position[0], ball ? position[1] : 0, ball ? position[2] : 0};
+    double stretch[3] = {0};
+    uk_mat3 stretch_slope = uk_mat3_diagonal(1);
+    if (joint->stiffness > 0 || stiffness) {
+        uk_vec3_store(stretch_of(stepper->model, motion, stepper->qpos), stretch);
+        stretch_slope = ball ? uk_log_jacobian(uk_vec3_load(stretch)) : stretch_slope;
+    }
+    for (int k = 0; k < (ball ? 3 : 1); k++) {
+        const int j = motion->dof + k;
+        const double u = stepper->u[j];
+        uk_tape_add(tape, joint->armature, partials->velocity[j]);
+        uk_tape_add(tape, -joint->armature - h * (joint->damping + joint->stiffness * foresight(stepper, j)),
+                    partials->u[j]);
+        uk_tape_add3(tape, -h * joint->stiffness, stretch_slope.row[k], d_position);
+        uk_tape_add(tape, -h * (stretch[k] + foresight(stepper, j) * u), stiffness);
+        uk_tape_add(tape, -h * u,
+                    uk_param_row(&partials->params, UK_FIELD_JOINT_DAMPING, motion->joint, 0));
+        uk_tape_add(tape, stepper->velocity[j] - u,
+                    uk_param_row(&partials->params, UK_FIELD_JOINT_ARMATURE, motion->joint, 0));
+        partials->equations.forces[j] = uk_tape_close(tape);
+    }
+}
+
+void uk_passive_record(const uk_stepper *stepper, uk_partials *partials) {
+    for (int m = 0; m < stepper->model->motion_count; m++) {
+        record_motion(stepper, &stepper->model->motions[m], partials);
+    }
+}
+
+double uk_spring_energy(const uk_model *model, const double *qpos) {
+    double energy = 0;
+    for (int m = 0; m < model->motion_count; m++) {
+        const uk_vec3 stretch = stretch_of(model, &model->motions[m], qpos);
+        energy += joint_of(model, &model->motions[m])->stiffness * uk_vec3_dot(stretch, stretch) / 2;
+    }
+    return energy;
+}

@@ -1,0 +1,205 @@
+#include "src/dynamics/step.h"
+
+#include <string.h>
+
+#include "src/dynamics/actuators.h"
+#include "src/dynamics/constraints.h"
+#include "src/dynamics/contact.h"
+#include "src/dynamics/dry_friction.h"
+#include "src/dynamics/equations.h"
+#include "src/dynamics/limits.h"
+#include "src/dynamics/projection.h"
+#include "src/support/error.h"
+#include <stdio.h>
+extern double T[16]; extern int TRACE; long STAT[16];
+
+enum {
+    MOST_HALVINGS = 12,
+    LAST_RESORT_HALVINGS = 4, /* Exact friction gets this many tries at shorter steps first. */
+    MOST_ROUNDS = 100
+};
+
+/* A part of a step. */
+typedef struct part {
+    int halvings;
+    bool converged;
+    bool too_long; /* It was solved, but a shorter one would be solved better. */
+    double residual;
+} part;
+
+/* Adds the constraints that the present u breaks; in round 0, all that it comes near. */
+static uk_outcome find_constraints(uk_stepper *stepper, int round, part *p) {
+    const bool predicting = round == 0;
+    uk_query query = {.frames = {&stepper->start, &stepper->end}, .margin = -UK_MISS_DEPTH, .round = round};
+    if (predicting) {
+        query.reach = UK_REACH * stepper->smoothing;
+        query.margin = stepper->h * ((T[7]?T[7]:2) * stepper->problem.speed_scale + (T[8]?T[8]:0.03) * stepper->pace);
+        query.margin_per_travel = T[9]?T[9]:0.25;
+    }
+    if (!uk_limits_find(stepper, predicting) || !uk_force_limits_find(stepper, predicting) ||
+        !uk_search_run(&stepper->search, query)) {
+        return UK_OUT_OF_MEMORY;
+    }
+    for (int i = 0; i < stepper->search.found.count; i++) {
+        const uk_admission admission = uk_contact_add(stepper, stepper->search.found.items[i]);
+        if (admission == UK_CONTACT_NO_MEMORY) {
+            return UK_OUT_OF_MEMORY;
+        }
+        p->too_long |= admission == UK_CONTACT_UNSTOPPABLE && !predicting;
+    }
+    return UK_SOLVED;
+}
+
+/* Solves for u under the constraints found so far. */
+static uk_outcome solve(uk_stepper *stepper, part *p) {
+    uk_outcome outcome = UK_STALLED;
+    do {
+        outcome = uk_ladder_solve(&stepper->ladder, &stepper->problem, stepper->u);
+    } while ((outcome == UK_OVERLOADED || outcome == UK_STALLED) &&
+             uk_constraints_pinch(stepper, outcome == UK_OVERLOADED));
+    if (outcome == UK_STALLED && p->halvings >= LAST_RESORT_HALVINGS) {
+        outcome = uk_ladder_solve_fixed_bounds(&stepper->ladder, &stepper->problem, stepper->u);
+        p->converged = false;
+    }
+    const double residual = stepper->ladder.solver.residual;
+    p->residual = p->converged ? residual : uk_max(p->residual, residual);
+    return outcome;
+}
+
+static uk_outcome solve_until_nothing_is_missed(uk_stepper *stepper, part *p) {
+    uk_constraints_clear(stepper);
+    if (!uk_dry_friction_add(stepper)) {
+        return UK_OUT_OF_MEMORY;
+    }
+    uk_outcome outcome = find_constraints(stepper, 0, p);
+    for (int round = 1; round < MOST_ROUNDS && outcome == UK_SOLVED; round++) {
+        const int known = stepper->constraints.count;
+        STAT[0]++; STAT[1]+=known;
+        if(TRACE) printf(" solve h=%g round %d\n",stepper->h,round);
+        outcome = solve(stepper, p);
+        if (outcome == UK_SOLVED) {
+            outcome = find_constraints(stepper, round, p);
+        }
+        if (stepper->constraints.count == known) {
+            return outcome;
+        }
+    }
+    return outcome == UK_SOLVED ? UK_STALLED : outcome;
+}
+
+/* Whether a contact bears load though its shapes have gone round each other. */
+static bool has_passed_contact(const uk_stepper *stepper) {
+    for (int i = 0; i < stepper->constraints.count; i++) {
+        const uk_site *site = &stepper->sites.items[i];
+        const uk_constraint *c = &stepper->constraints.items[i];
+        if (site->kind == UK_SITE_CONTACT && site->contact.touch.end.passed &&
+            site->clearance.start_gap > -site->contact.touch.start.distance &&
+            c->point.impulse[0] > c->mass * c->point.slack[0]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Between the two poses the links only coast, which keeps their kinetic energy. */
+static bool project_and_check(uk_stepper *stepper, part *p) {
+    double before = INFINITY;
+    if (stepper->largest_turn > (T[10]?T[10]:0.3) && uk_project(stepper, &stepper->start)) {
+        before = uk_projected_energy(stepper);
+    }
+    if (!uk_project(stepper, &stepper->end)) {
+        return false;
+    }
+    if (isfinite(before)) {
+        p->too_long |= fabs(uk_projected_energy(stepper) - before) > (T[11]?T[11]:0.1) * before;
+        if(TRACE) printf("  turn %g energy %g -> %g\n",stepper->largest_turn,before,uk_projected_energy(stepper));
+    }
+    return true;
+}
+
+static uk_outcome solve_part(uk_stepper *stepper, part *p) {
+    uk_equations_begin(stepper);
+    memcpy(stepper->u, stepper->velocity, (size_t)stepper->model->nv * sizeof(double));
+    if (!uk_equations_place(stepper, stepper->u)) {
+        return UK_OUT_OF_BOUNDS;
+    }
+    const uk_outcome outcome = solve_until_nothing_is_missed(stepper, p);
+    if (outcome != UK_SOLVED) {
+        return outcome;
+    }
+    p->too_long |= has_passed_contact(stepper);
+    if (!project_and_check(stepper, p) || (p->too_long && p->halvings < MOST_HALVINGS)) {
+        return UK_STALLED;
+    }
+    return UK_SOLVED;
+}
+
+static void move_on(uk_stepper *stepper) {
+    const uk_model *model = stepper->model;
+    for (int m = 0; m < model->motion_count; m++) {
+        const uk_motion *motion = &model->motions[m];
+        double *qpos = stepper->qpos + motion->qpos;
+        if (motion->type == UK_JOINT_BALL) {
+            uk_quat_store(uk_quat_normalize(stepper->end.motions[m].turn), qpos);
+        } else {
+            *qpos += stepper->h * stepper->u[motion->dof];
+        }
+    }
+    memcpy(stepper->velocity, stepper->next_velocity, (size_t)model->nv * sizeof(double));
+}
+
+static uk_outcome take_part(uk_stepper *stepper, int halvings, const uk_observer *observer,
+                            uk_step_info *info) {
+    part p = {.halvings = halvings, .converged = true};
+    stepper->h = ldexp(stepper->model->description.options.timestep, -halvings);
+    const uk_outcome outcome = solve_part(stepper, &p);
+    if (outcome != UK_SOLVED) {
+        return outcome;
+    }
+    const uk_factoring observed = observer ? observer->solved(stepper, observer->context) : UK_FACTORED;
+    if (observed != UK_FACTORED) {
+        return observed == UK_FACTOR_SINGULAR ? UK_STALLED : UK_OUT_OF_MEMORY;
+    }
+    if (!uk_constraints_remember(stepper)) {
+        return UK_OUT_OF_MEMORY;
+    }
+    move_on(stepper);
+    info->substeps++;
+    info->converged = info->converged && p.converged;
+    info->residual = uk_max(info->residual, p.residual);
+    return UK_SOLVED;
+}
+
+static uk_status fail(const uk_stepper *stepper, uk_outcome outcome, uk_error *error) {
+    if (outcome == UK_OUT_OF_MEMORY) {
+        return UK_FAIL_MEMORY(error);
+    }
+    return UK_FAIL(error, UK_STEP_FAILED, "the step could not be solved, even in parts of %g s: %s",
+                   stepper->h,
+                   outcome == UK_OUT_OF_BOUNDS
+                       ? "a body turns too fast; check the velocities, controls and wrenches"
+                       : "the solver did not converge; check for huge values, or for joints that "
+                         "line up with no mass between them");
+}
+
+/* A part that fails is halved. `done` counts the shortest parts there can be, so its trailing
+ * zeros tell how long the next part may be again. */
+uk_status uk_step(uk_stepper *stepper, const uk_observer *observer, uk_step_info *info,
+                  uk_error *error) {
+    *info = (uk_step_info){.size = sizeof *info, .converged = 1};
+    stepper->ladder.solver.iterations = 0;
+    stepper->warm = &stepper->kept;
+    const unsigned whole = 1U << (unsigned)MOST_HALVINGS;
+    int halvings = 0;
+    for (unsigned done = 0; done < whole;) {
+        const uk_outcome outcome = take_part(stepper, halvings, observer, info);
+        if (outcome == UK_SOLVED) {
+            done += whole >> (unsigned)halvings;
+            halvings = MOST_HALVINGS - __builtin_ctz(done);
+        } else if (outcome == UK_OUT_OF_MEMORY || halvings++ == MOST_HALVINGS) {
+            return fail(stepper, outcome, error);
+        }
+    }
+    info->iterations = stepper->ladder.solver.iterations;
+    return UK_OK;
+}

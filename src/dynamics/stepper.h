@@ -1,0 +1,117 @@
+/* All that a step works on. Its stages, each in a file of its own, share this one struct.
+ *
+ * The unknown is the mean velocity u over the step, so that q_k+1 = integrate(q_k, h u) and every
+ * link sits exactly on its joints. Arrays of nv entries are in the links' order, not qvel's. */
+#ifndef UK_DYNAMICS_STEPPER_H
+#define UK_DYNAMICS_STEPPER_H
+
+#include "solvers/ladder.h"
+#include "src/collision/search.h"
+#include "src/collision/touch.h"
+#include "src/dynamics/clearance.h"
+#include "src/model/pairs.h"
+
+typedef struct uk_link_step {
+    uk_mat3 tensor;     /* Inertia about the com, in world axes at the start. */
+    uk_vec6 momentum;   /* At the start. */
+    uk_vec6 incoming;   /* That, plus the impulse of gravity and the external wrenches. */
+    uk_vec3 turn;       /* phi = log(R_k+1 R_k') */
+    double coefficient; /* uk_log_coefficient of it. */
+    uk_mat3 turn_slope; /* uk_log_jacobian of it, once differentiated. */
+    uk_vec6 carried;    /* The momentum that the link takes into the end pose. */
+} uk_link_step;
+
+typedef enum uk_site_kind {
+    UK_SITE_CONTACT,
+    UK_SITE_LIMIT,
+    UK_SITE_DRY_FRICTION,
+    UK_SITE_FORCE_LIMIT
+} uk_site_kind;
+
+typedef struct uk_contact_site {
+    uk_touch touch;
+    uk_friction friction;
+    uk_vec3 point;         /* Where the impulse acts. */
+    uk_vec3 directions[3]; /* The normal and two tangents, at the start. */
+    /* h slip = drift + (shares . turns) x lever; see contact.c. */
+    double shares[2];
+    uk_vec3 markers[2]; /* The points whose drift counts, at the end, each from its own origin. */
+    uk_vec3 spin;
+    uk_vec3 lever;
+    uk_vec3 slip;
+} uk_contact_site;
+
+/* What a constraint of the solver stands for. */
+typedef struct uk_site {
+    uk_site_kind kind;
+    uint64_t key;
+    int index;   /* The motion of a limit, the dof of dry friction, or the actuator. */
+    double sign; /* 1 for a lower bound, -1 for an upper. */
+    double base; /* The value at u = 0, for a constraint on one coordinate. */
+    uk_clearance clearance; /* Of a contact or a limit. */
+    uk_contact_site contact;
+} uk_site;
+
+/* A constraint's force in an earlier step. */
+typedef struct uk_remembered {
+    double normal;
+    uk_vec3 friction; /* World axes; x alone for a joint. */
+} uk_remembered;
+
+typedef struct uk_warm_start {
+    uk_key_map index;
+    UK_ARRAY(uk_remembered) forces;
+} uk_warm_start;
+
+typedef struct uk_external {
+    uk_vec3 force;
+    uk_vec3 torque;
+} uk_external;
+
+typedef struct uk_stepper {
+    const uk_model *model;
+    uk_external *externals; /* bodies */
+    bool has_externals;
+
+    /* The step in hand, or the part of it. */
+    double h;
+    double smoothing;
+    double *ctrl;     /* nu, as given. */
+    double *qpos;     /* nq */
+    double *velocity; /* nv */
+    double *u;        /* nv */
+    double *next_velocity;
+
+    uk_frames start;
+    uk_frames end;
+    double *placed_u;    /* nv: the u that `end` and the links' momenta belong to, */
+    bool is_placed;      /* if any. */
+    double largest_turn; /* rad, of any link. */
+    uk_link_step *links; /* links[UK_WORLD] is valid too. */
+    uk_vec6 *twists;     /* links: scratch. */
+    double *drive;       /* nv: the joints' own impulse at u = 0, armature's momentum included. */
+    double pace;         /* m/s or rad/s: the most that any velocity may come to. */
+
+    uk_search search;
+    UK_ARRAY(uk_constraint) constraints;
+    UK_ARRAY(uk_site) sites; /* One for each constraint. */
+    uk_key_map site_index;
+    uk_warm_start kept;  /* From the last step that counted. */
+    uk_warm_start fresh; /* From the step in hand. */
+    const uk_warm_start *warm;
+
+    uk_problem problem;
+    uk_ladder ladder;
+    uk_tree_factors mass; /* At the end pose, after the projection. */
+    void *memory;
+} uk_stepper;
+
+/* `stepper` starts out zeroed. False when memory runs out; free it in either case. */
+bool uk_stepper_create(uk_stepper *stepper, const uk_model *model, double tolerance);
+void uk_stepper_free(uk_stepper *stepper);
+
+/* Copies a state into `qpos` and `velocity`, or back out. */
+void uk_stepper_load(uk_stepper *stepper, const double *state);
+void uk_stepper_store(const uk_stepper *stepper, double *state);
+
+#endif

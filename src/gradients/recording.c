@@ -1,0 +1,162 @@
+#include "src/gradients/recording.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/dynamics/actuators.h"
+#include "src/dynamics/contact.h"
+#include "src/dynamics/dry_friction.h"
+#include "src/dynamics/limits.h"
+#include "src/dynamics/links.h"
+#include "src/dynamics/passive.h"
+#include "src/dynamics/pose_rows.h"
+#include "src/dynamics/projection.h"
+#include "src/support/error.h"
+
+static void lay_out_pose(uk_pose_rows *rows, const uk_model *model, uk_layout *layout) {
+    UK_TAKE(layout, rows->twists, model->tree.node_count + 1);
+    UK_TAKE(layout, rows->drifts, model->tree.node_count);
+    UK_TAKE(layout, rows->carriers, model->motion_count);
+}
+
+static void lay_out(uk_recording *recording, const uk_model *model, uk_layout *layout) {
+    uk_partials *partials = &recording->partials;
+    uk_param_rows_layout(&partials->params, model, layout);
+    UK_TAKE(layout, partials->position, model->nv);
+    UK_TAKE(layout, partials->velocity, model->nv);
+    UK_TAKE(layout, partials->u, model->nv);
+    UK_TAKE(layout, partials->zeros, model->nv);
+    lay_out_pose(&partials->start, model, layout);
+    lay_out_pose(&partials->end, model, layout);
+    UK_TAKE(layout, partials->carried, model->tree.node_count);
+    uk_sensitivity_layout(&partials->equations, &model->tree, layout);
+    UK_TAKE(layout, partials->velocities, model->tree.node_count);
+    UK_TAKE(layout, recording->outputs, 2 * model->nv);
+}
+
+bool uk_recording_create(uk_recording *recording, const uk_model *model) {
+    uk_layout layout = {0};
+    lay_out(recording, model, &layout);
+    if (!uk_layout_allocate(&layout)) {
+        return false;
+    }
+    lay_out(recording, model, &layout);
+    recording->memory = layout.block;
+    recording->partials.start.twists++;
+    recording->partials.end.twists++;
+    recording->partials.first_ctrl = 2 * model->nv;
+    return true;
+}
+
+void uk_recording_free(uk_recording *recording) {
+    uk_tape_free(&recording->partials.tape);
+    free(recording->partials.equations.constraints.items);
+    free(recording->memory);
+}
+
+/* to = scale from for a hinge or slide, and  scale slope(h u) from  for a ball. */
+static void map_motions(const uk_stepper *stepper, double scale, uk_mat3 (*slope)(uk_vec3),
+                        const uk_row *from, uk_tape *tape, uk_row *to) {
+    for (int m = 0; m < stepper->model->motion_count; m++) {
+        const int dof = stepper->model->motions[m].dof;
+        if (stepper->model->motions[m].type != UK_JOINT_BALL) {
+            to[dof] = uk_tape_sum(tape, scale, from[dof], 0, 0);
+            continue;
+        }
+        const uk_mat3 matrix = slope(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->u + dof)));
+        for (int k = 0; k < 3; k++) {
+            uk_tape_add3(tape, scale, matrix.row[k], (uk_row3){from[dof], from[dof + 1], from[dof + 2]});
+            to[dof + k] = uk_tape_close(tape);
+        }
+    }
+}
+
+/* A turn of q_k acts on the left of exp(h u). */
+static uk_mat3 left_log_jacobian(uk_vec3 phi) {
+    return uk_mat3_transpose(uk_log_jacobian(phi));
+}
+
+static void record_poses(const uk_stepper *stepper, uk_partials *partials) {
+    const uk_model *model = stepper->model;
+    map_motions(stepper, -1 / stepper->h, left_log_jacobian, partials->position, &partials->tape,
+                partials->u);
+    if (partials->params.used[UK_FIELD_JOINT_POS]) {
+        const uk_pose_change still = {&stepper->end, stepper->u, partials->zeros, partials->zeros};
+        uk_pose_record(model, still, partials, &partials->end);
+    } else {
+        memset(partials->end.twists, 0, (size_t)model->tree.node_count * sizeof(uk_row6));
+    }
+    const uk_pose_change start = {&stepper->start, stepper->velocity, partials->position,
+                                  partials->velocity};
+    uk_pose_record(model, start, partials, &partials->start);
+}
+
+static void record_constraints(const uk_stepper *stepper, uk_partials *partials) {
+    for (int i = 0; i < stepper->constraints.count; i++) {
+        partials->equations.constraints.items[i] = (uk_constraint_rows){0};
+        switch (stepper->sites.items[i].kind) {
+        case UK_SITE_CONTACT:
+            uk_contact_record(stepper, i, partials);
+            break;
+        case UK_SITE_LIMIT:
+            uk_limit_record(stepper, i, partials);
+            break;
+        case UK_SITE_DRY_FRICTION:
+            uk_dry_friction_record(stepper, i, partials);
+            break;
+        case UK_SITE_FORCE_LIMIT:
+            uk_force_limit_record(stepper, i, partials);
+            break;
+        }
+    }
+}
+
+/* Takes the rows of position and velocity from the start of a part of the step to its end. */
+static uk_factoring record_part(uk_stepper *stepper, void *context) {
+    uk_partials *partials = context;
+    uk_solver *solver = &stepper->ladder.solver;
+    if (!UK_RESERVE(partials->equations.constraints, stepper->constraints.capacity)) {
+        return UK_FACTOR_NO_MEMORY;
+    }
+    const uk_factoring factoring = uk_sensitivity_factor(solver, &stepper->problem);
+    if (factoring != UK_FACTORED) {
+        return factoring;
+    }
+    record_poses(stepper, partials);
+    uk_links_record(stepper, partials);
+    uk_passive_record(stepper, partials);
+    uk_actuators_record(stepper, partials);
+    uk_dry_friction_record_absent(stepper, partials);
+    record_constraints(stepper, partials);
+    uk_pose_record_axes(stepper->model, &stepper->start, &partials->start, solver->loads, partials);
+
+    uk_sensitivity_record(solver, &stepper->problem, &partials->tape, &partials->equations);
+    const uk_row *change = partials->equations.x;
+    map_motions(stepper, stepper->h, uk_exp_jacobian, change, &partials->tape, partials->position);
+    for (int j = 0; j < stepper->model->nv; j++) {
+        partials->u[j] = uk_tape_sum(&partials->tape, 1, partials->u[j], 1, change[j]);
+    }
+    uk_projection_record(stepper, partials);
+    return partials->tape.failed ? UK_FACTOR_NO_MEMORY : UK_FACTORED;
+}
+
+uk_status uk_record_step(uk_recording *recording, uk_stepper *stepper, const char *const *params,
+                         int param_count, uk_step_info *info, uk_error *error) {
+    const uk_model *model = stepper->model;
+    uk_partials *partials = &recording->partials;
+    const int first_param = partials->first_ctrl + model->description.actuators.count;
+    UK_TRY(uk_param_rows_assign(&partials->params, model, params, param_count, first_param, error));
+    if (!uk_tape_begin(&partials->tape, first_param + partials->params.count)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    for (int j = 0; j < model->nv; j++) {
+        partials->position[j] = uk_tape_input(model->dofs[j].qvel);
+        partials->velocity[j] = uk_tape_input(model->nv + model->dofs[j].qvel);
+    }
+    UK_TRY(uk_step(stepper, &(uk_observer){record_part, partials}, info, error));
+    for (int j = 0; j < model->nv; j++) {
+        recording->outputs[model->dofs[j].qvel] = partials->position[j];
+        recording->outputs[model->nv + model->dofs[j].qvel] = partials->velocity[j];
+    }
+    return UK_OK;
+}

@@ -1,0 +1,55 @@
+/* Forward kinematics.
+ *
+ * Everything is in world axes, but measured from an origin of its tree's own, near the root: the
+ * links of a tree then share one frame, and accuracy does not depend on where the tree is. */
+#ifndef UK_MODEL_FRAMES_H
+#define UK_MODEL_FRAMES_H
+
+#include "src/math/spatial.h"
+#include "src/model/model.h"
+
+typedef struct uk_link_frame {
+    uk_vec3 origin; /* Of its tree, in the world. */
+    uk_vec3 position;
+    uk_quat rotation;
+    uk_mat3 matrix;
+    uk_vec3 com;
+} uk_link_frame;
+
+typedef struct uk_motion_frame {
+    uk_quat turn;     /* Of the motion itself. */
+    uk_quat rotation; /* Of the frame after it. */
+    uk_vec3 anchor;
+} uk_motion_frame;
+
+typedef struct uk_frames {
+    uk_link_frame *links; /* links[UK_WORLD] is valid too. */
+    uk_motion_frame *motions;
+    uk_vec6 *axes; /* nv: twist per unit of each velocity. */
+} uk_frames;
+
+void uk_frames_layout(uk_frames *frames, const uk_model *model, uk_layout *layout);
+
+void uk_frames_place(const uk_model *model, const double *qpos, uk_frames *frames);
+/* The frames after moving from `qpos`, where they are `start`, at `velocity` for `duration`. They
+ * keep the origins of `start`, and quaternions that are continuous with its. */
+void uk_frames_advance(const uk_model *model, const double *qpos, const uk_frames *start,
+                       const double *velocity, double duration, uk_frames *end);
+
+static inline uk_vec3 uk_frame_point(const uk_link_frame *frame, uk_vec3 local) {
+    return uk_vec3_add(frame->position, uk_mat3_apply(frame->matrix, local));
+}
+
+static inline uk_mat3 uk_link_tensor(const uk_link *link, const uk_link_frame *frame) {
+    return uk_mat3_congruence(frame->matrix, link->inertia.tensor);
+}
+
+static inline uk_mat6 uk_link_inertia(const uk_link *link, const uk_link_frame *frame) {
+    return uk_spatial_inertia(link->inertia.mass, frame->com, frame->com,
+                              uk_link_tensor(link, frame));
+}
+
+/* Loads and factors the mass matrix, armature included. False if it is singular. */
+bool uk_factor_mass(const uk_model *model, const uk_frames *frames, uk_tree_factors *factors);
+
+#endif

@@ -1,0 +1,138 @@
+#include "src/model/scales.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/model/frames.h"
+#include "src/model/shapes.h"
+#include "src/support/error.h"
+
+typedef struct survey {
+    uk_frames frames;
+    uk_tree_factors factors;
+    uk_mat6 *blocks;     /* links: composite inertias, then mobilities. */
+    double *locked_mass; /* nv: the mass matrix's diagonal. */
+} survey;
+
+static void lay_out(survey *s, const uk_model *model, uk_layout *layout) {
+    uk_frames_layout(&s->frames, model, layout);
+    uk_tree_factors_layout(&s->factors, &model->tree, layout);
+    UK_TAKE(layout, s->blocks, model->tree.node_count);
+    UK_TAKE(layout, s->locked_mass, model->nv);
+}
+
+static void measure_locked_masses(const uk_model *model, survey *s) {
+    for (int i = model->tree.node_count - 1; i >= 0; i--) {
+        const uk_tree_node node = model->tree.nodes[i];
+        const uk_mat6 own = uk_link_inertia(&model->links[i], &s->frames.links[i]);
+        uk_mat6_accumulate(&s->blocks[i], 1, &own);
+        for (int j = node.first; j < node.first + node.count; j++) {
+            const uk_vec6 momentum = uk_mat6_apply(&s->blocks[i], &s->frames.axes[j]);
+            s->locked_mass[j] =
+                uk_vec6_dot(&momentum, &s->frames.axes[j]) + uk_dof_joint(model, j)->armature;
+        }
+        if (node.parent != UK_WORLD) {
+            uk_mat6_accumulate(&s->blocks[node.parent], 1, &s->blocks[i]);
+        }
+    }
+}
+
+/* Factoring stops at the first zero pivot from the end, and leaves its inverse 0. */
+static uk_status check_pivots(const uk_model *model, const survey *s, uk_error *error) {
+    const double rounding = 1e-13;
+    for (int j = model->nv - 1; j >= 0; j--) {
+        const double inverse = s->factors.pivots[j].inverse;
+        if (!(inverse > 0 && s->locked_mass[j] > 0 && rounding * inverse * s->locked_mass[j] < 1)) {
+            const uk_joint_spec *joint = uk_dof_joint(model, j);
+            return UK_FAIL_AT(error, UK_BAD_MODEL, model->description.options.source, joint->line,
+                              "joint \"%s\": it can move without moving any mass; give body \"%s\" "
+                              "a mass and an inertia, or the joint an armature",
+                              joint->name, model->description.bodies.items[joint->body].name);
+        }
+    }
+    return UK_OK;
+}
+
+/* The mean, over three directions, of velocity per impulse at the geom's centre; and some of that
+ * of its rim, so that a wheel on an axle has a mobility too. */
+static double geom_mobility(const uk_mat6 *mobility, uk_vec3 centre, double radius) {
+    double sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const uk_vec6 push = uk_wrench_at(centre, uk_vec3_basis(axis), (uk_vec3){0});
+        const uk_vec6 response = uk_mat6_apply(mobility, &push);
+        sum += uk_vec6_dot(&push, &response) + radius * radius * mobility->row[axis].v[axis] / 16;
+    }
+    return uk_max(0, sum / 3);
+}
+
+static void measure_scales(uk_model *model, const survey *s) {
+    uk_scales *scales = &model->scales;
+    for (int j = 0; j < model->nv; j++) {
+        scales->balance_mass[j] = sqrt(scales->dof_mass[j] * s->locked_mass[j]);
+    }
+    scales->length = 1e-3;
+    for (int i = 0; i < model->tree.node_count; i++) {
+        scales->total_mass += model->links[i].inertia.mass;
+        scales->length = uk_max(scales->length, uk_vec3_norm(s->frames.links[i].com));
+    }
+    for (int g = 0; g < model->description.geoms.count; g++) {
+        const uk_placement place = model->geoms[g];
+        if (place.link != UK_WORLD) {
+            const uk_vec3 centre = uk_frame_point(&s->frames.links[place.link], place.pose.position);
+            const double radius = uk_shape_bound(&model->description.geoms.items[g]);
+            scales->geom_mobility[g] = geom_mobility(&s->blocks[place.link], centre, radius);
+            scales->length = uk_max(scales->length, uk_vec3_norm(centre) + radius);
+        }
+    }
+}
+
+static void keep_scales(uk_model *model, const uk_scales *kept) {
+    uk_scales *scales = &model->scales;
+    memcpy(scales->dof_mass, kept->dof_mass, (size_t)model->nv * sizeof(double));
+    memcpy(scales->balance_mass, kept->balance_mass, (size_t)model->nv * sizeof(double));
+    memcpy(scales->geom_mobility, kept->geom_mobility,
+           (size_t)model->description.geoms.count * sizeof(double));
+    scales->total_mass = kept->total_mass;
+    scales->length = kept->length;
+}
+
+/* A spring that acts at the start of the step is stable while k h^2 < 4 m. The margin of four
+ * allows for other poses and for springs that work together. */
+static void classify_springs(uk_model *model) {
+    const double h = model->description.options.timestep;
+    for (int j = 0; j < model->nv; j++) {
+        model->dofs[j].stiff_spring =
+            uk_dof_joint(model, j)->stiffness * h * h > model->scales.dof_mass[j];
+    }
+}
+
+static uk_status measure(uk_model *model, const uk_model *original, survey *s, uk_error *error) {
+    uk_frames_place(model, model->qpos0, &s->frames);
+    measure_locked_masses(model, s);
+    uk_factor_mass(model, &s->frames, &s->factors);
+    UK_TRY(check_pivots(model, s, error));
+    uk_tree_invert(&model->tree, &s->factors, s->blocks, model->scales.dof_mass);
+    for (int j = 0; j < model->nv; j++) {
+        model->scales.dof_mass[j] = 1 / model->scales.dof_mass[j];
+    }
+    classify_springs(model);
+    if (original) {
+        keep_scales(model, &original->scales);
+    } else {
+        measure_scales(model, s);
+    }
+    return UK_OK;
+}
+
+uk_status uk_model_measure(uk_model *model, const uk_model *original, uk_error *error) {
+    survey s;
+    uk_layout layout = {0};
+    lay_out(&s, model, &layout);
+    if (!uk_layout_allocate(&layout)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    lay_out(&s, model, &layout);
+    const uk_status status = measure(model, original, &s, error);
+    free(layout.block);
+    return status;
+}

@@ -1,0 +1,41 @@
+#include "ukemi/gradient.h"
+
+#include "src/simulation/simulation.h"
+#include "src/support/error.h"
+
+uk_status uk_simulation_linearize(uk_simulation *simulation, const double *ctrl, double smoothing,
+                                  const char *const *params, int param_count, double *a, double *b,
+                                  double *p, uk_step_info *info, uk_error *error) {
+    UK_TRY(uk_simulation_prepare(simulation, ctrl, smoothing, info, error));
+    uk_recording *recording = &simulation->recording;
+    uk_step_info outcome;
+    UK_TRY(uk_record_step(recording, &simulation->stepper, params, param_count, &outcome, error));
+    const int ndx = uk_model_ndx(simulation->model);
+    const uk_columns groups[] = {
+        {ndx, a}, {uk_model_nu(simulation->model), b}, {recording->partials.params.count, p}};
+    if (!uk_tape_forward(&recording->partials.tape, recording->outputs, ndx, groups, 3)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    uk_write_sized(&outcome, sizeof outcome, info);
+    return UK_OK;
+}
+
+uk_status uk_simulation_vjp(uk_simulation *simulation, const double *ctrl, double smoothing,
+                            const char *const *params, int param_count, const double *cotangent,
+                            double *d_state, double *d_ctrl, double *d_params, uk_step_info *info,
+                            uk_error *error) {
+    UK_TRY(uk_simulation_prepare(simulation, ctrl, smoothing, info, error));
+    const int ndx = uk_model_ndx(simulation->model);
+    UK_TRY(uk_check_finite("cotangent", cotangent, ndx, error));
+    uk_recording *recording = &simulation->recording;
+    uk_step_info outcome;
+    UK_TRY(uk_record_step(recording, &simulation->stepper, params, param_count, &outcome, error));
+    const uk_columns groups[] = {{ndx, d_state},
+                                 {uk_model_nu(simulation->model), d_ctrl},
+                                 {recording->partials.params.count, d_params}};
+    if (!uk_tape_reverse(&recording->partials.tape, recording->outputs, ndx, cotangent, groups, 3)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    uk_write_sized(&outcome, sizeof outcome, info);
+    return UK_OK;
+}

@@ -1,0 +1,23 @@
+/* A simulation: what a user can read, beside the stepper that works on a copy of it. */
+#ifndef UK_SIMULATION_SIMULATION_H
+#define UK_SIMULATION_SIMULATION_H
+
+#include "src/gradients/recording.h"
+
+struct uk_simulation {
+    const uk_model *model;
+    double time;
+    double *state; /* nx */
+    /* Of the last step: */
+    UK_ARRAY(uk_contact) contacts;
+    uk_vec6 *joint_wrenches; /* joints: torque about the anchor, then force. */
+
+    uk_stepper stepper;
+    uk_recording recording;
+};
+
+/* Checks the inputs of a step, and gives them and the state to the stepper. */
+uk_status uk_simulation_prepare(uk_simulation *simulation, const double *ctrl, double smoothing,
+                                const uk_step_info *info, uk_error *error);
+
+#endif
