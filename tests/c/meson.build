@@ -4,8 +4,10 @@ cmocka = dependency('cmocka')
 test_names = [
   'builder',
   'inertia',
+  'maximal',
   'mjcf',
   'params',
+  'rollout',
   'tangent',
   'urdf',
   'xml',
@@ -21,3 +23,17 @@ foreach name : test_names
   )
   test(name, program, timeout: 300)
 endforeach
+
+# The linker hands this test the library's allocations, so that it can make them fail.
+wrap_allocators = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=strdup'
+if cc.has_link_argument('-Wl,--wrap=unused')
+  program = executable(
+    'test_allocation',
+    'test_allocation.c',
+    c_args: private_args,
+    link_args: wrap_allocators,
+    include_directories: private_include,
+    dependencies: [core_dep, cmocka],
+  )
+  test('allocation', program)
+endif

@@ -1,0 +1,99 @@
+/* Makes each allocation of a call fail in turn. The sanitizers' build then finds any leak. */
+#include <stdbool.h>
+
+#include "src/model/maximal.h"
+#include "tests/c/building.h"
+
+static int allocations_before_failure = -1; /* Negative: none fails. */
+
+static bool must_fail(void) {
+    return allocations_before_failure >= 0 && allocations_before_failure-- == 0;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker's --wrap. */
+#define WRAP(name, parameters, arguments)                                                          \
+    void *__real_##name parameters;                                                                \
+    void *__wrap_##name parameters;                                                                \
+    void *__wrap_##name parameters {                                                               \
+        return must_fail() ? NULL : __real_##name arguments;                                       \
+    }
+
+WRAP(malloc, (size_t size), (size))
+WRAP(calloc, (size_t count, size_t size), (count, size))
+WRAP(realloc, (void *old, size_t size), (old, size))
+WRAP(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
+WRAP(strdup, (const char *text), (text))
+/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */
+
+/* Repeats `call` until it gets all the memory that it asks for. */
+#define assert_survives_each_failure(call)                                                         \
+    for (int spared = 0;; spared++) {                                                              \
+        allocations_before_failure = spared;                                                       \
+        const uk_status status = (call);                                                           \
+        const bool failed = allocations_before_failure < 0;                                        \
+        allocations_before_failure = -1;                                                           \
+        assert_int_equal(status, failed ? UK_NO_MEMORY : UK_OK);                                   \
+        if (!failed) {                                                                             \
+            break;                                                                                 \
+        }                                                                                          \
+    }
+
+static uk_model *build_despite_failures(void) {
+    uk_builder_options options = UK_BUILDER_OPTIONS_INIT;
+    options.source = "ball.xml";
+    const uk_body_spec body = unit_body("ball", UK_WORLD);
+    const uk_joint_spec joint = joint_of(NULL, 0, UK_JOINT_FREE);
+    const uk_geom_spec floor = geom_of("floor", UK_WORLD, UK_SHAPE_PLANE, 1);
+    const uk_geom_spec skin = geom_of(NULL, 0, UK_SHAPE_SPHERE, 0);
+    const uk_actuator_spec motor = actuator_of("motor", 0, UK_ACTUATOR_MOTOR);
+    uk_pair_spec pair = UK_PAIR_SPEC_INIT;
+    pair.geoms[1] = 1;
+    uk_builder *builder = NULL;
+    uk_model *model = NULL;
+    assert_survives_each_failure(uk_builder_create(&options, &builder, NULL));
+    assert_survives_each_failure(uk_builder_add_body(builder, &body, NULL, NULL));
+    assert_survives_each_failure(uk_builder_add_joint(builder, &joint, NULL, NULL));
+    assert_survives_each_failure(uk_builder_add_geom(builder, &floor, NULL, NULL));
+    assert_survives_each_failure(uk_builder_add_geom(builder, &skin, NULL, NULL));
+    assert_survives_each_failure(uk_builder_add_actuator(builder, &motor, NULL, NULL));
+    assert_survives_each_failure(uk_builder_add_pair(builder, &pair, NULL));
+    assert_survives_each_failure(uk_builder_exclude(builder, UK_WORLD, 0, NULL));
+    assert_survives_each_failure(uk_builder_warn(builder, 1, "a warning", NULL));
+    assert_survives_each_failure(uk_builder_build(builder, &model, NULL));
+    uk_builder_free(builder);
+    return model;
+}
+
+static void test_failed_calls_leave_the_builder_as_it_was(void **state) {
+    (void)state;
+    uk_model *model = build_despite_failures();
+    assert_int_equal(uk_model_count(model, UK_BODY), 1);
+    assert_int_equal(uk_model_count(model, UK_GEOM), 2);
+    assert_int_equal(uk_model_warning_count(model), 1);
+    uk_model_free(model);
+}
+
+static void test_calls_on_a_model_report_lack_of_memory(void **state) {
+    (void)state;
+    uk_model *model = build_despite_failures();
+    const char *names[] = {"body.ball.mass", "geom.floor.friction"};
+    const double values[] = {2, 0.5};
+    const double on_floor[13] = {[3] = 1};
+    double states[3 * 13] = {[3] = 1};
+    uk_model *replaced = NULL;
+
+    assert_survives_each_failure(uk_model_replace(model, names, 2, values, &replaced, NULL));
+    assert_survives_each_failure(uk_model_state_from_bodies(model, on_floor, states, NULL));
+    assert_survives_each_failure(uk_rollout(model, 1, 2, on_floor, NULL, NULL, states, NULL));
+
+    uk_model_free(replaced);
+    uk_model_free(model);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_failed_calls_leave_the_builder_as_it_was),
+        cmocka_unit_test(test_calls_on_a_model_report_lack_of_memory),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
