@@ -31,6 +31,19 @@ static uk_status read_format(uk_reader *reader) {
                       root->tag);
 }
 
+/* A model that fails has no warnings to show, so the error names the one that may explain it. */
+static uk_status build(const uk_reader *reader, uk_model **model) {
+    uk_error *error = reader->error;
+    const uk_status status = uk_builder_build(reader->builder, model, error);
+    if (status == UK_BAD_MODEL && reader->lacks_mesh_mass && error) {
+        const uk_error cause = *error;
+        uk_error_write(error, NULL, 0, "%s (meshes are not read, so mesh geoms give no mass)",
+                       cause.message);
+        error->line = cause.line;
+    }
+    return status;
+}
+
 static uk_status read_model(uk_reader *reader, const char *text, size_t length, uk_model **model) {
     if (length > UK_MAX_FILE_BYTES) {
         return UK_FAIL_AT(reader->error, UK_BAD_MODEL, reader->source, 0,
@@ -42,7 +55,7 @@ static uk_status read_model(uk_reader *reader, const char *text, size_t length, 
     if (reader->options.ground) {
         UK_TRY(uk_add_ground(reader));
     }
-    return uk_builder_build(reader->builder, model, reader->error);
+    return build(reader, model);
 }
 
 /* A host program's decimal comma must change neither numbers nor messages. Only this thread's

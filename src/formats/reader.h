@@ -30,6 +30,7 @@ typedef struct uk_reader {
     uk_name_table warnings;
     uk_name_table geom_names;
     uk_added_geom *geoms; /* The last one first. */
+    bool lacks_mesh_mass; /* Some body's mass would have come from a mesh. */
 } uk_reader;
 
 /* Sets `pointer` to zeroed memory from the reader's pool, or returns from the calling function. */

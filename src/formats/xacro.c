@@ -6,8 +6,9 @@
 
 /* Expanded files often keep a $(find ...) in a path, which is harmless. */
 static bool is_substitution(const uk_attribute *attribute) {
+    const char *call = strstr(attribute->value, "$(");
     return !uk_has_word("file filename", attribute->name) &&
-           (strstr(attribute->value, "${") || strstr(attribute->value, "$(arg "));
+           (strstr(attribute->value, "${") || (call && !uk_starts_with(call, "$(find ")));
 }
 
 uk_status uk_refuse_xacro(const uk_reader *reader) {

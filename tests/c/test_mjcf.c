@@ -377,6 +377,8 @@ static void test_mistakes_are_refused_by_name(void **state) {
          "body2 \"c\" is unknown"},
         {MJCF(BODY("\n<body name='b'/>")),
          "test.xml:2: body \"b\": the name \"b\" is already used at line 1"},
+        {MJCF(MESH, BODY("<freejoint/><geom type='mesh' mesh='part'/>")),
+         "mesh geoms give no mass"},
         {MJCF(WORLD("<joint/>")), "cannot belong to the world"},
         {MJCF(BODY("<geom type='box' size='1'/>")),
          "size has 1 value; it needs three half-lengths"},

@@ -97,6 +97,7 @@ static void test_what_is_no_model_is_refused_with_its_line(void **state) {
         {"<robot>\n<xacro:include filename='a'/></robot>",
          "test.xml:2: xacro:include is unexpanded xacro; expand the file first: xacro FILE"},
         {ROBOT("a", "${m}"), "\"${m}\" is unexpanded xacro"},
+        {ROBOT("a", "$(optenv MASS 1)"), "is unexpanded xacro"},
     };
     assert_all_refused(cases);
 }

@@ -169,6 +169,7 @@ uk_status uk_mjcf_read_mass(uk_mjcf *mjcf, const uk_element *element, uk_mjcf_pa
     mass_sources sources = {0};
     UK_TRY(find_sources(mjcf, parts, &sources));
     if (sources.meshes) {
+        mjcf->reader->lacks_mesh_mass = true;
         UK_TRY(uk_reader_warn(mjcf->reader, element,
                               "lacks the mass of its meshes, which are not read; give it an "
                               "<inertial>"));

@@ -5,18 +5,18 @@
 typedef struct shape_rule {
     const char *tags;
     uk_shape shape;
+    int count; /* Numbers in each attribute. */
     const char *attributes[3];
-    int count;        /* Numbers in each attribute. */
     double scales[3]; /* From the file's lengths to the builder's dimensions. */
 } shape_rule;
 
 static const shape_rule shape_rules[] = {
-    {"sphere", UK_SHAPE_SPHERE, {"radius"}, 1, {1}},
-    {"box", UK_SHAPE_BOX, {"size"}, 3, {0.5, 0.5, 0.5}},
-    {"cylinder", UK_SHAPE_CYLINDER, {"radius", "length"}, 1, {1, 0.5}},
-    {"capsule drake:capsule", UK_SHAPE_CAPSULE, {"radius", "length"}, 1, {1, 0.5}},
-    {"drake:ellipsoid", UK_SHAPE_ELLIPSOID, {"a", "b", "c"}, 1, {1, 1, 1}},
-    {"mesh", UK_SHAPE_MESH, {NULL}, 0, {0}},
+    {"sphere", UK_SHAPE_SPHERE, 1, {"radius"}, {1}},
+    {"box", UK_SHAPE_BOX, 3, {"size"}, {0.5, 0.5, 0.5}},
+    {"cylinder", UK_SHAPE_CYLINDER, 1, {"radius", "length"}, {1, 0.5}},
+    {"capsule drake:capsule", UK_SHAPE_CAPSULE, 1, {"radius", "length"}, {1, 0.5}},
+    {"drake:ellipsoid", UK_SHAPE_ELLIPSOID, 1, {"a", "b", "c"}, {1, 1, 1}},
+    {"mesh", UK_SHAPE_MESH, 0, {NULL}, {0}},
 };
 
 static uk_status read_dimensions(const uk_reader *reader, const uk_element *element,
