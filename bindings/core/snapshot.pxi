@@ -3,7 +3,8 @@
 # `sim.qpos[2] = 1` would change a copy and drop it. Writing through to the simulation is no cure:
 # `goal = sim.state; goal[0] = 1` would move it, and a quaternion set entry by entry would be
 # normalised halfway. So the first form raises and the second edits the copy. What tells them apart
-# is the reference count: in the first, the interpreter's stack holds the only reference.
+# is the reference count: in the first, nothing but the running statement holds the copy. That
+# fails from Python 3.14, whose stack borrows references to local variables.
 
 cdef extern from "numpy/arrayobject.h":
     # Declared on bare pointers, since Cython would add references of its own to objects.
@@ -52,15 +53,30 @@ cdef PyObject *viewed_snapshot(PyObject *candidate) noexcept:
     return base if base != NULL and type(<object>base) is Snapshot else NULL
 
 
+cdef Py_ssize_t references_to_a_temporary() except -1:
+    """As seen from its own method. Measured, since it depends on how Cython passes arguments."""
+    class Probe:
+        def __setitem__(self, key, counts):
+            counts.append(reference_count(<PyObject *>self))
+
+    counts = []
+    Probe()[None] = counts
+    return counts[0]
+
+
+cdef Py_ssize_t TEMPORARY_REFERENCES = references_to_a_temporary()
+
+
 cdef int refuse_lost_write(PyObject *target, PyObject *value) except -1:
+    cdef Py_ssize_t holders = reference_count(target) - TEMPORARY_REFERENCES
     cdef PyObject *whole = viewed_snapshot(target)
     if whole == NULL:
         whole = target
-    elif reference_count(target) > 1:
-        return 0
-    # In `sim.qvel[:3] += v`, the value being stored is a view that holds a reference too.
-    cdef Py_ssize_t passing_references = 2 if viewed_snapshot(value) == whole else 1
-    if reference_count(whole) > passing_references:
+    else:
+        holders += reference_count(whole) - 1  # One is the view's own.
+    if viewed_snapshot(value) == whole:  # As in `sim.qvel[:3] += v`.
+        holders -= 1
+    if holders > 0:
         return 0
     attribute = getattr(<object>whole, "_attribute", None)
     if attribute is not None:

@@ -17,6 +17,7 @@ import ukemi
 
 RowWriter = Callable[[ukemi.Simulation, NDArray[np.float64]], None]
 
+_STDOUT = 1
 _QUATERNION = (".qw", ".qx", ".qy", ".qz")
 _ANGULAR_VELOCITY = (".wx", ".wy", ".wz")
 _QPOS_SUFFIXES = {"ball": _QUATERNION, "free": (".x", ".y", ".z", *_QUATERNION)}
@@ -39,7 +40,7 @@ def trajectory_csv(path: str, model: ukemi.Model) -> Iterator[RowWriter]:
         *(f"ctrl.{name}" for name in model.actuator_names),
     ]
     try:
-        with _whole_file(path) as file:
+        with _open_output(path) as file:
             writer = csv.writer(file)
             writer.writerow(header)
             yield lambda sim, ctrl: writer.writerow([sim.time, *sim.state.tolist(), *ctrl.tolist()])
@@ -59,18 +60,28 @@ def _joint_columns(
     ]
 
 
-@contextlib.contextmanager
-def _whole_file(path: str) -> Iterator[TextIO]:
-    """Writes beside `path`, and renames on success."""
+def _open_output(path: str) -> contextlib.AbstractContextManager[TextIO]:
+    """Pipes, devices and a file that stdout is redirected to are written in place."""
     target = Path(path)
     if path.endswith(os.sep):  # Path drops the separator, and would make a file of the folder.
         raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
-    if target.exists() and not target.is_file():  # A pipe or a device must not be replaced.
-        with target.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        return
+    if _is_stdout(target):
+        return open(_STDOUT, "w", encoding="utf-8", newline="", closefd=False)
+    if target.exists() and not target.is_file():
+        return target.open("w", encoding="utf-8", newline="")
+    return _whole_file(Path(os.path.realpath(target)))  # A link stays a link.
 
-    target = Path(os.path.realpath(target))  # A link stays a link.
+
+def _is_stdout(target: Path) -> bool:
+    try:
+        return os.path.samestat(target.stat(), os.fstat(_STDOUT))
+    except OSError:
+        return False
+
+
+@contextlib.contextmanager
+def _whole_file(target: Path) -> Iterator[TextIO]:
+    """Writes beside `target`, and renames on success."""
     if target.exists() and not os.access(target, os.W_OK):
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     partial = target.with_name(f".ukemi-{secrets.token_hex(8)}.partial")
