@@ -1,0 +1,121 @@
+"""Batched rollouts have the bits of plain stepping, however they are run."""
+
+import multiprocessing
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import ukemi
+
+WORLDS, STEPS = 5, 40
+
+
+@pytest.fixture(scope="module")
+def model(gymnasium_model):
+    return ukemi.load(gymnasium_model("ant"))
+
+
+@pytest.fixture(scope="module")
+def states(model):
+    states = np.tile(ukemi.Simulation(model).state, (WORLDS, 1))
+    states[:, 2] = 0.55  # Low enough to land within the rollout.
+    states[:, model.nq :] = np.random.default_rng(0).normal(0, 0.3, (WORLDS, model.nv))
+    return states
+
+
+@pytest.fixture(scope="module")
+def ctrl(model):
+    return np.random.default_rng(1).uniform(-1, 1, (WORLDS, STEPS, model.nu))
+
+
+@pytest.fixture(scope="module")
+def expected(model, states, ctrl):
+    return by_stepping(model, states, ctrl)
+
+
+def by_stepping(model, states, ctrl, smoothing=0.0, tolerance=None):
+    result = np.empty((WORLDS, STEPS + 1, model.nx))
+    for world in range(WORLDS):
+        sim = ukemi.Simulation(model, tolerance)
+        sim.state = states[world]
+        result[world, 0] = sim.state
+        for step in range(STEPS):
+            sim.step(ctrl[world, step], smoothing)
+            result[world, step + 1] = sim.state
+    return result
+
+
+@pytest.mark.parametrize("threads", [None, 1, 2, 3, 64])
+def test_any_thread_count_gives_the_bits_of_stepping(model, states, ctrl, expected, threads):
+    assert_array_equal(ukemi.rollout(model, states, ctrl, threads), expected, strict=True)
+
+
+@pytest.mark.parametrize("options", [{"smoothing": 1e-3}, {"tolerance": 1e-11}])
+def test_options_reach_each_step(model, states, ctrl, expected, options):
+    result = ukemi.rollout(model, states, ctrl, **options)
+    assert_array_equal(result, by_stepping(model, states, ctrl, **options))
+    assert not np.array_equal(result, expected)
+
+
+def test_batch_axis_is_optional(model, states, ctrl, expected):
+    assert_array_equal(ukemi.rollout(model, states[2], ctrl[2]), expected[2], strict=True)
+    assert_array_equal(ukemi.rollout(model, states[2], ctrl)[2], expected[2], strict=True)
+    assert_array_equal(ukemi.rollout(model, states, ctrl[2])[2], expected[2], strict=True)
+
+
+def test_lists_and_strided_arrays_serve(model, states, ctrl, expected):
+    assert_array_equal(ukemi.rollout(model, states[::-2].tolist(), ctrl[::-2]), expected[::-2])
+
+
+def test_no_worlds_and_no_steps_are_allowed(model, states, ctrl):
+    assert ukemi.rollout(model, states[:0], ctrl[:0]).shape == (0, STEPS + 1, model.nx)
+    assert_array_equal(ukemi.rollout(model, states, ctrl[:, :0]), states[:, None], strict=True)
+
+
+def test_python_threads_share_a_model(model, states, ctrl, expected):
+    with ThreadPoolExecutor(3) as pool:
+        results = list(pool.map(ukemi.rollout, [model] * WORLDS, states, ctrl))
+    assert_array_equal(results, expected)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_child_process_rolls_out_after_its_parent_did(model, states, ctrl, expected, method):
+    ukemi.rollout(model, states, ctrl, threads=2)
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        result = pool.apply_async(ukemi.rollout, (model, states, ctrl, 2)).get(timeout=60)
+    assert_array_equal(result, expected)
+
+
+@pytest.mark.parametrize(
+    ("state_shape", "ctrl_shape", "message"),
+    [
+        ((28,), (3, 8), "state has shape (28,); it must have shape (29,) or (B, 29)"),
+        ((), (3, 8), "state has shape (); it must have shape (29,) or (B, 29)"),
+        ((29,), (8,), "ctrl has shape (8,); it must have shape (T, 8) or (B, T, 8)"),
+        ((2, 29), (2, 3, 7), "ctrl has shape (2, 3, 7); it must have shape (T, 8) or (2, T, 8)"),
+        ((2, 29), (4, 3, 8), "ctrl has shape (4, 3, 8); it must have shape (T, 8) or (2, T, 8)"),
+    ],
+)
+def test_wrong_shape_is_named(model, state_shape, ctrl_shape, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        ukemi.rollout(model, np.ones(state_shape), np.ones(ctrl_shape))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("threads", 0), ("threads", -1), ("smoothing", -1), ("tolerance", 0)]
+)
+def test_bad_option_is_named(model, states, ctrl, name, value):
+    with pytest.raises(ValueError, match=name):
+        ukemi.rollout(model, states, ctrl, **{name: value})
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_error_names_the_first_world_that_failed(model, states, ctrl, threads):
+    spoilt = ctrl.copy()
+    spoilt[2, 30, 0] = spoilt[3, 0, 0] = np.nan
+    with pytest.raises(ValueError, match=r"world 2\b.*step 30\b.*NaN"):
+        ukemi.rollout(model, states, spoilt, threads)
