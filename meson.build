@@ -59,10 +59,13 @@ core_dep = declare_dependency(
 if get_option('python')
   subdir('bindings')
 else
+  exports = meson.current_source_dir() / 'src' / 'exports.map'
   ukemi = library(
     'ukemi',
     objects: core.extract_all_objects(recursive: false),
     dependencies: library_deps,
+    link_args: '-Wl,--version-script=' + exports,
+    link_depends: exports,
     version: meson.project_version(),
     install: true,
   )
