@@ -34,6 +34,8 @@ private_args = ['-D_POSIX_C_SOURCE=200809L'] + cc.get_supported_arguments(
   '-Wshadow',
   '-Wmissing-prototypes',
   '-Wvla',
+  # An update of a system library can deprecate a call that older releases have no substitute for.
+  '-Wno-error=deprecated-declarations',
 )
 
 sources = []

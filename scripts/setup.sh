@@ -129,7 +129,7 @@ configure_test_build() {
 
 run_c_tests() {
     say "Building $1"
-    quietly meson compile -C "$1"
+    quietly ninja -C "$1" --quiet
     say "Running the C tests in $1"
     meson test -C "$1" --no-rebuild --print-errorlogs "${@:2}"
 }
