@@ -85,7 +85,7 @@ def learn(leap: Leap) -> None:
 
     def report(iteration: int) -> None:
         cost, _ = leap.cost(states[-1])
-        print(f"  {iteration:9d}  {cost:8.4f}  {states[-1, 0] - leap.start[0]:7.3f} m", flush=True)
+        print(f"  {iteration:9d}  {cost:8.4f}  {states[-1, 0] - leap.start[0]:z7.3f} m", flush=True)
 
     print(f"\nLeap {LEAP_LENGTH} m in {LEAP_SECONDS} s: gradient descent on {ctrl.size} controls")
     print("  iteration      cost   distance")
