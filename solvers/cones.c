@@ -2,9 +2,10 @@
 
 #include "solvers/lorentz.h"
 
-/* Caps the Newton matrix's stiffness at mass / REGULARISATION, past which rounding would swamp the
- * masses. It is a proximal term: the solution does not move. */
-static const double REGULARISATION = 1e-11;
+/* The Newton matrix's stiffness is capped at mass / regularisation. Past the least, rounding would
+ * swamp the masses. It is a proximal term: the solution does not move. */
+static const double LEAST_REGULARISATION = 1e-11;
+static const double MOST_REGULARISATION = 1e-2;
 /* Keeps a sliding contact this far, relatively, from the cone's boundary, so that the distance
  * can still be represented. */
 static const double BOUNDARY_CLEARANCE = 1e-12;
@@ -37,30 +38,43 @@ static void start_normal(uk_constraint *c, double level) {
     c->point.slack[0] = excess > 0 ? smaller : larger;
 }
 
-/* On the path, t = |beta_t| / beta_0 = |eta_t| / eta_0 and beta_0 eta_0 (1 - t^2) = target. So
- *   |beta_t| / mass + |eta_t| = t beta_0 / mass + (target / beta_0) t / ((1 - t) (1 + t)),
- * a quadratic in t once 1 + t is guessed. */
-static void start_friction(uk_constraint *c, double level) {
+/* On the path, t = |beta_t| / beta_0 = |eta_t| / eta_0 and eta_0 (1 - t^2) = give. This finds the
+ * slip |eta_t| = give t / (1 - t^2) at which  grip t + slip = size:  first from the quadratic that
+ * a guess of 1 + t leaves, then by Newton's method. */
+static double path_slip(double grip, double give, double size) {
+    const double share = give / (1 + size / (size + give) * uk_min(1, size / grip));
+    const double lead = size - grip - share;
+    const double root = sqrt(lead * lead + 4 * share * size);
+    double slip = lead > 0 ? (lead + root) / 2 : 2 * share * size / (root - lead);
+    for (int i = 0; i < 2; i++) {
+        const double spread = sqrt(give * give + 4 * slip * slip);
+        const double speed = (give + spread) / 2;
+        slip -= (grip * slip + (slip - size) * speed) * spread / (grip * give + speed * spread);
+    }
+    return slip;
+}
+
+static void start_friction(uk_constraint *c, double level, bool stop_reversals) {
     uk_cone_point *point = &c->point;
     const double beta0 = beta_of(c, point, c->bound).axial;
-    const double excess[2] = {point->impulse[1] / c->mass - c->value[1],
-                              point->impulse[2] / c->mass - c->value[2]};
-    const double size = sqrt(uk_dot2(excess, excess));
+    double excess[2] = {point->impulse[1] / c->mass - c->value[1],
+                        point->impulse[2] / c->mass - c->value[2]};
     const double grip = beta0 / c->mass;
+    if (stop_reversals && uk_dot2(excess, point->impulse + 1) < 0 && grip > point->slack[0]) {
+        excess[0] = excess[1] = 0;
+    }
+    const double size = sqrt(uk_dot2(excess, excess));
     const double give = friction_target(c, beta0, size + grip, level) / beta0;
-    const double share = give / (1 + size / (size + give) * uk_min(1, size / grip));
-    const double sum = grip + share + size;
-    const double root = sqrt((grip - size) * (grip - size) + share * (2 * sum - share));
-    const double t_per_size = 2 / (sum + root);
-    const double t = t_per_size * size;
-    point->speed = give / (1 - t * t);
+    const double slip = path_slip(grip, give, size);
+    point->speed = (give + sqrt(give * give + 4 * slip * slip)) / 2;
+    const double slip_per_excess = size > 0 ? slip / size : 0;
     for (int i = 0; i < 2; i++) {
-        point->impulse[1 + i] = beta0 * t_per_size * excess[i];
-        point->slack[1 + i] = -point->speed * t_per_size * excess[i];
+        point->slack[1 + i] = -slip_per_excess * excess[i];
+        point->impulse[1 + i] = -beta0 / point->speed * point->slack[1 + i];
     }
 }
 
-UK_KERNEL void uk_cones_start(const uk_problem *problem, double level) {
+UK_KERNEL void uk_cones_start(const uk_problem *problem, double level, bool stop_reversals) {
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_constraint *c = &problem->constraints[i];
         c->step = (uk_cone_point){0};
@@ -69,7 +83,7 @@ UK_KERNEL void uk_cones_start(const uk_problem *problem, double level) {
             start_normal(c, level);
         }
         if (uk_constraint_has_friction(c)) {
-            start_friction(c, level);
+            start_friction(c, level, stop_reversals);
         }
     }
 }
@@ -137,7 +151,8 @@ static void linearize_jordan(uk_lorentz beta, uk_lorentz eta, uk_cone_newton *ne
     }
     for (int i = 0; i < 2; i++) {
         for (int j = 0; j < 2; j++) {
-            newton->F[i][j] = ((i == j ? beta.axial : 0) + beta.t[i] * newton->p[j]) * inverse_speed;
+            newton->F[i][j] =
+                ((i == j ? beta.axial : 0) + beta.t[i] * newton->p[j]) * inverse_speed;
         }
     }
 }
@@ -161,7 +176,7 @@ static void linearize_scaled(uk_lorentz beta, uk_lorentz eta, uk_cone_newton *ne
 
 /* The convex problem goes without, which keeps its matrix symmetric. */
 static double friction_regularisation(const uk_constraint *c, uk_cone_method method) {
-    return method == UK_CONES_CONVEX ? 0 : REGULARISATION / c->mass;
+    return method == UK_CONES_CONVEX ? 0 : c->newton.give;
 }
 
 static void linearize_friction(uk_constraint *c, uk_cone_method method) {
@@ -203,8 +218,7 @@ static void linearize(uk_constraint *c, uk_cone_method method) {
     normal_row[0] = normal_row[1] = normal_row[2] = 0;
     if (uk_constraint_is_unilateral(c)) {
         const double gamma = c->point.impulse[0];
-        const double compliance =
-            c->compliance + REGULARISATION / c->mass + coupling * coupling * newton->w;
+        const double compliance = c->compliance + newton->give + coupling * coupling * newton->w;
         newton->normal_inverse = 1 / (c->point.slack[0] + gamma * compliance);
         normal_row[0] = gamma * newton->normal_inverse;
         normal_row[1] = -normal_row[0] * coupling * newton->p[0];
@@ -219,8 +233,16 @@ static void linearize(uk_constraint *c, uk_cone_method method) {
     }
 }
 
-UK_KERNEL void uk_cones_linearize(const uk_problem *problem, uk_cone_method method) {
+UK_KERNEL void uk_cones_linearize(const uk_problem *problem, uk_cone_method method, double leeway) {
+    double load = problem->speed_scale;
     for (int i = 0; i < problem->constraint_count; i++) {
+        load =
+            uk_max(load, problem->constraints[i].point.impulse[0] / problem->constraints[i].mass);
+    }
+    const double regularisation =
+        uk_clamp(leeway / load, LEAST_REGULARISATION, MOST_REGULARISATION);
+    for (int i = 0; i < problem->constraint_count; i++) {
+        problem->constraints[i].newton.give = regularisation / problem->constraints[i].mass;
         linearize(&problem->constraints[i], method);
     }
 }
@@ -322,7 +344,7 @@ UK_KERNEL double uk_cones_complete_step(const uk_problem *problem, uk_cone_metho
         }
         if (uk_constraint_is_unilateral(c)) {
             step->slack[0] = newton->value_step[0] + normal_mismatch(c, method) +
-                             (c->compliance + REGULARISATION / c->mass) * step->impulse[0] -
+                             (c->compliance + newton->give) * step->impulse[0] -
                              (method == UK_CONES_CONVEX ? c->mu * step->speed : 0);
             reach = reach_of_positive(c->point.impulse[0], step->impulse[0], reach);
             reach = reach_of_positive(c->point.slack[0], step->slack[0], reach);

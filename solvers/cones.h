@@ -13,16 +13,18 @@ typedef enum uk_cone_method {
     UK_CONES_CONVEX /* Scaled, with s = value_0 + shift - mu speed, which makes it symmetric. */
 } uk_cone_method;
 
-/* Moves onto the central path, keeping each impulse / mass - value. */
-void uk_cones_start(const uk_problem *problem, double level);
+/* Moves onto the central path, keeping each impulse / mass - value. With `stop_reversals`, friction
+ * whose slip has turned round is taken to stick, or whole steps would throw it to and fro. */
+void uk_cones_start(const uk_problem *problem, double level, bool stop_reversals);
 
 /* The largest error in the constraints' own equations, as a velocity. */
 double uk_cones_residual(const uk_problem *problem, uk_cone_method method);
 /* The mean level, a fraction `alpha` along the step. */
 double uk_cones_level(const uk_problem *problem, double alpha);
 
-/* Fills each `newton`, less its offset. */
-void uk_cones_linearize(const uk_problem *problem, uk_cone_method method);
+/* Fills each `newton`, less its offset. A constraint may give way by `leeway`, a velocity, under
+ * the largest impulse. That keeps redundant constraints from trading huge impulses. */
+void uk_cones_linearize(const uk_problem *problem, uk_cone_method method, double leeway);
 /* Fills the offsets that aim at `level`, with `correction` times the second-order term of the
  * present step. */
 void uk_cones_aim(const uk_problem *problem, uk_cone_method method, double level,

@@ -2,12 +2,10 @@
 
 #include <math.h>
 #include <string.h>
-#include <stdlib.h>
-#include <stdio.h>
-double T[16];
-int TRACE;
 
-enum { MOST_ITERATIONS = 60, PATIENCE = 6 };
+/* An attempt ends after so many iterations in all, without a better residual, or with no step to
+ * speak of. */
+enum { MOST_ITERATIONS = 60, PATIENCE = 10, BOLD_PATIENCE = 6, MOST_SHORT_STEPS = 3 };
 
 void uk_solver_layout(uk_solver *solver, const uk_tree *tree, uk_layout *layout) {
     uk_newton_layout(&solver->newton, tree, layout);
@@ -49,15 +47,6 @@ static double initial_error(uk_solver *solver, const uk_problem *problem) {
     return error;
 }
 
-static void start_cones(uk_solver *solver, const uk_problem *problem, uk_start start) {
-    for (int i = 0; i < problem->constraint_count && start == UK_START_COLD; i++) {
-        problem->constraints[i].point = (uk_cone_point){0};
-    }
-    const double error = initial_error(solver, problem);
-    const double speed = start == UK_START_COLD ? uk_max(error, problem->speed_scale) : (T[0]?T[0]:0.03) * error;
-    uk_cones_start(problem, speed * speed);
-}
-
 static bool is_overloaded(const uk_problem *problem) {
     for (int i = 0; i < problem->constraint_count; i++) {
         if (problem->constraints[i].point.impulse[0] > problem->constraints[i].impulse_limit) {
@@ -67,71 +56,136 @@ static bool is_overloaded(const uk_problem *problem) {
     return false;
 }
 
+typedef struct attempt {
+    uk_solver *solver;
+    const uk_problem *problem;
+    uk_cone_method method;
+    uk_start start;
+    bool outside;    /* The iterate must be moved onto the central path, */
+    double speed;    /* at this level's square root. */
+    double previous; /* Residual. */
+    double best;
+    int idle_iterations; /* Since the best residual. */
+    int short_steps;     /* In a row. */
+} attempt;
+
+static double starting_speed(const attempt *a) {
+    for (int i = 0; i < a->problem->constraint_count && a->start == UK_START_COLD; i++) {
+        a->problem->constraints[i].point = (uk_cone_point){0};
+    }
+    const double error = initial_error(a->solver, a->problem);
+    if (a->start == UK_START_COLD) {
+        return uk_max(error, a->problem->speed_scale);
+    }
+    return (a->start == UK_START_WARM ? 0.1 : 0.01) * error;
+}
+
 /* Solves for the step that aims at `level`, and returns how much of it stays in the cones. */
-static double find_step(uk_solver *solver, const uk_problem *problem, uk_cone_method method,
-                        double level, double correction) {
-    uk_cones_aim(problem, method, level, correction);
-    uk_newton_solve(&solver->newton, problem, solver->imbalance, solver->step);
-    return uk_cones_complete_step(problem, method);
+static double find_step(const attempt *a, double level, double correction) {
+    uk_cones_aim(a->problem, a->method, level, correction);
+    uk_newton_solve(&a->solver->newton, a->problem, a->solver->imbalance, a->solver->step);
+    return uk_cones_complete_step(a->problem, a->method);
 }
 
 /* The predictor aims at kappa itself, not at zero, so the corrector's second-order term vanishes
  * at the solution and the iterates end on the central path. */
-static double predict_and_correct(uk_solver *solver, const uk_problem *problem,
-                                  uk_cone_method method) {
-    double reach = find_step(solver, problem, method, 0, 0);
-    double r0=reach;
-    if (reach < (T[1]?T[1]:0.99)) {
-        const double level = uk_cones_level(problem, 0);
-        const double ratio = level > 0 ? uk_min(1, uk_cones_level(problem, reach) / level) : 1;
-        reach = find_step(solver, problem, method, ratio * ratio * ratio * level, T[2]?reach:1);
+static double predict_and_correct(attempt *a) {
+    const double predicted = find_step(a, 0, 0);
+    double reach = predicted;
+    if (predicted < 0.99) {
+        const double level = uk_cones_level(a->problem, 0);
+        const double ratio =
+            level > 0 ? uk_min(1, uk_cones_level(a->problem, predicted) / level) : 1;
+        reach = find_step(a, ratio * ratio * ratio * level, 1);
+        if (reach < 0.3) { /* The second-order term misled: centre instead. */
+            reach = find_step(a, uk_max(0.5, ratio) * level, 0);
+        }
     }
-    if(TRACE) printf("   m%d nc %d res %.2e lev %.2e aff %.4f cor %.4f\n",method,problem->constraint_count,solver->residual,uk_cones_level(problem,0),r0,reach);
-    return uk_min(1, (reach > 0.9 ? (T[3]?T[3]:0.999) : 0.99) * reach);
+    if (a->method == UK_CONES_NESTEROV_TODD && predicted >= 0.99) {
+        a->method = UK_CONES_JORDAN; /* Near the solution, scaling only slows Newton's method. */
+    }
+    return uk_min(1, (reach > 0.9 ? 0.999 : 0.99) * reach);
+}
+
+/* Takes the whole predictor. Where that leaves the cones, the next iterate is moved back in. */
+static double predict_boldly(attempt *a) {
+    const double reach = find_step(a, 0, 0);
+    a->outside = reach < 1.01;
+    a->speed = uk_min(0.1 * a->speed, 0.001 * a->solver->residual);
+    return 1;
+}
+
+/* Whether the attempt is over, and if so, how. */
+static bool is_over(attempt *a, int iteration, uk_outcome *outcome) {
+    const uk_problem *problem = a->problem;
+    const double residual = a->solver->residual;
+    const bool converged = (residual <= problem->tolerance && iteration > 0) ||
+                           (residual <= problem->acceptable && residual > a->previous / 2);
+    a->idle_iterations = residual < 0.8 * a->best ? 0 : a->idle_iterations + 1;
+    a->best = a->idle_iterations == 0 ? residual : a->best;
+    a->previous = residual;
+    const bool bold = a->start == UK_START_BOLD;
+    const bool stalled = !isfinite(residual) || iteration == MOST_ITERATIONS ||
+                         a->idle_iterations >= (bold ? BOLD_PATIENCE : PATIENCE) ||
+                         a->short_steps >= MOST_SHORT_STEPS;
+    /* A bold step's impulses mean nothing until they have settled. */
+    const bool overloaded = (converged || !bold) && is_overloaded(problem);
+    *outcome = overloaded ? UK_OVERLOADED : (converged ? UK_SOLVED : UK_STALLED);
+    return overloaded || converged || stalled;
+}
+
+/* Bold steps are for easy problems, which regularisation would slow; the convex one needs none. */
+static double leeway(const attempt *a) {
+    if (a->method == UK_CONES_CONVEX) {
+        return 0;
+    }
+    return a->solver->residual * (a->start == UK_START_BOLD ? 1e-3 : 1);
+}
+
+static uk_factoring iterate(attempt *a, double *x) {
+    const uk_problem *problem = a->problem;
+    a->solver->iterations++;
+    problem->differentiate(problem);
+    uk_cones_linearize(problem, a->method, leeway(a));
+    const uk_factoring factoring =
+        uk_newton_factor(&a->solver->newton, problem, a->method == UK_CONES_CONVEX);
+    if (factoring == UK_FACTORED) {
+        const double alpha = a->start == UK_START_BOLD ? predict_boldly(a) : predict_and_correct(a);
+        a->short_steps = alpha < 0.01 ? a->short_steps + 1 : 0;
+        uk_cones_advance(problem, alpha);
+        for (int j = 0; j < problem->tree->size; j++) {
+            x[j] += alpha * a->solver->step[j];
+        }
+    }
+    return factoring;
 }
 
 uk_outcome uk_interior_point(uk_solver *solver, const uk_problem *problem, uk_cone_method method,
                              uk_start start, double *x) {
-    double best = INFINITY;
-    double previous = INFINITY;
-    int last_progress = 0;
+    attempt a = {solver,
+                 problem,
+                 method,
+                 start,
+                 .outside = problem->constraint_count > 0,
+                 .previous = INFINITY,
+                 .best = INFINITY};
     for (int iteration = 0;; iteration++) {
         if (!problem->evaluate(problem, x)) {
             return UK_OUT_OF_BOUNDS;
         }
-        if (iteration == 0 && problem->constraint_count > 0) {
-            start_cones(solver, problem, start);
+        if (a.outside) {
+            a.speed = iteration == 0 ? starting_speed(&a) : a.speed;
+            uk_cones_start(problem, a.speed * a.speed, iteration > 0);
+            a.outside = false;
         }
-        const double residual = uk_max(uk_cones_residual(problem, method), balance(solver, problem));
-        solver->residual = residual;
-        if (is_overloaded(problem)) {
-            return UK_OVERLOADED;
+        solver->residual = uk_max(uk_cones_residual(problem, a.method), balance(solver, problem));
+        uk_outcome outcome = UK_STALLED;
+        if (is_over(&a, iteration, &outcome)) {
+            return outcome;
         }
-        if ((residual <= problem->tolerance && iteration > 0) ||
-            (residual <= problem->noise && residual > previous / 2)) {
-            return UK_SOLVED;
-        }
-        if (residual < 0.8 * best) {
-            best = residual;
-            last_progress = iteration;
-        }
-        if (!isfinite(residual) || iteration == MOST_ITERATIONS ||
-            iteration - last_progress >= PATIENCE) {
-            return UK_STALLED;
-        }
-        previous = residual;
-        solver->iterations++;
-        problem->differentiate(problem);
-        uk_cones_linearize(problem, method);
-        const uk_factoring factoring =
-            uk_newton_factor(&solver->newton, problem, method == UK_CONES_CONVEX);
+        const uk_factoring factoring = iterate(&a, x);
         if (factoring != UK_FACTORED) {
             return factoring == UK_FACTOR_SINGULAR ? UK_STALLED : UK_OUT_OF_MEMORY;
-        }
-        const double alpha = predict_and_correct(solver, problem, method);
-        uk_cones_advance(problem, alpha);
-        for (int j = 0; j < problem->tree->size; j++) {
-            x[j] += alpha * solver->step[j];
         }
     }
 }

@@ -14,7 +14,10 @@ typedef enum uk_outcome {
 } uk_outcome;
 
 typedef enum uk_start {
-    UK_START_WARM, /* From the impulses that the constraints hold. */
+    /* From the impulses that the constraints hold, by whole predictor steps that are each moved
+     * back onto the central path. About twice as quick as the others, but it can cycle. */
+    UK_START_BOLD,
+    UK_START_WARM, /* From those impulses too, but never leaving the cones. */
     UK_START_COLD
 } uk_start;
 

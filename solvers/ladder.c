@@ -12,7 +12,6 @@ static void lay_out(uk_ladder *ladder, const uk_tree *tree, uk_layout *layout) {
     uk_solver_layout(&ladder->solver, tree, layout);
     UK_TAKE(layout, ladder->guess, tree->size);
     UK_TAKE(layout, ladder->centre, tree->size);
-    UK_TAKE(layout, ladder->displacement, tree->size);
     UK_TAKE(layout, ladder->blocks, tree->node_count);
     UK_TAKE(layout, ladder->twists, tree->node_count);
     UK_TAKE(layout, ladder->wrenches, tree->node_count);
@@ -41,6 +40,19 @@ static void copy_x(const uk_problem *problem, const double *from, double *to) {
     memcpy(to, from, (size_t)problem->tree->size * sizeof *to);
 }
 
+/* The central path of a problem that is not monotone can fold back, and the method then stalls on
+ * it, often close to a solution. Bold steps can jump across. */
+static uk_outcome attempt(uk_ladder *ladder, const uk_problem *problem, uk_start start, double *x) {
+    const uk_cone_method method = start == UK_START_COLD ? UK_CONES_NESTEROV_TODD : UK_CONES_JORDAN;
+    const uk_outcome outcome = uk_interior_point(&ladder->solver, problem, method, start, x);
+    if (outcome != UK_STALLED || start == UK_START_BOLD) {
+        return outcome;
+    }
+    const uk_outcome jump =
+        uk_interior_point(&ladder->solver, problem, UK_CONES_JORDAN, UK_START_BOLD, x);
+    return jump == UK_OUT_OF_BOUNDS ? UK_STALLED : jump;
+}
+
 static bool evaluate_linear(const uk_problem *linear, const double *x) {
     uk_ladder *ladder = linear->context;
     const uk_tree *tree = linear->tree;
@@ -67,60 +79,90 @@ static void differentiate_linear(const uk_problem *linear) {
     (void)linear; /* The matrix is constant. */
 }
 
-/* One round of Cadoux's fixed point: with each normal velocity shifted by mu |slip| at the centre,
- * the convex problem's answer is the exact one's when the slips repeat. Moves the centre there. */
-static uk_outcome solve_convex(uk_ladder *ladder, const uk_problem *problem) {
-    if (!problem->evaluate(problem, ladder->centre)) {
-        return UK_OUT_OF_BOUNDS;
-    }
+/* Linearises the exact problem at the centre, with its left sides for its right. */
+static uk_problem freeze(uk_ladder *ladder, const uk_problem *problem) {
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_constraint *c = &problem->constraints[i];
         memcpy(ladder->frozen.items[i].value, c->value, sizeof c->value);
         memcpy(c->right, c->left, sizeof c->right);
-        c->shift = c->mu * sqrt(c->value[1] * c->value[1] + c->value[2] * c->value[2]);
     }
+    ladder->exact = problem;
     uk_problem linear = *problem;
     linear.wrenches = ladder->wrenches;
     linear.forces = ladder->forces;
     linear.matrix.blocks = ladder->blocks;
     linear.matrix.right = problem->matrix.left;
-    linear.tolerance = CONVEX_TOLERANCE * problem->speed_scale;
+    linear.acceptable = uk_max(problem->acceptable, CONVEX_TOLERANCE * problem->speed_scale);
+    linear.tolerance = linear.acceptable;
     linear.context = ladder;
     linear.evaluate = evaluate_linear;
     linear.differentiate = differentiate_linear;
-    memset(ladder->displacement, 0, (size_t)problem->tree->size * sizeof(double));
-    const uk_outcome outcome = uk_interior_point(&ladder->solver, &linear, UK_CONES_CONVEX,
-                                                 UK_START_COLD, ladder->displacement);
-    if (outcome != UK_SOLVED) {
-        return outcome;
-    }
-    for (int j = 0; j < problem->tree->size; j++) {
-        ladder->centre[j] += ladder->displacement[j];
-    }
-    for (int i = 0; i < problem->constraint_count; i++) {
-        problem->constraints[i].estimate = problem->constraints[i].point.impulse[0];
-    }
-    return UK_SOLVED;
+    return linear;
 }
 
+/* Moves each shift towards mu speed: faster while the changes keep their direction, and slower
+ * when they swing. Returns the new relaxation. */
+static double update_shifts(uk_ladder *ladder, const uk_problem *problem, double relaxation) {
+    double along = 0;
+    double squares[2] = {0};
+    for (int i = 0; i < problem->constraint_count; i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        uk_frozen_values *frozen = &ladder->frozen.items[i];
+        const double change = c->mu * c->point.speed - c->shift;
+        const double weight = c->point.impulse[0]; /* An idle contact's shift does not matter. */
+        along += weight * change * frozen->shift_change;
+        squares[0] += weight * change * change;
+        squares[1] += weight * frozen->shift_change * frozen->shift_change;
+        frozen->shift_change = change;
+    }
+    if (along > 0.95 * sqrt(squares[0] * squares[1])) {
+        relaxation = uk_min(1.6 * relaxation, 8);
+    } else {
+        relaxation = along < 0 ? uk_max(0.5, uk_min(1, relaxation / 2)) : 1;
+    }
+    for (int i = 0; i < problem->constraint_count; i++) {
+        uk_constraint *c = &problem->constraints[i];
+        c->shift = uk_max(0, c->shift + relaxation * ladder->frozen.items[i].shift_change);
+        c->estimate = c->point.impulse[0];
+    }
+    return relaxation;
+}
+
+/* Cadoux's fixed point: with each normal velocity shifted by mu speed, the convex problem's answer
+ * is the exact one's once the speeds repeat. Each round's answer starts a try at the exact one. */
 static uk_outcome solve_by_convex_rounds(uk_ladder *ladder, const uk_problem *problem, double *x) {
     if (!UK_RESERVE(ladder->frozen, problem->constraint_count)) {
         return UK_OUT_OF_MEMORY;
     }
-    ladder->exact = problem;
     problem->approximate(problem, ladder->blocks);
     copy_x(problem, ladder->guess, ladder->centre);
-    uk_outcome outcome = UK_STALLED;
-    for (int round = 0; round < CONVEX_ROUNDS && outcome == UK_STALLED; round++) {
-        outcome = solve_convex(ladder, problem);
-        if (outcome != UK_SOLVED) {
-            break;
+    double relaxation = 1;
+    for (int round = 0; round < CONVEX_ROUNDS; round++) {
+        if (!problem->evaluate(problem, ladder->centre)) {
+            return UK_OUT_OF_BOUNDS;
         }
-        copy_x(problem, ladder->centre, x);
-        outcome = uk_interior_point(&ladder->solver, problem, UK_CONES_JORDAN, UK_START_WARM, x);
-        outcome = outcome == UK_OUT_OF_BOUNDS ? UK_STALLED : outcome;
+        for (int i = 0; i < problem->constraint_count && round == 0; i++) {
+            uk_constraint *c = &problem->constraints[i];
+            c->shift = c->mu * sqrt(c->value[1] * c->value[1] + c->value[2] * c->value[2]);
+            ladder->frozen.items[i].shift_change = 0;
+        }
+        const uk_problem linear = freeze(ladder, problem);
+        memset(x, 0, (size_t)problem->tree->size * sizeof *x);
+        uk_outcome outcome =
+            uk_interior_point(&ladder->solver, &linear, UK_CONES_CONVEX, UK_START_COLD, x);
+        if (outcome != UK_SOLVED) {
+            return outcome;
+        }
+        relaxation = update_shifts(ladder, problem, relaxation);
+        for (int j = 0; j < problem->tree->size; j++) {
+            x[j] = ladder->centre[j] += x[j];
+        }
+        outcome = attempt(ladder, problem, UK_START_WARM, x);
+        if (outcome != UK_STALLED && outcome != UK_OUT_OF_BOUNDS) {
+            return outcome;
+        }
     }
-    return outcome;
+    return UK_STALLED;
 }
 
 static bool has_coulomb_friction(const uk_problem *problem) {
@@ -132,18 +174,36 @@ static bool has_coulomb_friction(const uk_problem *problem) {
     return false;
 }
 
+static uk_outcome restart(uk_ladder *ladder, const uk_problem *problem, uk_start start, double *x) {
+    copy_x(problem, ladder->guess, x);
+    for (int i = 0; i < problem->constraint_count; i++) {
+        uk_constraint *c = &problem->constraints[i];
+        memcpy(c->point.impulse, c->warm_impulse, sizeof c->warm_impulse);
+    }
+    return attempt(ladder, problem, start, x);
+}
+
+/* Only the cold start's word is taken that a problem is overloaded or out of bounds: the others'
+ * own wild steps can make it look so. Without constraints they are all Newton's method. */
+static bool should_climb(const uk_problem *problem, uk_outcome outcome) {
+    return outcome != UK_SOLVED && outcome != UK_OUT_OF_MEMORY && problem->constraint_count > 0;
+}
+
 uk_outcome uk_ladder_solve(uk_ladder *ladder, const uk_problem *problem, double *x) {
     copy_x(problem, x, ladder->guess);
-    uk_outcome outcome = UK_STALLED;
-    if (ladder->first_rung <= UK_RUNG_WARM) {
-        outcome = uk_interior_point(&ladder->solver, problem, UK_CONES_JORDAN, UK_START_WARM, x);
+    for (int i = 0; i < problem->constraint_count; i++) {
+        uk_constraint *c = &problem->constraints[i];
+        memcpy(c->warm_impulse, c->point.impulse, sizeof c->warm_impulse);
     }
-    /* A warm start's own wild steps can overload a constraint, so only a cold one is believed. */
-    if (outcome != UK_SOLVED && outcome != UK_OUT_OF_MEMORY && problem->constraint_count > 0 &&
-        ladder->first_rung <= UK_RUNG_COLD) {
-        copy_x(problem, ladder->guess, x);
-        outcome =
-            uk_interior_point(&ladder->solver, problem, UK_CONES_NESTEROV_TODD, UK_START_COLD, x);
+    uk_outcome outcome = UK_STALLED;
+    if (ladder->first_rung <= UK_RUNG_BOLD || problem->constraint_count == 0) {
+        outcome = uk_interior_point(&ladder->solver, problem, UK_CONES_JORDAN, UK_START_BOLD, x);
+    }
+    if (ladder->first_rung <= UK_RUNG_WARM && should_climb(problem, outcome)) {
+        outcome = restart(ladder, problem, UK_START_WARM, x);
+    }
+    if (ladder->first_rung <= UK_RUNG_COLD && should_climb(problem, outcome)) {
+        outcome = restart(ladder, problem, UK_START_COLD, x);
     }
     if (outcome == UK_STALLED && has_coulomb_friction(problem)) {
         outcome = solve_by_convex_rounds(ladder, problem, x);
@@ -160,6 +220,8 @@ uk_outcome uk_ladder_solve_fixed_bounds(uk_ladder *ladder, const uk_problem *pro
         problem->constraints[i].shift = problem->constraints[i].mu;
         problem->constraints[i].mu = 0;
     }
+    uk_problem loose = *problem;
+    loose.acceptable = uk_max(problem->acceptable, 1e-5);
     double bound_error = 0;
     for (int round = 0; round < BOUND_ROUNDS; round++) {
         for (int i = 0; i < problem->constraint_count; i++) {
@@ -169,7 +231,7 @@ uk_outcome uk_ladder_solve_fixed_bounds(uk_ladder *ladder, const uk_problem *pro
             }
         }
         const uk_outcome outcome =
-            uk_interior_point(&ladder->solver, problem, UK_CONES_NESTEROV_TODD, UK_START_COLD, x);
+            uk_interior_point(&ladder->solver, &loose, UK_CONES_NESTEROV_TODD, UK_START_COLD, x);
         if (outcome != UK_SOLVED) {
             return outcome;
         }

@@ -5,25 +5,25 @@
 
 #include "solvers/interior_point.h"
 
-typedef enum uk_rung { UK_RUNG_WARM, UK_RUNG_COLD, UK_RUNG_CONVEX } uk_rung;
+typedef enum uk_rung { UK_RUNG_BOLD, UK_RUNG_WARM, UK_RUNG_COLD, UK_RUNG_CONVEX } uk_rung;
 
 typedef struct uk_frozen_values {
-    double value[3];
+    double value[3];     /* At the centre. */
+    double shift_change; /* In the last round. */
 } uk_frozen_values;
 
 typedef struct uk_ladder {
     uk_solver solver;
-    uk_rung first_rung; /* UK_RUNG_WARM, unless a test wants to reach the others. */
+    uk_rung first_rung; /* UK_RUNG_BOLD, unless a test wants to reach the others. */
     double *guess;      /* size: x as it came in. */
 
     /* The convex problem, which is linear about `centre`. */
-    double *centre;        /* size */
-    double *displacement;  /* size: its unknown. */
-    uk_mat6 *blocks;       /* nodes */
-    uk_vec6 *twists;       /* nodes */
-    uk_vec6 *wrenches;     /* nodes */
-    double *forces;        /* size */
-    UK_ARRAY(uk_frozen_values) frozen; /* Each constraint's values at the centre. */
+    double *centre;                    /* size */
+    uk_mat6 *blocks;                   /* nodes */
+    uk_vec6 *twists;                   /* nodes */
+    uk_vec6 *wrenches;                 /* nodes */
+    double *forces;                    /* size */
+    UK_ARRAY(uk_frozen_values) frozen; /* constraints */
     const uk_problem *exact;
 
     void *memory;
@@ -33,8 +33,8 @@ typedef struct uk_ladder {
 bool uk_ladder_create(uk_ladder *ladder, const uk_tree *tree);
 void uk_ladder_free(uk_ladder *ladder);
 
-/* Solves the exact problem: warm, then cold, then from the answers to convex problems. On failure
- * x is as it was. */
+/* Solves the exact problem from a bold, a warm and a cold start, then from the answers to convex
+ * problems. On failure x is as it was. */
 uk_outcome uk_ladder_solve(uk_ladder *ladder, const uk_problem *problem, double *x);
 
 /* The last resort, after uk_ladder_solve has stalled: turns each mu gamma into a fixed bound at

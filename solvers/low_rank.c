@@ -34,7 +34,8 @@ static void react(const uk_low_rank *update, const uk_vec6 *twists, const double
             uk_constraint_sense(c, twists, x, change);
         }
         const double *stiffness = c->newton.stiffness[update->rows[r]];
-        reactions[r] = stiffness[0] * change[0] + stiffness[1] * change[1] + stiffness[2] * change[2];
+        reactions[r] =
+            stiffness[0] * change[0] + stiffness[1] * change[1] + stiffness[2] * change[2];
     }
 }
 

@@ -23,7 +23,8 @@ void uk_newton_free(uk_newton *newton);
 
 uk_factoring uk_newton_factor(uk_newton *newton, const uk_problem *problem, bool symmetric);
 
-/* Fills the step in x that removes `residual`, and each constraint's value_step and step.impulse. */
+/* Fills the step in x that removes `residual`, and each constraint's value_step and step.impulse.
+ */
 void uk_newton_solve(uk_newton *newton, const uk_problem *problem, const double *residual,
                      double *step);
 

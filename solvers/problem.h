@@ -28,6 +28,7 @@ typedef struct uk_cone_point {
 /* The cones' Newton equations, solved in closed form. With z the step of the friction slacks and b
  * that of beta_0, the friction impulse steps by  f - F z + g b  and the speed by  e + p.z - w b. */
 typedef struct uk_cone_newton {
+    double give;           /* The regularisation, as a compliance. */
     double normal_inverse; /* 1 / (s + gamma compliance) */
     double F[2][2];
     double g[2];
@@ -67,8 +68,9 @@ typedef struct uk_constraint {
     /* The solver's own. */
     uk_cone_point step;
     uk_cone_newton newton;
-    double shift;    /* Added to value_0 in a convex problem. */
-    double estimate; /* The best gamma seen, for the last resort. */
+    double warm_impulse[3]; /* As it came in. */
+    double shift;           /* Added to value_0 in a convex problem. */
+    double estimate;        /* The best gamma seen, for the last resort. */
 } uk_constraint;
 
 static inline bool uk_constraint_is_unilateral(const uk_constraint *constraint) {
@@ -96,8 +98,8 @@ struct uk_problem {
 
     const double *masses; /* size: turn each equation's residual into a velocity. */
     double speed_scale;   /* A velocity that is typical of the problem. */
-    double tolerance;
-    double noise; /* A residual under this that stops falling is rounding error. */
+    double tolerance;     /* The residual to aim for, */
+    double acceptable;    /* and one that will do once it has stopped falling fast. */
 
     void *context;
     /* Fills the wrenches, the forces and the constraints' values. False if x is out of bounds. */

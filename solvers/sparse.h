@@ -5,11 +5,7 @@
 
 #include "solvers/assembly.h"
 
-typedef enum uk_factoring {
-    UK_FACTORED,
-    UK_FACTOR_SINGULAR,
-    UK_FACTOR_NO_MEMORY
-} uk_factoring;
+typedef enum uk_factoring { UK_FACTORED, UK_FACTOR_SINGULAR, UK_FACTOR_NO_MEMORY } uk_factoring;
 
 typedef struct uk_sparse uk_sparse;
 

@@ -38,7 +38,7 @@ typedef struct uk_body_spec {
     int line;
     int parent;
     double position[3];   /* In the parent's frame, with the body's joints at their references. */
-    double quaternion[4]; /* Likewise; normalised on entry. */
+    double quaternion[4]; /* Likewise; need not be unit. */
     double mass;          /* kg; the masses of the body's geoms add to it. */
     double com[3];        /* Centre of `mass`, in the body's frame. */
     double inertia[6];    /* kg m^2 about `com`, body axes: xx yy zz xy xz yz. */
@@ -57,8 +57,8 @@ typedef struct uk_joint_spec {
     int body;
     uk_joint_type type;
     int limited;             /* Nonzero: `range` holds. Hinge and slide only. */
-    double position[3];      /* The anchor, in the body's frame. */
-    double axis[3];          /* In the body's frame; normalised on entry. */
+    double position[3];      /* The anchor, in the body's frame. A free joint has none. */
+    double axis[3];          /* In the body's frame; need not be unit. */
     double range[2];         /* rad or m; either end may be infinite. */
     double reference;        /* qpos at which the body has its given pose. Hinge and slide only. */
     double spring_reference; /* qpos at which the spring rests. Other joints rest at qpos0. */
@@ -96,7 +96,7 @@ typedef struct uk_geom_spec {
     int priority;
     double dimensions[3];
     double position[3];   /* In the body's frame. */
-    double quaternion[4]; /* Likewise; normalised on entry. */
+    double quaternion[4]; /* Likewise; need not be unit. */
     double mass;          /* kg, spread evenly through the shape. */
     double density;       /* kg/m^3; used when `mass` is 0. */
     unsigned contype;

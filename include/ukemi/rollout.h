@@ -17,8 +17,9 @@ typedef struct uk_rollout_options {
 #define UK_ROLLOUT_OPTIONS_INIT                                                                    \
     { .size = sizeof(uk_rollout_options) }
 
-/* Each trajectory has the bits of a new simulation that is set to its state and stepped. If any
- * fails, the error names the first such world and its step, and `states` is undefined. */
+/* NULL `ctrl` is all zeros. Each trajectory has the bits of a new simulation that is set to its
+ * state and stepped. If any fails, the error names the first such world and its step, and `states`
+ * is undefined. */
 UK_API uk_status uk_rollout(const uk_model *model, int worlds, int steps,
                             const double *initial /* worlds x nx */,
                             const double *ctrl /* worlds x steps x nu */,

@@ -87,7 +87,8 @@ static void try_ends(uk_search *search, const uk_collider *const pair[2], const 
         const double end = i % 2 ? 1 : -1;
         encounter e = *whole;
         for (int time = 0; time < 2; time++) {
-            e.cores[side][time] = (uk_segment){.centre = uk_segment_point(e.cores[side][time], end)};
+            e.cores[side][time] =
+                (uk_segment){.centre = uk_segment_point(e.cores[side][time], end)};
         }
         double along[2];
         if (uk_query_wants(&search->query, start_gap(&e), swept_gap(&e, along), e.travel)) {

@@ -18,8 +18,9 @@ static double height_of(const view *v, uk_vec3 unit, int time) {
 }
 
 static void emit(const view *v, uk_feature_kind kind, uk_vec3 unit, uk_fade fade, int id) {
-    uk_search_emit(v->search,
-                   (uk_feature_pair){{{.geom = v->pair[0]->geom}, {v->pair[1]->geom, kind, unit}}, fade, id});
+    uk_search_emit(
+        v->search,
+        (uk_feature_pair){{{.geom = v->pair[0]->geom}, {v->pair[1]->geom, kind, unit}}, fade, id});
 }
 
 static void try_point(const view *v, uk_vec3 unit, uk_fade fade, int id) {

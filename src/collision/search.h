@@ -26,7 +26,7 @@ typedef struct uk_query {
     double reach;               /* m: wanted are features this close at the start, */
     double margin;              /* m: and those this close at the end, */
     double margin_per_travel;   /* plus this much of how far they moved. */
-    int round;                  /* 0 for a predicted motion; then counts the checks of a solved one. */
+    int round; /* 0 for a predicted motion; then counts the checks of a solved one. */
 } uk_query;
 
 typedef struct uk_search {

@@ -165,16 +165,19 @@ UK_KERNEL void uk_touch_update(uk_touch *touch, const uk_frames *end) {
     closest->gap = closest->distance - touch->cores[0].radius - touch->cores[1].radius;
 }
 
-/* The spoke is -r d, with d = (n - (n.a) a) / sine, and a turn theta moves the axis by theta x a. */
+/* The spoke is -r d, with d = (n - (n.a) a) / sine, and a turn theta moves the axis by theta x a.
+ */
 uk_mat3 uk_rim_spoke_slope(const uk_touch *touch, const uk_closest *closest) {
     const uk_vec3 axis = closest->segments[1].half;
     const uk_vec3 across = uk_vec3_reject(closest->normal, axis);
     const double sine = uk_max(1e-12, uk_vec3_norm(across));
-    const uk_mat3 per_axis = uk_mat3_add_scaled(uk_mat3_diagonal(uk_vec3_dot(closest->normal, axis)),
-                                                1, uk_mat3_outer(axis, closest->normal));
+    const uk_mat3 per_axis =
+        uk_mat3_add_scaled(uk_mat3_diagonal(uk_vec3_dot(closest->normal, axis)), 1,
+                           uk_mat3_outer(axis, closest->normal));
     const uk_mat3 projector = uk_mat3_projector(uk_vec3_scale(1 / sine, across));
-    return uk_mat3_scale(-touch->rim_radius / sine,
-                         uk_mat3_multiply(uk_mat3_multiply(projector, per_axis), uk_mat3_skew(axis)));
+    return uk_mat3_scale(
+        -touch->rim_radius / sine,
+        uk_mat3_multiply(uk_mat3_multiply(projector, per_axis), uk_mat3_skew(axis)));
 }
 
 /* How the parameters move a feature within its link, in world axes at the start. */
@@ -198,7 +201,8 @@ static shape_rows record_shape(const uk_touch *touch, int side, const uk_touch_i
     const uk_quat rotation =
         uk_quat_multiply(inputs->frames[0]->links[touch->cores[side].link].rotation,
                          model->geoms[feature.geom].pose.rotation);
-    const uk_quat body = uk_quat_multiply(rotation, uk_quat_conjugate(uk_quat_load(spec->quaternion)));
+    const uk_quat body =
+        uk_quat_multiply(rotation, uk_quat_conjugate(uk_quat_load(spec->quaternion)));
     uk_mat3 per_size;
     for (int k = 0; k < 3; k++) {
         const double dimensions[3] = {k == 0, k == 1, k == 2};
@@ -208,13 +212,16 @@ static shape_rows record_shape(const uk_touch *touch, int side, const uk_touch_i
     shape_rows rows = {.centre = UK_SUM3(tape, {uk_quat_matrix(body), position},
                                          {uk_mat3_transpose(per_size), size})};
     if (spec->shape == UK_SHAPE_CAPSULE && feature.kind != UK_FEATURE_POINT) {
-        rows.half = UK_SUM3(tape, uk_term_along(1, uk_quat_rotate(rotation, uk_vec3_basis(2)), size.y));
+        rows.half =
+            UK_SUM3(tape, uk_term_along(1, uk_quat_rotate(rotation, uk_vec3_basis(2)), size.y));
     }
-    rows.radius = uk_shape_is_round(spec->shape) || (side == 1 && touch->rim_radius > 0) ? size.x : 0;
+    rows.radius =
+        uk_shape_is_round(spec->shape) || (side == 1 && touch->rim_radius > 0) ? size.x : 0;
     return rows;
 }
 
-/* How the parameters move the closest point, less its sliding. `turn` is the link's since the start. */
+/* How the parameters move the closest point, less its sliding. `turn` is the link's since the
+ * start. */
 static uk_row3 record_reshaping(const uk_touch *touch, const uk_closest *closest, int side,
                                 const shape_rows *shape, uk_mat3 turn, uk_tape *tape) {
     if (!uk_rows_any(shape->centre) && !shape->radius) {
@@ -290,21 +297,26 @@ static void record_start(const uk_touch *touch, const uk_touch_inputs *inputs,
         rows->points[side] = uk_tape_plus3(tape, rows->points[side], 1, slides[side]);
     }
     if (!touch->on_plane && closest->distance > COINCIDENT) {
-        const uk_mat3 slope = uk_mat3_scale(1 / closest->distance, uk_mat3_projector(closest->normal));
-        rows->normal = UK_SUM3(tape, {slope, uk_tape_plus3(tape, rows->points[1], -1, rows->points[0])});
+        const uk_mat3 slope =
+            uk_mat3_scale(1 / closest->distance, uk_mat3_projector(closest->normal));
+        rows->normal =
+            UK_SUM3(tape, {slope, uk_tape_plus3(tape, rows->points[1], -1, rows->points[0])});
     }
 }
 
 static uk_row record_end_distance(const uk_touch *touch, const uk_touch_inputs *inputs,
-                                  const shape_rows shapes[2], const uk_row3 held[2], uk_tape *tape) {
+                                  const shape_rows shapes[2], const uk_row3 held[2],
+                                  uk_tape *tape) {
     const uk_closest *closest = &touch->end;
     uk_row3 within[2] = {0};
     for (int side = 0; side < 2; side++) {
         const bool slides = touch->features.sides[side].kind == UK_FEATURE_SLIDING;
-        if (slides ? uk_rows_any(shapes[side].centre) || shapes[side].radius : uk_rows_any(held[side])) {
+        if (slides ? uk_rows_any(shapes[side].centre) || shapes[side].radius
+                   : uk_rows_any(held[side])) {
             const uk_mat3 turn = uk_link_turn(inputs->frames, touch->cores[side].link);
-            within[side] = slides ? record_reshaping(touch, closest, side, &shapes[side], turn, tape)
-                                  : UK_SUM3(tape, {turn, held[side]});
+            within[side] = slides
+                               ? record_reshaping(touch, closest, side, &shapes[side], turn, tape)
+                               : UK_SUM3(tape, {turn, held[side]});
         }
     }
     for (int side = 0; side < 2; side++) {

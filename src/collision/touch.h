@@ -49,7 +49,8 @@ void uk_touch_open(uk_touch *touch, const uk_model *model, uk_feature_pair featu
 void uk_touch_update(uk_touch *touch, const uk_frames *end);
 
 /* A closest point, from the origin of its own geom's tree. */
-static inline uk_vec3 uk_touch_own_point(const uk_touch *touch, const uk_closest *closest, int side) {
+static inline uk_vec3 uk_touch_own_point(const uk_touch *touch, const uk_closest *closest,
+                                         int side) {
     return side == 0 ? uk_vec3_add(closest->points[0], touch->shift) : closest->points[1];
 }
 

@@ -5,9 +5,9 @@
 /* F = at_rest - resistance u, for the joint's first degree of freedom. */
 typedef struct force_law {
     int dof;
-    double ctrl;      /* Clamped. */
+    double ctrl; /* Clamped. */
     double gain;
-    double per_ctrl;  /* dF / d(ctrl as given) */
+    double per_ctrl; /* dF / d(ctrl as given) */
     double kp;
     double kv;
     double position; /* Of the joint, at the start. */

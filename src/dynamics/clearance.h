@@ -21,8 +21,8 @@ typedef struct uk_clearance {
      * overlap from growing, and is not smoothed. */
     bool pinched;
 
-    double floor;    /* The least gap allowed at the end. */
-    double softness; /* (m/s)^2: the part of kappa / mass that comes from smoothing. */
+    double floor;       /* The least gap allowed at the end. */
+    double softness;    /* (m/s)^2: the part of kappa / mass that comes from smoothing. */
     double floor_slope; /* Their derivatives in the start gap. */
     double softness_slope;
 } uk_clearance;

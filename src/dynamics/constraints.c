@@ -74,7 +74,8 @@ bool uk_constraints_accept(uk_stepper *stepper) {
         return false;
     }
     recall(stepper, site, &stepper->constraints.items[index]);
-    stepper->constraints.count = stepper->sites.count = stepper->problem.constraint_count = index + 1;
+    stepper->constraints.count = stepper->sites.count = stepper->problem.constraint_count =
+        index + 1;
     return true;
 }
 
@@ -89,7 +90,8 @@ void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_site *site, uk_
     c->impulse_limit = INFINITY;
     if (uk_clearance_is_recovering(clearance) || clearance->softness > 0) {
         const uk_scales *scales = &stepper->model->scales;
-        const bool turns = !is_contact && stepper->model->motions[site->index].type == UK_JOINT_HINGE;
+        const bool turns =
+            !is_contact && stepper->model->motions[site->index].type == UK_JOINT_HINGE;
         const double mass = c->mass + scales->total_mass * (turns ? scales->length : 1);
         c->impulse_limit = OVERLOAD * mass * (stepper->pace + stepper->smoothing / stepper->h);
     }
@@ -101,7 +103,8 @@ bool uk_constraints_pinch(uk_stepper *stepper, bool overloaded_only) {
         uk_site *site = &stepper->sites.items[i];
         uk_constraint *c = &stepper->constraints.items[i];
         if (overloaded_only ? c->point.impulse[0] > c->impulse_limit
-                            : uk_clearance_is_recovering(&site->clearance)) {
+                            : uk_clearance_is_recovering(&site->clearance) &&
+                                  site->clearance.start_gap < -10 * UK_SLACK) {
             site->clearance.pinched = any = true;
             uk_constraint_apply_clearance(stepper, site, c);
         }
@@ -120,8 +123,9 @@ bool uk_constraints_remember(uk_stepper *stepper) {
     for (int i = 0; i < stepper->constraints.count; i++) {
         const uk_site *site = &stepper->sites.items[i];
         const uk_constraint *c = &stepper->constraints.items[i];
-        const uk_vec3 friction = site->kind == UK_SITE_CONTACT ? uk_contact_friction(site, c)
-                                                               : (uk_vec3){c->point.impulse[1], 0, 0};
+        const uk_vec3 friction = site->kind == UK_SITE_CONTACT
+                                     ? uk_contact_friction(site, c)
+                                     : (uk_vec3){c->point.impulse[1], 0, 0};
         fresh->forces.items[i] =
             (uk_remembered){rate * c->point.impulse[0], uk_vec3_scale(rate, friction)};
         uk_key_map_set(&fresh->index, site->key, i);

@@ -22,7 +22,8 @@ static inline bool uk_constraints_has(const uk_stepper *stepper, uint64_t key) {
     return uk_key_map_get(&stepper->site_index, key) >= 0;
 }
 
-/* A blank unilateral constraint past the end of the list, and its site. NULL when memory runs out. */
+/* A blank unilateral constraint past the end of the list, and its site. NULL when memory runs out.
+ */
 uk_constraint *uk_constraints_draft(uk_stepper *stepper, uk_site_kind kind, uint64_t key,
                                     uk_site **site);
 /* Appends the draft, with the impulses that it had in the step before. */

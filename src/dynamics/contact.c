@@ -91,7 +91,7 @@ UK_KERNEL uk_admission uk_contact_add(uk_stepper *stepper, uk_feature_pair featu
         uk_touch_update(touch, &stepper->end);
         const double allowance = 1e-7;
         return touch->end.gap < uk_min(0, touch->start.gap) - allowance ? UK_CONTACT_UNSTOPPABLE
-                                                                       : UK_CONTACT_IMMOBILE;
+                                                                        : UK_CONTACT_IMMOBILE;
     }
     const double *mobility = model->scales.geom_mobility;
     const double total_mobility = mobility[geoms[0]] + mobility[geoms[1]];
@@ -120,16 +120,15 @@ static void measure_slip(const uk_stepper *stepper, uk_contact_site *contact) {
     uk_vec3 drift = uk_vec3_sub(contact->markers[1], marker_of(touch, 1));
     contact->spin = uk_vec3_scale(contact->shares[1], stepper->links[cores[1].link].turn);
     if (touch->on_plane) {
-        contact->lever =
-            rolling_rim
-                ? uk_vec3_scale(0.5, uk_vec3_add(uk_rim_spoke(&touch->start), uk_rim_spoke(&touch->end)))
-                : uk_vec3_scale(-cores[1].radius, touch->start.normal);
+        contact->lever = rolling_rim ? uk_vec3_scale(0.5, uk_vec3_add(uk_rim_spoke(&touch->start),
+                                                                      uk_rim_spoke(&touch->end)))
+                                     : uk_vec3_scale(-cores[1].radius, touch->start.normal);
     } else {
         contact->markers[0] = uk_frame_point(&stepper->end.links[cores[0].link], cores[0].held);
         const uk_vec3 first = uk_frame_point(&stepper->start.links[cores[0].link], cores[0].held);
         drift = uk_vec3_sub(drift, uk_vec3_sub(contact->markers[0], first));
-        contact->spin =
-            uk_vec3_add_scaled(contact->spin, contact->shares[0], stepper->links[cores[0].link].turn);
+        contact->spin = uk_vec3_add_scaled(contact->spin, contact->shares[0],
+                                           stepper->links[cores[0].link].turn);
         contact->lever = uk_vec3_add_scaled(
             uk_vec3_sub(touch->start.points[0], touch->start.points[1]), -0.5, drift);
     }
@@ -178,7 +177,8 @@ UK_KERNEL void uk_contact_differentiate(const uk_stepper *stepper, const uk_site
             if (uk_touch_is_rolling_rim(touch)) {
                 on_turn = uk_vec3_add_scaled(
                     on_turn, 0.5,
-                    uk_mat3_apply_transposed(uk_rim_spoke_slope(touch, &touch->end), slopes.on_lever));
+                    uk_mat3_apply_transposed(uk_rim_spoke_slope(touch, &touch->end),
+                                             slopes.on_lever));
             }
             c->right[side][row] =
                 uk_wrench_at(contact->markers[side], uk_vec3_scale(sign, slopes.on_drift), on_turn);
@@ -188,8 +188,8 @@ UK_KERNEL void uk_contact_differentiate(const uk_stepper *stepper, const uk_site
 
 uk_vec3 uk_contact_friction(const uk_site *site, const uk_constraint *c) {
     const uk_vec3 *directions = site->contact.directions;
-    return uk_vec3_add_scaled(uk_vec3_scale(c->point.impulse[1], directions[1]), c->point.impulse[2],
-                              directions[2]);
+    return uk_vec3_add_scaled(uk_vec3_scale(c->point.impulse[1], directions[1]),
+                              c->point.impulse[2], directions[2]);
 }
 
 static uk_vec3 impulse_of(const uk_site *site, const uk_constraint *c) {
@@ -209,8 +209,9 @@ uk_contact uk_contact_report(const uk_stepper *stepper, int index) {
     uk_vec3_store(uk_vec3_add(stepper->end.links[touch->cores[1].link].origin, midway),
                   report.position);
     uk_vec3_store(end->normal, report.normal);
-    uk_vec3_store(uk_vec3_scale(1 / stepper->h, impulse_of(site, &stepper->constraints.items[index])),
-                  report.force);
+    uk_vec3_store(
+        uk_vec3_scale(1 / stepper->h, impulse_of(site, &stepper->constraints.items[index])),
+        report.force);
     return report;
 }
 
@@ -226,12 +227,14 @@ static void record_impulse(const uk_site *site, const uk_constraint *c, const uk
     if (uk_rows_any(rows->normal) || d_stand_off) {
         d_point = UK_SUM3(tape, uk_term_scaled(1, d_point), uk_term_along(-1, normal, d_stand_off),
                           uk_term_scaled(-stand_off(&contact->touch), rows->normal));
-        const uk_mat3 slope = uk_mat3_add_scaled(uk_mat3_diagonal(c->point.impulse[0]), -1,
-                                                 uk_mat3_outer(normal, uk_contact_friction(site, c)));
+        const uk_mat3 slope =
+            uk_mat3_add_scaled(uk_mat3_diagonal(c->point.impulse[0]), -1,
+                               uk_mat3_outer(normal, uk_contact_friction(site, c)));
         d_impulse = UK_SUM3(tape, {slope, rows->normal});
     }
     for (int side = c->nodes[0] == UK_WORLD; side < 2; side++) {
-        const uk_vec3 point = side ? contact->point : uk_vec3_add(contact->point, contact->touch.shift);
+        const uk_vec3 point =
+            side ? contact->point : uk_vec3_add(contact->point, contact->touch.shift);
         uk_tape_add_force(tape, &partials->equations.wrenches[c->nodes[side]], side ? 1 : -1, point,
                           d_point, impulse_of(site, c), d_impulse);
     }
@@ -245,13 +248,13 @@ typedef struct slip_rows {
 } slip_rows;
 
 static uk_row3 record_marker_lag(const uk_touch *touch, int side, const uk_touch_inputs *inputs,
-                                   const uk_touch_rows *rows, uk_tape *tape) {
+                                 const uk_touch_rows *rows, uk_tape *tape) {
     const int link = touch->cores[side].link;
     const bool rolling_rim = uk_touch_is_rolling_rim(touch);
     const uk_row3 within = rolling_rim ? rows->centre_shift : rows->held[side];
-    const uk_row3 at_start =
-        rolling_rim ? uk_tape_move_point(tape, &inputs->twists[0][link], marker_of(touch, 1), within)
-                    : rows->points[side];
+    const uk_row3 at_start = rolling_rim ? uk_tape_move_point(tape, &inputs->twists[0][link],
+                                                              marker_of(touch, 1), within)
+                                         : rows->points[side];
     const uk_row3 at_end =
         uk_rows_any(within) ? UK_SUM3(tape, {uk_link_turn(inputs->frames, link), within}) : within;
     return uk_tape_plus3(tape, at_start, -1, at_end);
@@ -262,13 +265,15 @@ static slip_rows record_slip_parts(const uk_contact_site *contact, const uk_touc
     const uk_touch *touch = &contact->touch;
     slip_rows parts = {.lag = record_marker_lag(touch, 1, inputs, rows, tape)};
     if (uk_touch_is_rolling_rim(touch)) {
-        parts.lever = UK_SUM3(tape, uk_term_along(1 / touch->rim_radius, contact->lever, rows->rim_radius),
-                              {uk_mat3_scale(0.5, uk_rim_spoke_slope(touch, &touch->start)),
-                               uk_rows_angular(&inputs->twists[0][touch->cores[1].link])});
+        parts.lever =
+            UK_SUM3(tape, uk_term_along(1 / touch->rim_radius, contact->lever, rows->rim_radius),
+                    {uk_mat3_scale(0.5, uk_rim_spoke_slope(touch, &touch->start)),
+                     uk_rows_angular(&inputs->twists[0][touch->cores[1].link])});
     } else if (touch->on_plane && rows->radii[1]) {
         parts.lever = UK_SUM3(tape, uk_term_along(-1, touch->start.normal, rows->radii[1]));
     } else if (!touch->on_plane) {
-        parts.lag = uk_tape_plus3(tape, parts.lag, -1, record_marker_lag(touch, 0, inputs, rows, tape));
+        parts.lag =
+            uk_tape_plus3(tape, parts.lag, -1, record_marker_lag(touch, 0, inputs, rows, tape));
         parts.lever = uk_tape_plus3(tape, rows->points[0], -1, rows->points[1]);
     }
     if (has_lever(touch)) {
@@ -295,7 +300,8 @@ static void record_slip(const uk_stepper *stepper, const uk_site *site, const uk
         uk_tape_add3(tape, -rate, slopes.on_drift, parts->lag);
         uk_tape_add3(tape, rate, slopes.on_lever, parts->lever);
         uk_tape_add(tape, rate * uk_vec3_dot(slopes.on_spin, relative_turn), parts->share);
-        uk_tape_add3(tape, -rate * uk_vec3_dot(contact->directions[0], contact->slip), tangent, d_normal);
+        uk_tape_add3(tape, -rate * uk_vec3_dot(contact->directions[0], contact->slip), tangent,
+                     d_normal);
         for (int side = c->nodes[0] == UK_WORLD; side < 2; side++) {
             const int link = c->nodes[side];
             uk_tape_add3(tape, -rate * contact->shares[side],
@@ -343,7 +349,8 @@ void uk_contact_record(const uk_stepper *stepper, int index, uk_partials *partia
         uk_tape_sum(tape, 1, geometry.radii[1], gap_share(touch), geometry.start_gap);
     record_impulse(site, c, &geometry, d_stand_off, partials);
     if (uk_constraint_has_friction(c)) {
-        const slip_rows parts = record_slip_parts(&site->contact, &inputs, &geometry, d_stand_off, tape);
+        const slip_rows parts =
+            record_slip_parts(&site->contact, &inputs, &geometry, d_stand_off, tape);
         record_slip(stepper, site, c, &parts, geometry.normal, partials, rows->value);
         record_coefficients(site, c, partials, rows);
     }

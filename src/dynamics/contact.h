@@ -10,7 +10,7 @@
 typedef enum uk_admission {
     UK_CONTACT_ADDED,
     UK_CONTACT_KNOWN,
-    UK_CONTACT_IMMOBILE, /* No joint can change its gap, so it is left out. */
+    UK_CONTACT_IMMOBILE,    /* No joint can change its gap, so it is left out. */
     UK_CONTACT_UNSTOPPABLE, /* Likewise at the start, and yet it closes by the end. */
     UK_CONTACT_NO_MEMORY
 } uk_admission;

@@ -47,12 +47,14 @@ void uk_dry_friction_record(const uk_stepper *stepper, int index, uk_partials *p
     rows->value[1] = partials->u[dof];
     rows->bound =
         uk_tape_sum(&partials->tape, stepper->h, friction_loss_row(stepper, dof, partials), 0, 0);
-    rows->friction_kappa = uk_tape_sum(&partials->tape, transition_speed(stepper), rows->bound, 0, 0);
+    rows->friction_kappa =
+        uk_tape_sum(&partials->tape, transition_speed(stepper), rows->bound, 0, 0);
 }
 
 void uk_dry_friction_record_absent(const uk_stepper *stepper, uk_partials *partials) {
     const double c = transition_speed(stepper);
-    for (int j = 0; partials->params.used[UK_FIELD_JOINT_FRICTIONLOSS] && j < stepper->model->nv; j++) {
+    for (int j = 0; partials->params.used[UK_FIELD_JOINT_FRICTIONLOSS] && j < stepper->model->nv;
+         j++) {
         if (uk_dof_joint(stepper->model, j)->friction_loss == 0) {
             const double u = stepper->u[j];
             const double speed = (c + sqrt(c * c + 4 * u * u)) / 2;

@@ -110,7 +110,8 @@ void uk_equations_init(uk_stepper *stepper, double tolerance) {
     problem->tree = &stepper->model->tree;
     problem->matrix.left = stepper->start.axes;
     problem->masses = stepper->model->scales.balance_mass;
-    problem->tolerance = tolerance;
+    problem->tolerance = uk_max(tolerance / 100, uk_min(tolerance, 1e-13));
+    stepper->tolerance = tolerance;
     problem->context = stepper;
     problem->evaluate = evaluate;
     problem->differentiate = differentiate;
@@ -127,7 +128,8 @@ static void set_scales(uk_stepper *stepper) {
     stepper->pace = LEAST_PACE + fall + fastest;
     stepper->problem.speed_scale = uk_max(LEAST_SPEED, fall);
     /* Velocities are differences of positions over h; this allows them 1e-12 of relative error. */
-    stepper->problem.noise = 1e-12 * (uk_max(1, model->scales.length) / stepper->h + stepper->pace);
+    const double noise = 1e-12 * (uk_max(1, model->scales.length) / stepper->h + stepper->pace);
+    stepper->problem.acceptable = uk_max(stepper->tolerance, noise);
 }
 
 void uk_equations_begin(uk_stepper *stepper) {

@@ -32,9 +32,10 @@ int uk_inertia_changes(const uk_model *model, const uk_param_rows *params, int b
     for (int k = 0; k < 6 && inertia; k++) {
         double entries[6] = {0};
         entries[k] = 1;
-        changes[count++] = (uk_inertia_change){
-            .row = inertia + k,
-            .tensor = uk_mat3_congruence(uk_quat_matrix(place.pose.rotation), uk_mat3_symmetric(entries))};
+        changes[count++] =
+            (uk_inertia_change){.row = inertia + k,
+                                .tensor = uk_mat3_congruence(uk_quat_matrix(place.pose.rotation),
+                                                             uk_mat3_symmetric(entries))};
     }
     return count;
 }

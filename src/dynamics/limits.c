@@ -29,8 +29,9 @@ static bool add_limit(uk_stepper *stepper, int m, int end, double gap) {
 
 /* How far the joint may stray from its prediction within the step. */
 static double margin_of(const uk_stepper *stepper, int dof) {
-    extern double T[16];
-    return stepper->h * ((T[4]?T[4]:1)*uk_self_acceleration(stepper, dof) + (T[5]?T[5]:0.3) * fabs(stepper->u[dof]) + (T[6]?T[6]:20) * stepper->h);
+    const double acceleration = 20; /* rad/s^2 or m/s^2, for all that acts from outside. */
+    return stepper->h * (uk_self_acceleration(stepper, dof) + 0.3 * fabs(stepper->u[dof]) +
+                         acceleration * stepper->h);
 }
 
 bool uk_limits_find(uk_stepper *stepper, bool predicting) {
@@ -61,8 +62,8 @@ void uk_limit_record(const uk_stepper *stepper, int index, uk_partials *partials
     const uk_constraint *c = &stepper->constraints.items[index];
     uk_constraint_rows *rows = &partials->equations.constraints.items[index];
     const uk_row position = partials->position[c->coordinate];
-    rows->value[0] = uk_tape_sum(&partials->tape,
-                                 -site->sign * site->clearance.floor_slope / stepper->h, position, 0, 0);
-    rows->kappa = uk_tape_sum(&partials->tape, site->sign * c->mass * site->clearance.softness_slope,
-                              position, 0, 0);
+    rows->value[0] = uk_tape_sum(
+        &partials->tape, -site->sign * site->clearance.floor_slope / stepper->h, position, 0, 0);
+    rows->kappa = uk_tape_sum(
+        &partials->tape, site->sign * c->mass * site->clearance.softness_slope, position, 0, 0);
 }

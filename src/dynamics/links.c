@@ -35,7 +35,8 @@ UK_KERNEL void uk_links_begin(uk_stepper *stepper) {
         if (moves(stepper, body)) {
             const uk_vec6 wrench =
                 uk_wrench_at(body_com(stepper, body), external.force, external.torque);
-            uk_vec6_accumulate(&stepper->links[model->bodies[body].link].incoming, stepper->h, &wrench);
+            uk_vec6_accumulate(&stepper->links[model->bodies[body].link].incoming, stepper->h,
+                               &wrench);
         }
     }
 }
@@ -55,11 +56,13 @@ UK_KERNEL double uk_links_evaluate(uk_stepper *stepper) {
         const uk_link_frame *start = &stepper->start.links[i];
         const uk_link_frame *end = &stepper->end.links[i];
         uk_link_step *link = &stepper->links[i];
-        link->turn = uk_quat_log(uk_quat_multiply(end->rotation, uk_quat_conjugate(start->rotation)));
+        link->turn =
+            uk_quat_log(uk_quat_multiply(end->rotation, uk_quat_conjugate(start->rotation)));
         const double squared = uk_vec3_dot(link->turn, link->turn);
         largest = uk_max(largest, squared);
         link->coefficient = uk_log_coefficient(squared);
-        const uk_vec3 spin = bend(link, uk_mat3_apply(link->tensor, uk_vec3_scale(rate, link->turn)));
+        const uk_vec3 spin =
+            bend(link, uk_mat3_apply(link->tensor, uk_vec3_scale(rate, link->turn)));
         const uk_vec3 linear =
             uk_vec3_scale(model->links[i].inertia.mass * rate, uk_vec3_sub(end->com, start->com));
         link->carried = uk_wrench_at(start->com, linear, spin);
@@ -142,8 +145,8 @@ static void record_external(const uk_stepper *stepper, int body, uk_partials *pa
         uk_quat_multiply(stepper->start.links[place.link].rotation, place.pose.rotation);
     const uk_vec3 com = body_com(stepper, body);
     const uk_row3 shift =
-        UK_SUM3(&partials->tape,
-                {uk_quat_matrix(rotation), uk_param_row3(&partials->params, UK_FIELD_BODY_COM, body)});
+        UK_SUM3(&partials->tape, {uk_quat_matrix(rotation),
+                                  uk_param_row3(&partials->params, UK_FIELD_BODY_COM, body)});
     const uk_row3 d_com =
         uk_tape_move_point(&partials->tape, &partials->start.twists[place.link], com, shift);
     uk_tape_add_force(&partials->tape, &partials->equations.wrenches[place.link], stepper->h, com,
@@ -187,8 +190,8 @@ void uk_links_record(const uk_stepper *stepper, uk_partials *partials) {
             record_external(stepper, body, partials);
         }
     }
-    for (int body = 0; uk_any_inertia_rows(&partials->params) && body < model->description.bodies.count;
-         body++) {
+    for (int body = 0;
+         uk_any_inertia_rows(&partials->params) && body < model->description.bodies.count; body++) {
         uk_inertia_change changes[UK_INERTIA_ENTRIES];
         const int count = uk_inertia_changes(model, &partials->params, body, changes);
         for (int k = 0; k < count; k++) {

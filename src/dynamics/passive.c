@@ -44,7 +44,8 @@ static void record_motion(const uk_stepper *stepper, const uk_motion *motion,
     const uk_joint_spec *joint = joint_of(stepper->model, motion);
     const double h = stepper->h;
     const bool ball = motion->type == UK_JOINT_BALL;
-    const uk_row stiffness = uk_param_row(&partials->params, UK_FIELD_JOINT_STIFFNESS, motion->joint, 0);
+    const uk_row stiffness =
+        uk_param_row(&partials->params, UK_FIELD_JOINT_STIFFNESS, motion->joint, 0);
     const uk_row *position = partials->position + motion->dof;
     const uk_row3 d_position = {position[0], ball ? position[1] : 0, ball ? position[2] : 0};
     double stretch[3] = {0};
@@ -57,7 +58,9 @@ static void record_motion(const uk_stepper *stepper, const uk_motion *motion,
         const int j = motion->dof + k;
         const double u = stepper->u[j];
         uk_tape_add(tape, joint->armature, partials->velocity[j]);
-        uk_tape_add(tape, -joint->armature - h * (joint->damping + joint->stiffness * foresight(stepper, j)),
+        uk_tape_add(tape,
+                    -joint->armature -
+                        h * (joint->damping + joint->stiffness * foresight(stepper, j)),
                     partials->u[j]);
         uk_tape_add3(tape, -h * joint->stiffness, stretch_slope.row[k], d_position);
         uk_tape_add(tape, -h * (stretch[k] + foresight(stepper, j) * u), stiffness);
@@ -79,7 +82,8 @@ double uk_spring_energy(const uk_model *model, const double *qpos) {
     double energy = 0;
     for (int m = 0; m < model->motion_count; m++) {
         const uk_vec3 stretch = stretch_of(model, &model->motions[m], qpos);
-        energy += joint_of(model, &model->motions[m])->stiffness * uk_vec3_dot(stretch, stretch) / 2;
+        energy +=
+            joint_of(model, &model->motions[m])->stiffness * uk_vec3_dot(stretch, stretch) / 2;
     }
     return energy;
 }

@@ -37,8 +37,8 @@ static void shift_anchor(uk_tape *tape, uk_quat rotation, double sign, uk_row fi
     const uk_row still[3] = {0};
     uk_vec6 axes[3];
     for (int k = 0; k < 3; k++) {
-        axes[k] =
-            uk_spatial((uk_vec3){0}, uk_vec3_scale(sign, uk_quat_rotate(rotation, uk_vec3_basis(k))));
+        axes[k] = uk_spatial((uk_vec3){0},
+                             uk_vec3_scale(sign, uk_quat_rotate(rotation, uk_vec3_basis(k))));
     }
     displace(tape, axes, d_position, still, 3, frame);
 }

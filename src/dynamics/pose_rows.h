@@ -17,8 +17,8 @@ typedef struct uk_pose_change {
 void uk_pose_record(const uk_model *model, uk_pose_change change, uk_partials *partials,
                     uk_pose_rows *rows);
 
-/* Adds to the equations' forces the change in  axis . load  that comes from the axes moving. `loads`
- * are summed over each link and all below it. */
+/* Adds to the equations' forces the change in  axis . load  that comes from the axes moving.
+ * `loads` are summed over each link and all below it. */
 void uk_pose_record_axes(const uk_model *model, const uk_frames *frames, const uk_pose_rows *rows,
                          const uk_vec6 *loads, uk_partials *partials);
 

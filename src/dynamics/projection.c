@@ -12,8 +12,9 @@ static void carry_imbalance(const uk_stepper *stepper, int link, uk_vec6 *moment
     if (uk_dof_joint(stepper->model, dof)->type == UK_JOINT_FREE) {
         const double *imbalance = stepper->ladder.solver.imbalance + dof;
         const uk_link_frame *frame = &stepper->start.links[link];
-        const uk_vec6 wrench = uk_wrench_at(frame->position, uk_vec3_load(imbalance),
-                                            uk_mat3_apply(frame->matrix, uk_vec3_load(imbalance + 3)));
+        const uk_vec6 wrench =
+            uk_wrench_at(frame->position, uk_vec3_load(imbalance),
+                         uk_mat3_apply(frame->matrix, uk_vec3_load(imbalance + 3)));
         uk_vec6_accumulate(momentum, 1, &wrench);
     }
 }
@@ -89,8 +90,8 @@ static void record_inertias(const uk_stepper *stepper, uk_partials *partials) {
         const int count = uk_inertia_changes(model, &partials->params, body, changes);
         const int link = model->bodies[body].link;
         for (int k = 0; k < count; k++) {
-            const uk_vec6 momentum =
-                uk_momentum_change(&changes[k], &stepper->end.links[link], &partials->velocities[link]);
+            const uk_vec6 momentum = uk_momentum_change(&changes[k], &stepper->end.links[link],
+                                                        &partials->velocities[link]);
             uk_tape_extend6(&partials->tape, &partials->equations.wrenches[link], -1, &momentum,
                             changes[k].row);
         }
@@ -114,7 +115,7 @@ void uk_projection_record(uk_stepper *stepper, uk_partials *partials) {
             uk_param_row(&partials->params, UK_FIELD_JOINT_ARMATURE, model->dofs[j].joint, 0));
     }
     uk_pose_record_axes(model, &stepper->end, &partials->end, stepper->twists, partials);
-    uk_tree_record_solve(&model->tree, &stepper->mass, &partials->tape, partials->equations.wrenches,
-                         forces);
+    uk_tree_record_solve(&model->tree, &stepper->mass, &partials->tape,
+                         partials->equations.wrenches, forces);
     memcpy(partials->velocity, forces, (size_t)model->nv * sizeof *forces);
 }

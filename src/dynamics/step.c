@@ -10,14 +10,17 @@
 #include "src/dynamics/limits.h"
 #include "src/dynamics/projection.h"
 #include "src/support/error.h"
-#include <stdio.h>
-extern double T[16]; extern int TRACE; long STAT[16];
 
 enum {
     MOST_HALVINGS = 12,
-    LAST_RESORT_HALVINGS = 4, /* Exact friction gets this many tries at shorter steps first. */
+    LAST_RESORT_HALVINGS = 3, /* Exact friction gets this many tries at shorter steps first. */
     MOST_ROUNDS = 100
 };
+
+/* Once a link turns by this many rad, a part is too long if coasting changes the kinetic energy by
+ * this fraction: the equations have roots there that no real motion comes near. */
+static const double CHECKED_TURN = 0.3;
+static const double ENERGY_ERROR = 0.1;
 
 /* A part of a step. */
 typedef struct part {
@@ -30,11 +33,13 @@ typedef struct part {
 /* Adds the constraints that the present u breaks; in round 0, all that it comes near. */
 static uk_outcome find_constraints(uk_stepper *stepper, int round, part *p) {
     const bool predicting = round == 0;
-    uk_query query = {.frames = {&stepper->start, &stepper->end}, .margin = -UK_MISS_DEPTH, .round = round};
+    uk_query query = {
+        .frames = {&stepper->start, &stepper->end}, .margin = -UK_MISS_DEPTH, .round = round};
     if (predicting) {
+        /* The margins trade idle constraints against solving again for missed ones. */
         query.reach = UK_REACH * stepper->smoothing;
-        query.margin = stepper->h * ((T[7]?T[7]:2) * stepper->problem.speed_scale + (T[8]?T[8]:0.03) * stepper->pace);
-        query.margin_per_travel = T[9]?T[9]:0.25;
+        query.margin = stepper->h * (2 * stepper->problem.speed_scale + 0.03 * stepper->pace);
+        query.margin_per_travel = 0.25;
     }
     if (!uk_limits_find(stepper, predicting) || !uk_force_limits_find(stepper, predicting) ||
         !uk_search_run(&stepper->search, query)) {
@@ -74,8 +79,6 @@ static uk_outcome solve_until_nothing_is_missed(uk_stepper *stepper, part *p) {
     uk_outcome outcome = find_constraints(stepper, 0, p);
     for (int round = 1; round < MOST_ROUNDS && outcome == UK_SOLVED; round++) {
         const int known = stepper->constraints.count;
-        STAT[0]++; STAT[1]+=known;
-        if(TRACE) printf(" solve h=%g round %d\n",stepper->h,round);
         outcome = solve(stepper, p);
         if (outcome == UK_SOLVED) {
             outcome = find_constraints(stepper, round, p);
@@ -104,15 +107,14 @@ static bool has_passed_contact(const uk_stepper *stepper) {
 /* Between the two poses the links only coast, which keeps their kinetic energy. */
 static bool project_and_check(uk_stepper *stepper, part *p) {
     double before = INFINITY;
-    if (stepper->largest_turn > (T[10]?T[10]:0.3) && uk_project(stepper, &stepper->start)) {
+    if (stepper->largest_turn > CHECKED_TURN && uk_project(stepper, &stepper->start)) {
         before = uk_projected_energy(stepper);
     }
     if (!uk_project(stepper, &stepper->end)) {
         return false;
     }
     if (isfinite(before)) {
-        p->too_long |= fabs(uk_projected_energy(stepper) - before) > (T[11]?T[11]:0.1) * before;
-        if(TRACE) printf("  turn %g energy %g -> %g\n",stepper->largest_turn,before,uk_projected_energy(stepper));
+        p->too_long |= fabs(uk_projected_energy(stepper) - before) > ENERGY_ERROR * before;
     }
     return true;
 }
@@ -156,7 +158,8 @@ static uk_outcome take_part(uk_stepper *stepper, int halvings, const uk_observer
     if (outcome != UK_SOLVED) {
         return outcome;
     }
-    const uk_factoring observed = observer ? observer->solved(stepper, observer->context) : UK_FACTORED;
+    const uk_factoring observed =
+        observer ? observer->solved(stepper, observer->context) : UK_FACTORED;
     if (observed != UK_FACTORED) {
         return observed == UK_FACTOR_SINGULAR ? UK_STALLED : UK_OUT_OF_MEMORY;
     }

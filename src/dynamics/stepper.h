@@ -45,9 +45,9 @@ typedef struct uk_contact_site {
 typedef struct uk_site {
     uk_site_kind kind;
     uint64_t key;
-    int index;   /* The motion of a limit, the dof of dry friction, or the actuator. */
-    double sign; /* 1 for a lower bound, -1 for an upper. */
-    double base; /* The value at u = 0, for a constraint on one coordinate. */
+    int index;              /* The motion of a limit, the dof of dry friction, or the actuator. */
+    double sign;            /* 1 for a lower bound, -1 for an upper. */
+    double base;            /* The value at u = 0, for a constraint on one coordinate. */
     uk_clearance clearance; /* Of a contact or a limit. */
     uk_contact_site contact;
 } uk_site;
@@ -70,6 +70,7 @@ typedef struct uk_external {
 
 typedef struct uk_stepper {
     const uk_model *model;
+    double tolerance;
     uk_external *externals; /* bodies */
     bool has_externals;
 

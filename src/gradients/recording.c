@@ -65,7 +65,8 @@ static void map_motions(const uk_stepper *stepper, double scale, uk_mat3 (*slope
         }
         const uk_mat3 matrix = slope(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->u + dof)));
         for (int k = 0; k < 3; k++) {
-            uk_tape_add3(tape, scale, matrix.row[k], (uk_row3){from[dof], from[dof + 1], from[dof + 2]});
+            uk_tape_add3(tape, scale, matrix.row[k],
+                         (uk_row3){from[dof], from[dof + 1], from[dof + 2]});
             to[dof + k] = uk_tape_close(tape);
         }
     }

@@ -207,7 +207,8 @@ static uk_status build_links(uk_model *model, uk_error *error) {
 static uk_status place_geoms(uk_model *model, uk_error *error) {
     for (int g = 0; g < model->description.geoms.count; g++) {
         const uk_geom_spec *spec = &model->description.geoms.items[g];
-        model->geoms[g] = place_on(model, spec->body, uk_pose_load(spec->position, spec->quaternion));
+        model->geoms[g] =
+            place_on(model, spec->body, uk_pose_load(spec->position, spec->quaternion));
         if (spec->shape == UK_SHAPE_PLANE && model->geoms[g].link != UK_WORLD) {
             return UK_FAIL_AT(error, UK_BAD_MODEL, model->description.options.source, spec->line,
                               "geom \"%s\": a plane must belong to a body that does not move",

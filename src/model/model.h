@@ -60,7 +60,7 @@ typedef struct uk_joint_address {
  * parameters keeps them, so they add no term to parameter gradients. */
 typedef struct uk_scales {
     double *dof_mass;      /* nv: inertia felt by a degree of freedom while all others are free. */
-    double *balance_mass; /* nv: turns what is left of its equation into a velocity. */
+    double *balance_mass;  /* nv: turns what is left of its equation into a velocity. */
     double *geom_mobility; /* geoms: 1/kg, the mean inverse effective mass at the surface. */
     double total_mass;     /* kg */
     double length;         /* m: the size of the largest tree. */
@@ -82,7 +82,7 @@ struct uk_model {
     uk_scales scales;
     uk_key_map pairs;      /* Two geoms to their entry in the description. */
     uk_key_map exclusions; /* Two bodies, likewise. */
-    void *memory; /* Holds the tables above. */
+    void *memory;          /* Holds the tables above. */
 };
 
 static inline const uk_joint_spec *uk_dof_joint(const uk_model *model, int dof) {

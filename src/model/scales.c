@@ -78,7 +78,8 @@ static void measure_scales(uk_model *model, const survey *s) {
     for (int g = 0; g < model->description.geoms.count; g++) {
         const uk_placement place = model->geoms[g];
         if (place.link != UK_WORLD) {
-            const uk_vec3 centre = uk_frame_point(&s->frames.links[place.link], place.pose.position);
+            const uk_vec3 centre =
+                uk_frame_point(&s->frames.links[place.link], place.pose.position);
             const double radius = uk_shape_bound(&model->description.geoms.items[g]);
             scales->geom_mobility[g] = geom_mobility(&s->blocks[place.link], centre, radius);
             scales->length = uk_max(scales->length, uk_vec3_norm(centre) + radius);

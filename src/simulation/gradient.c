@@ -33,7 +33,8 @@ uk_status uk_simulation_vjp(uk_simulation *simulation, const double *ctrl, doubl
     const uk_columns groups[] = {{ndx, d_state},
                                  {uk_model_nu(simulation->model), d_ctrl},
                                  {recording->partials.params.count, d_params}};
-    if (!uk_tape_reverse(&recording->partials.tape, recording->outputs, ndx, cotangent, groups, 3)) {
+    if (!uk_tape_reverse(&recording->partials.tape, recording->outputs, ndx, cotangent, groups,
+                         3)) {
         return UK_FAIL_MEMORY(error);
     }
     uk_write_sized(&outcome, sizeof outcome, info);

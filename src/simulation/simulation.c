@@ -7,7 +7,7 @@
 #include "src/dynamics/contact.h"
 #include "src/support/error.h"
 
-static const double DEFAULT_TOLERANCE = 1e-8;
+static const double DEFAULT_TOLERANCE = 1e-6;
 /* A contact is reported when its impulse / mass is at least this part of its slack. */
 static const double FELT = 1e-4;
 
@@ -16,7 +16,8 @@ static uk_status read_options(const uk_simulation_options *given, double *tolera
     uk_simulation_options options = UK_SIMULATION_OPTIONS_INIT;
     UK_TRY(uk_read_sized("uk_simulation_options", given, &options, sizeof options, error));
     if (options.order != 0 && options.order != 1) {
-        return UK_FAIL(error, UK_BAD_ARGUMENT, "order %d is not supported; use order 1", options.order);
+        return UK_FAIL(error, UK_BAD_ARGUMENT, "order %d is not supported; use order 1",
+                       options.order);
     }
     if (!(options.tolerance >= 0 && isfinite(options.tolerance))) {
         return UK_FAIL(error, UK_BAD_ARGUMENT, "tolerance is %g; it must be positive and finite",
@@ -67,8 +68,8 @@ uk_status uk_simulation_prepare(uk_simulation *simulation, const double *ctrl, d
     UK_REQUIRE(simulation, error);
     UK_TRY(uk_check_sized("uk_step_info", info, error));
     if (!(smoothing >= 0 && isfinite(smoothing))) {
-        return UK_FAIL(error, UK_BAD_ARGUMENT, "smoothing is %g; it must be a finite length, 0 or more",
-                       smoothing);
+        return UK_FAIL(error, UK_BAD_ARGUMENT,
+                       "smoothing is %g; it must be a finite length, 0 or more", smoothing);
     }
     uk_stepper *stepper = &simulation->stepper;
     const int count = simulation->model->description.actuators.count;
@@ -92,7 +93,8 @@ static void report_contacts(uk_simulation *simulation) {
         if (site->kind == UK_SITE_CONTACT &&
             (c->point.impulse[0] > FELT * c->mass * c->point.slack[0] ||
              site->clearance.softness > 0 || site->contact.touch.end.gap < 0)) {
-            simulation->contacts.items[simulation->contacts.count++] = uk_contact_report(stepper, i);
+            simulation->contacts.items[simulation->contacts.count++] =
+                uk_contact_report(stepper, i);
         }
     }
 }
@@ -105,7 +107,8 @@ static void report_joints(uk_simulation *simulation) {
         const uk_joint_address *address = &simulation->model->joints[j];
         const uk_vec6 wrench = uk_vec6_scale(scale, &stepper->ladder.solver.loads[address->link]);
         const uk_vec3 anchor = stepper->start.motions[address->last_motion].anchor;
-        simulation->joint_wrenches[j] = uk_spatial(uk_moment_about(&wrench, anchor), uk_linear(&wrench));
+        simulation->joint_wrenches[j] =
+            uk_spatial(uk_moment_about(&wrench, anchor), uk_linear(&wrench));
     }
 }
 

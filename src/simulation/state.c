@@ -68,7 +68,8 @@ static const uk_stepper *observe(uk_simulation *simulation) {
     uk_stepper *stepper = &simulation->stepper;
     uk_stepper_load(stepper, simulation->state);
     uk_frames_place(simulation->model, stepper->qpos, &stepper->start);
-    uk_tree_spread(&simulation->model->tree, stepper->start.axes, stepper->velocity, stepper->twists);
+    uk_tree_spread(&simulation->model->tree, stepper->start.axes, stepper->velocity,
+                   stepper->twists);
     return stepper;
 }
 
@@ -88,7 +89,8 @@ void uk_simulation_body_states(uk_simulation *simulation, double *states) {
 }
 
 static uk_vec6 link_momentum(const uk_stepper *stepper, int link) {
-    const uk_mat6 inertia = uk_link_inertia(&stepper->model->links[link], &stepper->start.links[link]);
+    const uk_mat6 inertia =
+        uk_link_inertia(&stepper->model->links[link], &stepper->start.links[link]);
     return uk_mat6_apply(&inertia, &stepper->twists[link]);
 }
 
@@ -102,11 +104,12 @@ void uk_simulation_energy(uk_simulation *simulation, double *energy) {
         const uk_link_frame *frame = &stepper->start.links[i];
         const uk_vec6 momentum = link_momentum(stepper, i);
         kinetic += uk_vec6_dot(&momentum, &stepper->twists[i]) / 2;
-        potential -=
-            model->links[i].inertia.mass * uk_vec3_dot(gravity, uk_vec3_add(frame->origin, frame->com));
+        potential -= model->links[i].inertia.mass *
+                     uk_vec3_dot(gravity, uk_vec3_add(frame->origin, frame->com));
     }
     for (int j = 0; j < model->nv; j++) {
-        kinetic += uk_dof_joint(model, j)->armature * stepper->velocity[j] * stepper->velocity[j] / 2;
+        kinetic +=
+            uk_dof_joint(model, j)->armature * stepper->velocity[j] * stepper->velocity[j] / 2;
     }
     energy[0] = kinetic;
     energy[1] = potential;
