@@ -92,8 +92,7 @@ uk_touch_rows uk_touch_record(const uk_touch *touch, const uk_touch_inputs *inpu
 
 /* The turn of a link over the step, as a matrix in world axes. */
 static inline uk_mat3 uk_link_turn(const uk_frames *const frames[2], int link) {
-    return uk_mat3_multiply(frames[1]->links[link].matrix,
-                            uk_mat3_transpose(frames[0]->links[link].matrix));
+    return uk_quat_matrix(frames[1]->links[link].motion.rotation);
 }
 
 #endif

@@ -44,9 +44,9 @@ static void taper(uk_clearance *clearance, double h, double smoothing) {
 }
 
 void uk_clearance_update(uk_clearance *clearance, double h, double smoothing) {
-    const double depth = -UK_SLACK - clearance->start_gap;
+    const double depth = -clearance->slack - clearance->start_gap;
     clearance->softness = clearance->softness_slope = clearance->floor_slope = 0;
-    clearance->floor = -UK_SLACK;
+    clearance->floor = -clearance->slack;
     if (clearance->pinched) {
         clearance->floor -= uk_max(0, depth) + h * PINCHED_CREEP;
         clearance->floor_slope = depth > 0;

@@ -11,11 +11,13 @@
 #define UK_HARDNESS 1e-8
 /* Smoothing fades out at this many times its length. */
 #define UK_REACH 10.0
-/* A gap may end this far below zero, which gives an exact fit the interior that a barrier needs. */
-#define UK_SLACK 1e-9
+/* m/s. A gap may end this times the timestep below zero. That gives an exact fit the interior that
+ * a barrier needs, and squeezes it with 1% of its weight. */
+#define UK_SLACK_SPEED 1e-7
 
 typedef struct uk_clearance {
     double start_gap;
+    double slack;
     double speed_unit; /* Scales the speed at which overlap is undone. */
     /* Set when the constraint cannot give way, as between opposed overlaps. It then only keeps its
      * overlap from growing, and is not smoothed. */
@@ -31,7 +33,7 @@ typedef struct uk_clearance {
 void uk_clearance_update(uk_clearance *clearance, double h, double smoothing);
 
 static inline bool uk_clearance_is_recovering(const uk_clearance *clearance) {
-    return !clearance->pinched && clearance->start_gap < -UK_SLACK;
+    return !clearance->pinched && clearance->start_gap < -clearance->slack;
 }
 
 #endif

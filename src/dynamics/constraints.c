@@ -82,6 +82,7 @@ bool uk_constraints_accept(uk_stepper *stepper) {
 void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_site *site, uk_constraint *c) {
     uk_clearance *clearance = &site->clearance;
     const bool is_contact = site->kind == UK_SITE_CONTACT;
+    clearance->slack = uk_slack(stepper);
     uk_clearance_update(clearance, stepper->h, stepper->smoothing);
     const double weight = is_contact ? site->contact.touch.weight : 1;
     c->kappa = c->mass * (UK_HARDNESS * stepper->h + weight * clearance->softness);
@@ -104,7 +105,7 @@ bool uk_constraints_pinch(uk_stepper *stepper, bool overloaded_only) {
         uk_constraint *c = &stepper->constraints.items[i];
         if (overloaded_only ? c->point.impulse[0] > c->impulse_limit
                             : uk_clearance_is_recovering(&site->clearance) &&
-                                  site->clearance.start_gap < -10 * UK_SLACK) {
+                                  site->clearance.start_gap < -10 * site->clearance.slack) {
             site->clearance.pinched = any = true;
             uk_constraint_apply_clearance(stepper, site, c);
         }

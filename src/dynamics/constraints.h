@@ -4,8 +4,10 @@
 
 #include "src/dynamics/stepper.h"
 
-/* m or rad: a solved step that closes a gap by this much has missed a constraint. */
-#define UK_MISS_DEPTH (2 * UK_SLACK)
+/* m or rad. A solved step that closes a gap by twice this has missed a constraint. */
+static inline double uk_slack(const uk_stepper *stepper) {
+    return UK_SLACK_SPEED * stepper->model->description.options.timestep;
+}
 
 /* Makes room for what the model ordinarily needs. False when memory runs out. */
 bool uk_constraints_reserve(uk_stepper *stepper);

@@ -104,34 +104,35 @@ UK_KERNEL uk_admission uk_contact_add(uk_stepper *stepper, uk_feature_pair featu
     return uk_constraints_accept(stepper) ? UK_CONTACT_ADDED : UK_CONTACT_NO_MEMORY;
 }
 
-/* The point of the link whose drift counts, at the start. */
+/* The point of the link whose drift counts: at the start, from its own tree's origin. */
 static uk_vec3 marker_of(const uk_touch *touch, int side) {
     return uk_touch_is_rolling_rim(touch) ? touch->start.segments[side].centre
-                                          : touch->start.points[side];
+                                          : uk_touch_own_point(touch, &touch->start, side);
+}
+
+static uk_vec3 lever_of(const uk_touch *touch, uk_vec3 drift) {
+    if (!touch->on_plane) {
+        return uk_vec3_add_scaled(uk_vec3_sub(touch->start.points[0], touch->start.points[1]), -0.5, drift);
+    }
+    if (uk_touch_is_rolling_rim(touch)) {
+        return uk_vec3_scale(0.5, uk_vec3_add(uk_rim_spoke(&touch->start), uk_rim_spoke(&touch->end)));
+    }
+    return uk_vec3_scale(-touch->cores[1].radius, touch->start.normal);
 }
 
 static void measure_slip(const uk_stepper *stepper, uk_contact_site *contact) {
     const uk_touch *touch = &contact->touch;
-    const uk_core *cores = touch->cores;
-    const bool rolling_rim = uk_touch_is_rolling_rim(touch);
-    contact->markers[1] = touch->on_plane
-                              ? touch->end.segments[1].centre
-                              : uk_frame_point(&stepper->end.links[cores[1].link], cores[1].held);
-    uk_vec3 drift = uk_vec3_sub(contact->markers[1], marker_of(touch, 1));
-    contact->spin = uk_vec3_scale(contact->shares[1], stepper->links[cores[1].link].turn);
-    if (touch->on_plane) {
-        contact->lever = rolling_rim ? uk_vec3_scale(0.5, uk_vec3_add(uk_rim_spoke(&touch->start),
-                                                                      uk_rim_spoke(&touch->end)))
-                                     : uk_vec3_scale(-cores[1].radius, touch->start.normal);
-    } else {
-        contact->markers[0] = uk_frame_point(&stepper->end.links[cores[0].link], cores[0].held);
-        const uk_vec3 first = uk_frame_point(&stepper->start.links[cores[0].link], cores[0].held);
-        drift = uk_vec3_sub(drift, uk_vec3_sub(contact->markers[0], first));
-        contact->spin = uk_vec3_add_scaled(contact->spin, contact->shares[0],
-                                           stepper->links[cores[0].link].turn);
-        contact->lever = uk_vec3_add_scaled(
-            uk_vec3_sub(touch->start.points[0], touch->start.points[1]), -0.5, drift);
+    uk_vec3 drift = {0};
+    contact->spin = (uk_vec3){0};
+    for (int side = touch->cores[0].link == UK_WORLD; side < 2; side++) {
+        const int link = touch->cores[side].link;
+        const uk_vec3 marker = marker_of(touch, side);
+        const uk_vec3 travel = uk_pose_displace(stepper->end.links[link].motion, marker);
+        contact->markers[side] = uk_vec3_add(marker, travel);
+        drift = uk_vec3_sub(travel, drift);
+        contact->spin = uk_vec3_add_scaled(contact->spin, contact->shares[side], stepper->links[link].turn);
     }
+    contact->lever = lever_of(touch, drift);
     contact->slip = uk_vec3_add(drift, uk_vec3_cross(contact->spin, contact->lever));
 }
 

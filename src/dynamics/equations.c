@@ -41,7 +41,7 @@ bool uk_equations_place(uk_stepper *stepper, const double *u) {
         return false;
     }
     memcpy(stepper->placed_u, u, bytes);
-    uk_frames_advance(model, stepper->qpos, &stepper->start, u, stepper->h, &stepper->end);
+    uk_frames_advance(model, &stepper->start, u, stepper->h, &stepper->end);
     stepper->largest_turn = sqrt(uk_links_evaluate(stepper));
     stepper->is_placed = stepper->largest_turn < LARGEST_TURN;
     return stepper->is_placed;

@@ -2,8 +2,8 @@
 
 #include "src/dynamics/constraints.h"
 
-/* A hinge recovers from overlap as a slide would at the end of a 10 cm lever. */
-static const double HINGE_SPEED_UNIT = 10;
+/* A hinge recovers from overlap as a slide would at the end of a 25 cm lever. */
+static const double HINGE_SPEED_UNIT = 4;
 
 static bool add_limit(uk_stepper *stepper, int m, int end, double gap) {
     const uk_motion *motion = &stepper->model->motions[m];
@@ -43,7 +43,7 @@ bool uk_limits_find(uk_stepper *stepper, bool predicting) {
         if (!joint->limited) {
             continue;
         }
-        const double margin = predicting ? margin_of(stepper, motion->dof) : -UK_MISS_DEPTH;
+        const double margin = predicting ? margin_of(stepper, motion->dof) : -2 * uk_slack(stepper);
         for (int end = 0; end < 2; end++) {
             const double sign = end ? -1 : 1;
             const double gap = sign * (stepper->qpos[motion->qpos] - joint->range[end]);

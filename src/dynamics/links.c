@@ -56,15 +56,14 @@ UK_KERNEL double uk_links_evaluate(uk_stepper *stepper) {
         const uk_link_frame *start = &stepper->start.links[i];
         const uk_link_frame *end = &stepper->end.links[i];
         uk_link_step *link = &stepper->links[i];
-        link->turn =
-            uk_quat_log(uk_quat_multiply(end->rotation, uk_quat_conjugate(start->rotation)));
+        link->turn = uk_quat_log(end->motion.rotation);
         const double squared = uk_vec3_dot(link->turn, link->turn);
         largest = uk_max(largest, squared);
         link->coefficient = uk_log_coefficient(squared);
         const uk_vec3 spin =
             bend(link, uk_mat3_apply(link->tensor, uk_vec3_scale(rate, link->turn)));
         const uk_vec3 linear =
-            uk_vec3_scale(model->links[i].inertia.mass * rate, uk_vec3_sub(end->com, start->com));
+            uk_vec3_scale(model->links[i].inertia.mass * rate, end->com_travel);
         link->carried = uk_wrench_at(start->com, linear, spin);
         stepper->problem.wrenches[i] = link->incoming;
         uk_vec6_accumulate(&stepper->problem.wrenches[i], -1, &link->carried);
@@ -159,7 +158,7 @@ static void record_inertia(const uk_stepper *stepper, int i, const uk_inertia_ch
     const uk_link_frame *end = &stepper->end.links[i];
     const uk_link_step *link = &stepper->links[i];
     const uk_vec3 moment = uk_mat3_apply(start->matrix, change->moment);
-    const uk_vec3 travel = uk_vec3_sub(end->com, start->com);
+    const uk_vec3 travel = end->com_travel;
     const uk_vec3 linear = uk_vec3_add_scaled(
         uk_vec3_sub(uk_mat3_apply(end->matrix, change->moment), moment), change->mass, travel);
     const uk_vec3 spin =

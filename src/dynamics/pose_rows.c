@@ -52,6 +52,15 @@ static uk_row anchor_row(const uk_model *model, const uk_motion *motion,
     return model->description.joints.items[motion->joint].type == UK_JOINT_FREE ? 0 : row;
 }
 
+static uk_quat rotation_before(const uk_model *model, const uk_frames *frames, int m) {
+    const int link = model->joints[model->motions[m].joint].link;
+    if (m > model->links[link].first_motion) {
+        return frames->motions[m - 1].rotation;
+    }
+    return uk_quat_multiply(frames->links[model->tree.nodes[link].parent].rotation,
+                            model->links[link].offset.rotation);
+}
+
 static void record_motion(const uk_model *model, const uk_pose_change *change, int m,
                           uk_partials *partials, uk_row6 *carrier, moving_frame *frame) {
     uk_tape *tape = &partials->tape;
@@ -60,8 +69,7 @@ static void record_motion(const uk_model *model, const uk_pose_change *change, i
     const uk_vec6 *axes = change->frames->axes + motion->dof;
     const uk_row anchor = anchor_row(model, motion, &partials->params);
     if (anchor) {
-        shift_anchor(tape, uk_quat_multiply(placed->rotation, uk_quat_conjugate(placed->turn)), 1,
-                     anchor, frame);
+        shift_anchor(tape, rotation_before(model, change->frames, m), 1, anchor, frame);
     }
     const uk_row *d_position = change->d_position + motion->dof;
     const uk_row *d_velocity = change->d_velocity + motion->dof;

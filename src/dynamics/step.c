@@ -34,7 +34,7 @@ typedef struct part {
 static uk_outcome find_constraints(uk_stepper *stepper, int round, part *p) {
     const bool predicting = round == 0;
     uk_query query = {
-        .frames = {&stepper->start, &stepper->end}, .margin = -UK_MISS_DEPTH, .round = round};
+        .frames = {&stepper->start, &stepper->end}, .margin = -2 * uk_slack(stepper), .round = round};
     if (predicting) {
         /* The margins trade idle constraints against solving again for missed ones. */
         query.reach = UK_REACH * stepper->smoothing;
@@ -142,7 +142,8 @@ static void move_on(uk_stepper *stepper) {
         const uk_motion *motion = &model->motions[m];
         double *qpos = stepper->qpos + motion->qpos;
         if (motion->type == UK_JOINT_BALL) {
-            uk_quat_store(uk_quat_normalize(stepper->end.motions[m].turn), qpos);
+            const uk_vec3 turn = uk_vec3_scale(stepper->h, uk_vec3_load(stepper->u + motion->dof));
+            uk_quat_store(uk_quat_normalize(uk_quat_multiply(uk_quat_load(qpos), uk_quat_exp(turn))), qpos);
         } else {
             *qpos += stepper->h * stepper->u[motion->dof];
         }

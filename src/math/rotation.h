@@ -51,9 +51,14 @@ static inline uk_quat uk_quat_multiply(uk_quat a, uk_quat b) {
                      (a.w * b.z + a.z * b.w) + (a.x * b.y - a.y * b.x)};
 }
 
-static inline uk_vec3 uk_quat_rotate(uk_quat q, uk_vec3 a) {
+/* R a - a, without the cancellation. */
+static inline uk_vec3 uk_quat_displace(uk_quat q, uk_vec3 a) {
     const uk_vec3 twice = uk_vec3_scale(2, uk_vec3_cross(uk_quat_vector(q), a));
-    return uk_vec3_add(uk_vec3_add_scaled(a, q.w, twice), uk_vec3_cross(uk_quat_vector(q), twice));
+    return uk_vec3_add_scaled(uk_vec3_cross(uk_quat_vector(q), twice), q.w, twice);
+}
+
+static inline uk_vec3 uk_quat_rotate(uk_quat q, uk_vec3 a) {
+    return uk_vec3_add(a, uk_quat_displace(q, a));
 }
 
 static inline uk_vec3 uk_quat_unrotate(uk_quat q, uk_vec3 a) {
@@ -168,6 +173,11 @@ static inline uk_mat3 uk_exp_jacobian(uk_vec3 phi) {
 
 static inline uk_vec3 uk_pose_apply(uk_pose pose, uk_vec3 point) {
     return uk_vec3_add(pose.position, uk_quat_rotate(pose.rotation, point));
+}
+
+/* How far a pose, taken as a motion, moves a point. */
+static inline uk_vec3 uk_pose_displace(uk_pose motion, uk_vec3 point) {
+    return uk_vec3_add(motion.position, uk_quat_displace(motion.rotation, point));
 }
 
 static inline uk_pose uk_pose_multiply(uk_pose outer, uk_pose inner) {

@@ -5,7 +5,7 @@ void uk_frames_layout(uk_frames *frames, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, frames->motions, model->motion_count);
     UK_TAKE(layout, frames->axes, model->nv);
     if (frames->links) {
-        *frames->links++ = (uk_link_frame){.rotation = {.w = 1}, .matrix = uk_mat3_diagonal(1)};
+        *frames->links++ = (uk_link_frame){.rotation = {.w = 1}, .matrix = uk_mat3_diagonal(1), .motion.rotation = {.w = 1}};
     }
 }
 
@@ -19,61 +19,52 @@ static uk_vec3 tree_origin(const uk_model *model, const uk_link *root, const dou
     return uk_pose_apply(root->offset, travel);
 }
 
-/* The slide and its increment are added apart, so that a large qpos does not round the latter. */
-static void slide(const uk_motion *motion, double travel, double increment, uk_pose *pose,
-                  uk_motion_frame *frame, uk_vec6 *axes) {
-    const uk_vec3 axis = uk_quat_rotate(pose->rotation, motion->axis);
-    pose->position = uk_vec3_add_scaled(pose->position, travel, axis);
-    pose->position = uk_vec3_add_scaled(pose->position, increment, axis);
-    frame->anchor = uk_pose_apply(*pose, motion->anchor);
-    axes[0] = uk_spatial((uk_vec3){0}, axis);
+static void set_turning_axis(uk_vec6 *axis, uk_vec3 anchor, uk_vec3 direction) {
+    *axis = uk_spatial(direction, uk_vec3_cross(anchor, direction));
 }
 
-/* Turns the pose by frame->turn about the anchor. */
-static void pivot(const uk_motion *motion, uk_pose *pose, uk_motion_frame *frame, uk_vec6 *axes) {
-    const bool centred = uk_vec3_dot(motion->anchor, motion->anchor) == 0;
-    frame->anchor = centred ? pose->position : uk_pose_apply(*pose, motion->anchor);
-    pose->rotation = uk_quat_multiply(pose->rotation, frame->turn);
-    if (!centred) {
-        pose->position = uk_vec3_sub(frame->anchor, uk_quat_rotate(pose->rotation, motion->anchor));
+static uk_pose place_motion(const uk_motion *motion, const double *qpos, uk_pose pose,
+                            uk_motion_frame *frame, uk_vec6 *axes) {
+    const uk_vec3 axis = uk_quat_rotate(pose.rotation, motion->axis);
+    if (motion->type == UK_JOINT_SLIDE) {
+        pose.position = uk_vec3_add_scaled(pose.position, *qpos - motion->reference, axis);
+        axes[0] = uk_spatial((uk_vec3){0}, axis);
+        *frame = (uk_motion_frame){pose.rotation, uk_pose_apply(pose, motion->anchor)};
+        return pose;
     }
+    frame->anchor = uk_pose_apply(pose, motion->anchor);
     if (motion->type == UK_JOINT_HINGE) {
-        const uk_vec3 axis = uk_quat_rotate(pose->rotation, motion->axis);
-        axes[0] = uk_spatial(axis, uk_vec3_cross(frame->anchor, axis));
-        return;
+        const uk_quat turn = uk_quat_exp(uk_vec3_scale(*qpos - motion->reference, motion->axis));
+        frame->rotation = uk_quat_multiply(pose.rotation, turn);
+        set_turning_axis(axes, frame->anchor, axis);
+    } else {
+        frame->rotation = uk_quat_multiply(pose.rotation, uk_quat_load(qpos));
+        const uk_mat3 columns = uk_mat3_transpose(uk_quat_matrix(frame->rotation));
+        for (int k = 0; k < 3; k++) {
+            set_turning_axis(&axes[k], frame->anchor, columns.row[k]);
+        }
     }
-    const uk_mat3 columns = uk_mat3_transpose(uk_quat_matrix(pose->rotation));
-    for (int i = 0; i < 3; i++) {
-        axes[i] = uk_spatial(columns.row[i], uk_vec3_cross(frame->anchor, columns.row[i]));
-    }
+    return (uk_pose){uk_vec3_sub(frame->anchor, uk_quat_rotate(frame->rotation, motion->anchor)),
+                     frame->rotation};
 }
 
-/* With the motions' turns and the roots' origins set. `velocity` may be NULL. */
-static void compose(const uk_model *model, const double *qpos, const double *velocity,
-                    double duration, uk_frames *frames) {
+UK_KERNEL void uk_frames_place(const uk_model *model, const double *qpos, uk_frames *frames) {
     for (int i = 0; i < model->tree.node_count; i++) {
         const uk_link *link = &model->links[i];
         const int parent = model->tree.nodes[i].parent;
+        const uk_link_frame *above = &frames->links[parent];
         uk_link_frame *frame = &frames->links[i];
-        uk_pose pose = link->offset;
+        uk_pose pose = {uk_frame_point(above, link->offset.position),
+                        uk_quat_multiply(above->rotation, link->offset.rotation)};
+        frame->origin = above->origin;
         if (parent == UK_WORLD) {
+            frame->origin = tree_origin(model, link, qpos);
             pose.position = uk_vec3_sub(pose.position, frame->origin);
-        } else {
-            const uk_link_frame *above = &frames->links[parent];
-            pose = (uk_pose){uk_frame_point(above, pose.position),
-                             uk_quat_multiply(above->rotation, pose.rotation)};
-            frame->origin = above->origin;
         }
         for (int m = link->first_motion; m < link->first_motion + link->motion_count; m++) {
             const uk_motion *motion = &model->motions[m];
-            if (motion->type == UK_JOINT_SLIDE) {
-                slide(motion, qpos[motion->qpos] - motion->reference,
-                      velocity ? duration * velocity[motion->dof] : 0, &pose, &frames->motions[m],
-                      &frames->axes[motion->dof]);
-            } else {
-                pivot(motion, &pose, &frames->motions[m], &frames->axes[motion->dof]);
-            }
-            frames->motions[m].rotation = pose.rotation;
+            pose = place_motion(motion, qpos + motion->qpos, pose, &frames->motions[m],
+                                frames->axes + motion->dof);
         }
         frame->position = pose.position;
         frame->rotation = pose.rotation;
@@ -82,40 +73,52 @@ static void compose(const uk_model *model, const double *qpos, const double *vel
     }
 }
 
-UK_KERNEL void uk_frames_place(const uk_model *model, const double *qpos, uk_frames *frames) {
-    for (int m = 0; m < model->motion_count; m++) {
-        const uk_motion *motion = &model->motions[m];
-        if (motion->type == UK_JOINT_HINGE) {
-            const double angle = qpos[motion->qpos] - motion->reference;
-            frames->motions[m].turn = uk_quat_exp(uk_vec3_scale(angle, motion->axis));
-        } else if (motion->type == UK_JOINT_BALL) {
-            frames->motions[m].turn = uk_quat_load(qpos + motion->qpos);
-        }
+/* Follows `moved` with a screw about the motion's axes at the start, and carries those along. */
+static uk_pose advance_motion(const uk_motion *motion, const uk_vec6 *axes, uk_vec3 anchor,
+                              const double *velocity, double duration, uk_pose moved,
+                              uk_vec6 *end_axes) {
+    if (motion->type == UK_JOINT_SLIDE) {
+        const uk_vec3 axis = uk_quat_rotate(moved.rotation, uk_linear(axes));
+        end_axes[0] = uk_spatial((uk_vec3){0}, axis);
+        moved.position = uk_vec3_add_scaled(moved.position, duration * velocity[0], axis);
+        return moved;
     }
-    for (int i = 0; i < model->tree.node_count; i++) {
-        if (model->links[i].root == i) {
-            frames->links[i].origin = tree_origin(model, &model->links[i], qpos);
-        }
+    const int count = motion->type == UK_JOINT_BALL ? 3 : 1;
+    uk_vec3 turn = uk_vec3_scale(duration * velocity[0], uk_angular(axes));
+    for (int k = 1; k < count; k++) {
+        turn = uk_vec3_add_scaled(turn, duration * velocity[k], uk_angular(&axes[k]));
     }
-    compose(model, qpos, NULL, 0, frames);
+    const uk_vec3 anchor_travel = uk_pose_displace(moved, anchor);
+    moved.rotation = uk_quat_multiply(moved.rotation, uk_quat_exp(turn));
+    moved.position = uk_vec3_sub(anchor_travel, uk_quat_displace(moved.rotation, anchor));
+    for (int k = 0; k < count; k++) {
+        set_turning_axis(&end_axes[k], uk_vec3_add(anchor, anchor_travel),
+                         uk_quat_rotate(moved.rotation, uk_angular(&axes[k])));
+    }
+    return moved;
 }
 
-UK_KERNEL void uk_frames_advance(const uk_model *model, const double *qpos, const uk_frames *start,
+UK_KERNEL void uk_frames_advance(const uk_model *model, const uk_frames *start,
                                  const double *velocity, double duration, uk_frames *end) {
-    for (int m = 0; m < model->motion_count; m++) {
-        const uk_motion *motion = &model->motions[m];
-        if (motion->type != UK_JOINT_SLIDE) {
-            const uk_vec3 rate = motion->type == UK_JOINT_HINGE
-                                     ? uk_vec3_scale(velocity[motion->dof], motion->axis)
-                                     : uk_vec3_load(velocity + motion->dof);
-            end->motions[m].turn = uk_quat_multiply(start->motions[m].turn,
-                                                    uk_quat_exp(uk_vec3_scale(duration, rate)));
-        }
-    }
     for (int i = 0; i < model->tree.node_count; i++) {
-        end->links[i].origin = start->links[i].origin;
+        const uk_link *link = &model->links[i];
+        uk_pose moved = end->links[model->tree.nodes[i].parent].motion;
+        for (int m = link->first_motion; m < link->first_motion + link->motion_count; m++) {
+            const int dof = model->motions[m].dof;
+            moved = advance_motion(&model->motions[m], start->axes + dof, start->motions[m].anchor,
+                                   velocity + dof, duration, moved, end->axes + dof);
+            end->motions[m].rotation = uk_quat_multiply(moved.rotation, start->motions[m].rotation);
+        }
+        const uk_link_frame *from = &start->links[i];
+        uk_link_frame *frame = &end->links[i];
+        frame->origin = from->origin;
+        frame->motion = moved;
+        frame->rotation = end->motions[link->first_motion + link->motion_count - 1].rotation;
+        frame->matrix = uk_quat_matrix(frame->rotation);
+        frame->com_travel = uk_pose_displace(moved, from->com);
+        frame->com = uk_vec3_add(from->com, frame->com_travel);
+        frame->position = uk_vec3_sub(frame->com, uk_mat3_apply(frame->matrix, link->inertia.com));
     }
-    compose(model, qpos, velocity, duration, end);
 }
 
 UK_KERNEL bool uk_factor_mass(const uk_model *model, const uk_frames *frames,

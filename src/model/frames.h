@@ -14,12 +14,15 @@ typedef struct uk_link_frame {
     uk_quat rotation;
     uk_mat3 matrix;
     uk_vec3 com;
+    /* After uk_frames_advance: the motion that led here. It is built up from the joints' own, so it
+     * keeps its digits however small it is. */
+    uk_pose motion;
+    uk_vec3 com_travel;
 } uk_link_frame;
 
 typedef struct uk_motion_frame {
-    uk_quat turn;     /* Of the motion itself. */
     uk_quat rotation; /* Of the frame after it. */
-    uk_vec3 anchor;
+    uk_vec3 anchor; /* Only uk_frames_place sets it. */
 } uk_motion_frame;
 
 typedef struct uk_frames {
@@ -31,10 +34,9 @@ typedef struct uk_frames {
 void uk_frames_layout(uk_frames *frames, const uk_model *model, uk_layout *layout);
 
 void uk_frames_place(const uk_model *model, const double *qpos, uk_frames *frames);
-/* The frames after moving from `qpos`, where they are `start`, at `velocity` for `duration`. They
- * keep the origins of `start`, and quaternions that are continuous with its. */
-void uk_frames_advance(const uk_model *model, const double *qpos, const uk_frames *start,
-                       const double *velocity, double duration, uk_frames *end);
+/* The frames after moving on from `start` at `velocity` for `duration`. They keep its origins. */
+void uk_frames_advance(const uk_model *model, const uk_frames *start, const double *velocity,
+                       double duration, uk_frames *end);
 
 static inline uk_vec3 uk_frame_point(const uk_link_frame *frame, uk_vec3 local) {
     return uk_vec3_add(frame->position, uk_mat3_apply(frame->matrix, local));
