@@ -242,8 +242,9 @@ UK_KERNEL void uk_cones_linearize(const uk_problem *problem, uk_cone_method meth
     const double regularisation =
         uk_clamp(leeway / load, LEAST_REGULARISATION, MOST_REGULARISATION);
     for (int i = 0; i < problem->constraint_count; i++) {
-        problem->constraints[i].newton.give = regularisation / problem->constraints[i].mass;
-        linearize(&problem->constraints[i], method);
+        uk_constraint *c = &problem->constraints[i];
+        c->newton.give = c->compliance > 0 ? 0 : regularisation / c->mass;
+        linearize(c, method);
     }
 }
 

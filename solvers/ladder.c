@@ -183,8 +183,8 @@ static uk_outcome restart(uk_ladder *ladder, const uk_problem *problem, uk_start
     return attempt(ladder, problem, start, x);
 }
 
-/* Only the cold start's word is taken that a problem is overloaded or out of bounds: the others'
- * own wild steps can make it look so. Without constraints they are all Newton's method. */
+/* A start's own wild steps can make a problem look overloaded or out of bounds, so the next is
+ * tried then too. Without constraints they are all Newton's method. */
 static bool should_climb(const uk_problem *problem, uk_outcome outcome) {
     return outcome != UK_SOLVED && outcome != UK_OUT_OF_MEMORY && problem->constraint_count > 0;
 }
@@ -198,6 +198,10 @@ uk_outcome uk_ladder_solve(uk_ladder *ladder, const uk_problem *problem, double 
     uk_outcome outcome = UK_STALLED;
     if (ladder->first_rung <= UK_RUNG_BOLD || problem->constraint_count == 0) {
         outcome = uk_interior_point(&ladder->solver, problem, UK_CONES_JORDAN, UK_START_BOLD, x);
+    }
+    if (outcome == UK_OVERLOADED) { /* A bold start says so only of a solution. */
+        copy_x(problem, ladder->guess, x);
+        return outcome;
     }
     if (ladder->first_rung <= UK_RUNG_WARM && should_climb(problem, outcome)) {
         outcome = restart(ladder, problem, UK_START_WARM, x);

@@ -48,6 +48,15 @@ static double swept_gap(const encounter *e, double along[2]) {
     return end;
 }
 
+/* A fast pair gets no margin: as a constraint it could not pass by, though it comes near. */
+static bool is_wanted(uk_query query, const encounter *e, double swept) {
+    if (e->travel > 0.75 * e->radii) {
+        query.margin = uk_min(0, query.margin);
+        query.margin_per_travel = 0;
+    }
+    return uk_query_wants(&query, query.reach > 0 ? start_gap(e) : 0, swept, e->travel);
+}
+
 static encounter make_encounter(const uk_collider *const pair[2]) {
     encounter e = {.radii = pair[0]->radius + pair[1]->radius};
     uk_vec3 shift = {0};
@@ -91,7 +100,7 @@ static void try_ends(uk_search *search, const uk_collider *const pair[2], const 
                 (uk_segment){.centre = uk_segment_point(e.cores[side][time], end)};
         }
         double along[2];
-        if (uk_query_wants(&search->query, start_gap(&e), swept_gap(&e, along), e.travel)) {
+        if (is_wanted(search->query, &e, swept_gap(&e, along))) {
             emit_point(search, whole_cores(pair, UK_FADE_WHEN_TILTED, 2 + i), side, end);
         }
     }
@@ -104,7 +113,7 @@ UK_KERNEL void uk_find_between_rounds(uk_search *search, const uk_collider *firs
     const encounter e = make_encounter(pair);
     double along[2];
     const double gap = swept_gap(&e, along);
-    if (!uk_query_wants(query, query->reach > 0 ? start_gap(&e) : 0, gap, e.travel)) {
+    if (!is_wanted(*query, &e, gap)) {
         return;
     }
     if (first->shape == UK_SHAPE_SPHERE || other->shape == UK_SHAPE_SPHERE) {
@@ -112,16 +121,20 @@ UK_KERNEL void uk_find_between_rounds(uk_search *search, const uk_collider *firs
         return;
     }
     const uk_vec3 tilt = uk_vec3_cross(first->axis[0], other->axis[0]);
-    const bool slides = uk_can_slide(tilt, uk_vec3_cross(first->axis[1], other->axis[1]));
+    const uk_vec3 end_tilt = uk_vec3_cross(first->axis[1], other->axis[1]);
+    const bool slides = uk_can_slide(tilt, end_tilt);
     if (slides) {
         uk_search_emit(search, whole_cores(pair, UK_FADE_WHEN_FLUSH, 0));
-    } else if (query->round == 0 && uk_vec3_norm(tilt) > UK_NOISE_SINE) {
+    } else if (query->predicted && uk_vec3_norm(tilt) > UK_NOISE_SINE) {
         uk_feature_pair pinned = whole_cores(pair, UK_FADE_WHEN_FLUSH, 1);
         pinned.sides[0].kind = UK_FEATURE_PINNED;
         uk_search_emit(search, pinned);
-    } else if (query->round > 0 && uk_cuts_deeper(start_gap(&e), gap) && fabs(along[0]) < 1) {
-        emit_point(search, whole_cores(pair, UK_FADE_ALWAYS, UK_FIRST_ADDED_ID + query->round), 0,
-                   along[0]);
+    } else if (!query->predicted && uk_cuts_deeper(start_gap(&e), gap) && fabs(along[0]) < 1) {
+        /* Moving the point by x along the axis opens the gap by (x sine)^2 / (2 radii). */
+        const double spread = 2 * first->half_length * uk_vec3_norm(end_tilt);
+        const int site = uk_lattice_site((along[0] + 1) / 2, spread * spread / e.radii);
+        emit_point(search, whole_cores(pair, UK_FADE_ALWAYS, UK_FIRST_ADDED_ID + site), 0,
+                   2.0 * site / UK_LATTICE_SITES - 1);
     }
     if (!slides || uk_vec3_norm(tilt) < UK_TILTED_SINE) {
         try_ends(search, pair, &e);

@@ -9,8 +9,19 @@
 /* Under this sine the closest point's direction is mostly noise. */
 #define UK_NOISE_SINE 1e-4
 
-/* Ids from here on are for added points, one for each round. */
-enum { UK_FIRST_ADDED_ID = 64 };
+/* Added points lie on a lattice. So they do not move with the state, and the derivatives, which
+ * hold them fixed, are exact. Their ids follow those of the other features. */
+enum { UK_LATTICE_SITES = 16384, UK_FIRST_ADDED_ID = 64 };
+
+/* The site nearest to `place`, which runs from 0 to 1, among as few sites as will do for a gap
+ * with that second derivative in `place`. */
+static inline int uk_lattice_site(double place, double curvature) {
+    int sites = 16;
+    while (sites < UK_LATTICE_SITES && curvature > 4 * UK_CUT_ALLOWANCE * sites * sites) {
+        sites *= 2;
+    }
+    return (int)(place * sites + 0.5) * (UK_LATTICE_SITES / sites);
+}
 
 void uk_find_on_plane(uk_search *search, const uk_collider *plane, const uk_collider *other);
 /* `other` moves. */

@@ -31,6 +31,16 @@ static void try_point(const view *v, uk_vec3 unit, uk_fade fade, int id) {
     }
 }
 
+/* Moving the point by an angle x round the rim lifts it by radius sine x^2 / 2. */
+static void add_lowest_point(const view *v, double side, uk_vec3 tilt) {
+    const double circle = 2 * UK_PI;
+    const int site = uk_lattice_site(atan2(tilt.y, tilt.x) / circle + 0.5,
+                                     v->spec->dimensions[0] * uk_vec3_norm(tilt) * circle * circle);
+    const double angle = circle * site / UK_LATTICE_SITES;
+    emit(v, UK_FEATURE_POINT, (uk_vec3){cos(angle), sin(angle), side}, UK_FADE_ALWAYS,
+         UK_FIRST_ADDED_ID + 2 * (site % UK_LATTICE_SITES) + (side > 0));
+}
+
 /* `side` is -1 or 1; the cap takes eight ids from `id` on. */
 static void try_cap(const view *v, double side, int id) {
     const uk_query *query = &v->search->query;
@@ -52,11 +62,10 @@ static void try_cap(const view *v, double side, int id) {
                                      uk_vec3_cross(pair[0]->axis[0], pair[1]->axis[1]));
     if (slides) {
         emit(v, UK_FEATURE_SLIDING, centre, UK_FADE_WHEN_FLUSH, id);
-    } else if (query->round == 0 && sine[0] > UK_NOISE_SINE) {
+    } else if (query->predicted && sine[0] > UK_NOISE_SINE) {
         emit(v, UK_FEATURE_PINNED, centre, UK_FADE_WHEN_FLUSH, id + 1);
-    } else if (query->round > 0 && uk_cuts_deeper(gap[0], gap[1]) && sine[1] > 0) {
-        emit(v, UK_FEATURE_POINT, uk_vec3_add_scaled(centre, -1 / sine[1], tilt[1]), UK_FADE_ALWAYS,
-             UK_FIRST_ADDED_ID + 2 * query->round + (side > 0));
+    } else if (!query->predicted && uk_cuts_deeper(gap[0], gap[1]) && sine[1] > 0) {
+        add_lowest_point(v, side, tilt[1]);
     }
     for (int i = 0; i < 4 && (!slides || sine[0] < UK_TILTED_SINE); i++) {
         const uk_vec3 corner = uk_vec3_add_scaled(centre, i < 2 ? 1 : -1, uk_vec3_basis(i % 2));

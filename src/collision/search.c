@@ -185,7 +185,7 @@ UK_KERNEL bool uk_search_run(uk_search *search, uk_query query) {
     search->query = query;
     search->found.count = 0;
     search->out_of_memory = false;
-    for (int time = query.round > 0; time < 2; time++) {
+    for (int time = !query.predicted; time < 2; time++) {
         place_colliders(search, time);
     }
     for (int i = 0; i < search->plane_count; i++) {

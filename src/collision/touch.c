@@ -10,31 +10,32 @@ static uk_vec3 geom_axis(const uk_model *model, int geom) {
     return uk_quat_rotate(model->geoms[geom].pose.rotation, uk_vec3_basis(2));
 }
 
-static uk_core make_core(const uk_model *model, uk_feature feature) {
+/* From the origin of the feature's own tree. */
+static uk_segment place_feature(const uk_model *model, uk_feature feature, const uk_frames *frames) {
     const uk_geom_spec *spec = &model->description.geoms.items[feature.geom];
     const uk_placement place = model->geoms[feature.geom];
-    uk_core core = {.link = place.link, .radius = uk_shape_radius(spec)};
-    core.segment.centre =
-        uk_pose_apply(place.pose, uk_shape_point(spec->shape, spec->dimensions, feature.unit));
+    const uk_link_frame *frame = &frames->links[place.link];
+    const uk_vec3 centre = uk_shape_point(spec->shape, spec->dimensions, feature.unit);
+    uk_segment segment = {.centre = uk_frame_point(frame, uk_pose_apply(place.pose, centre))};
     if (spec->shape == UK_SHAPE_PLANE || feature.kind != UK_FEATURE_POINT) {
         const double length = spec->shape == UK_SHAPE_CAPSULE ? spec->dimensions[1] : 1;
-        core.segment.half = uk_vec3_scale(length, geom_axis(model, feature.geom));
+        segment.half = uk_vec3_scale(length, uk_mat3_apply(frame->matrix, geom_axis(model, feature.geom)));
     }
-    return core;
+    return segment;
 }
 
-static uk_segment place_core(const uk_touch *touch, int side, const uk_frames *frames,
-                             bool use_held) {
-    const uk_core *core = &touch->cores[side];
-    const uk_link_frame *frame = &frames->links[core->link];
-    uk_segment segment = {.centre =
-                              uk_frame_point(frame, use_held ? core->held : core->segment.centre)};
-    if (!use_held) {
-        segment.half = uk_mat3_apply(frame->matrix, core->segment.half);
+/* The feature at the end, measured from the second closest point at the start. Small numbers keep
+ * rounding out of the gap, which the step divides by h. */
+static uk_segment move_feature(const uk_touch *touch, int side, const uk_frames *end) {
+    const uk_closest *start = &touch->start;
+    const uk_pose motion = end->links[touch->cores[side].link].motion;
+    uk_segment segment = {.centre = start->points[side]};
+    if (touch->features.sides[side].kind == UK_FEATURE_SLIDING) {
+        segment = (uk_segment){start->segments[side].centre,
+                               uk_quat_rotate(motion.rotation, start->segments[side].half)};
     }
-    if (side == 0) {
-        segment.centre = uk_vec3_sub(segment.centre, touch->shift);
-    }
+    const uk_vec3 own = side == 0 ? uk_vec3_add(segment.centre, touch->shift) : segment.centre;
+    segment.centre = uk_vec3_add(uk_vec3_sub(segment.centre, start->points[1]), uk_pose_displace(motion, own));
     return segment;
 }
 
@@ -106,16 +107,19 @@ UK_KERNEL void uk_touch_open(uk_touch *touch, const uk_model *model, uk_feature_
     const uk_geom_spec *geoms = model->description.geoms.items;
     const uk_geom_spec *second = &geoms[features.sides[1].geom];
     touch->features = features;
-    touch->cores[0] = make_core(model, features.sides[0]);
-    touch->cores[1] = make_core(model, features.sides[1]);
+    uk_closest *closest = &touch->start;
+    *closest = (uk_closest){0};
+    for (int side = 0; side < 2; side++) {
+        const int geom = features.sides[side].geom;
+        touch->cores[side] = (uk_core){model->geoms[geom].link, uk_shape_radius(&geoms[geom])};
+        closest->segments[side] = place_feature(model, features.sides[side], start);
+    }
     touch->on_plane = geoms[features.sides[0].geom].shape == UK_SHAPE_PLANE;
     touch->rim_radius =
         touch->on_plane && features.sides[1].kind != UK_FEATURE_POINT ? second->dimensions[0] : 0;
     touch->shift = uk_vec3_sub(start->links[touch->cores[1].link].origin,
                                start->links[touch->cores[0].link].origin);
-    uk_closest *closest = &touch->start;
-    *closest = (uk_closest){
-        .segments = {place_core(touch, 0, start, false), place_core(touch, 1, start, false)}};
+    closest->segments[0].centre = uk_vec3_sub(closest->segments[0].centre, touch->shift);
     if (touch->on_plane) {
         measure_on_plane(touch, touch->rim_radius > 0, closest);
     } else {
@@ -125,12 +129,6 @@ UK_KERNEL void uk_touch_open(uk_touch *touch, const uk_model *model, uk_feature_
                               : parting_direction(closest);
     }
     closest->gap = closest->distance - touch->cores[0].radius - touch->cores[1].radius;
-    for (int side = 0; side < 2; side++) {
-        uk_core *core = &touch->cores[side];
-        const uk_vec3 offset = uk_vec3_sub(closest->points[side], closest->segments[side].centre);
-        core->held = uk_vec3_add(core->segment.centre,
-                                 uk_mat3_apply_transposed(start->links[core->link].matrix, offset));
-    }
     touch->end = *closest;
     weigh(touch, model, start);
 }
@@ -153,16 +151,20 @@ static void limit_normal(const uk_touch *touch, uk_vec3 offset, uk_closest *end)
 
 UK_KERNEL void uk_touch_update(uk_touch *touch, const uk_frames *end) {
     uk_closest *closest = &touch->end;
-    for (int side = touch->on_plane; side < 2; side++) {
-        closest->segments[side] =
-            place_core(touch, side, end, touch->features.sides[side].kind != UK_FEATURE_SLIDING);
-    }
+    closest->segments[1] = move_feature(touch, 1, end);
     if (touch->on_plane) {
+        closest->segments[0].centre = uk_vec3_scale(-touch->start.distance, touch->start.normal);
         measure_on_plane(touch, uk_touch_is_rolling_rim(touch), closest);
     } else {
+        closest->segments[0] = move_feature(touch, 0, end);
         limit_normal(touch, measure_between(closest), closest);
     }
     closest->gap = closest->distance - touch->cores[0].radius - touch->cores[1].radius;
+    for (int side = 0; side < 2; side++) {
+        uk_segment *segment = &closest->segments[side];
+        segment->centre = uk_vec3_add(segment->centre, touch->start.points[1]);
+        closest->points[side] = uk_vec3_add(closest->points[side], touch->start.points[1]);
+    }
 }
 
 /* The spoke is -r d, with d = (n - (n.a) a) / sine, and a turn theta moves the axis by theta x a.

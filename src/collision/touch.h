@@ -9,16 +9,13 @@
 #include "src/model/frames.h"
 #include "src/model/param_rows.h"
 
-/* A feature in its link's frame. */
 typedef struct uk_core {
     int link;
-    uk_segment segment; /* `half` is 0 for a point, and the unit axis for a plane or a rim. */
     double radius;
-    uk_vec3 held; /* The closest point at the start. */
 } uk_core;
 
 typedef struct uk_closest {
-    uk_segment segments[2];
+    uk_segment segments[2]; /* `half` is 0 for a point, and the unit axis for a plane or a rim. */
     uk_vec3 points[2]; /* On the cores. */
     uk_vec3 normal;    /* From the first to the second. */
     double along[2];

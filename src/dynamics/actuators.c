@@ -118,7 +118,7 @@ static bool add_force_limit(uk_stepper *stepper, int actuator, const force_law *
     site->index = actuator;
     site->sign = end ? -1 : 1;
     c->coordinate = law->dof;
-    c->mass = stepper->model->scales.dof_mass[law->dof] + h * spec->gear[0] * law->resistance;
+    c->mass = stepper->model->scales.dof_mass[law->dof];
     c->kappa = c->mass * UK_HARDNESS * h;
     c->compliance = 1 / c->mass;
     c->coordinate_left = site->sign * spec->gear[0];

@@ -98,18 +98,31 @@ void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_site *site, uk_
     }
 }
 
-bool uk_constraints_pinch(uk_stepper *stepper, bool overloaded_only) {
+static bool is_to_blame(const uk_site *site, const uk_constraint *c, uk_outcome outcome) {
+    const uk_clearance *clearance = &site->clearance;
+    switch (outcome) {
+    case UK_OVERLOADED:
+        return c->point.impulse[0] > c->impulse_limit;
+    case UK_STALLED:
+        return uk_clearance_is_recovering(clearance) && clearance->start_gap < -10 * clearance->slack;
+    case UK_SOLVED: /* Opposed overlaps so shallow that missing them is within the tolerance. */
+        return uk_clearance_is_recovering(clearance) && c->value[0] < -UK_SLACK_SPEED / 10;
+    default:
+        return false;
+    }
+}
+
+bool uk_constraints_pinch(uk_stepper *stepper, uk_outcome outcome) {
     bool any = false;
     for (int i = 0; i < stepper->constraints.count; i++) {
         uk_site *site = &stepper->sites.items[i];
-        uk_constraint *c = &stepper->constraints.items[i];
-        if (overloaded_only ? c->point.impulse[0] > c->impulse_limit
-                            : uk_clearance_is_recovering(&site->clearance) &&
-                                  site->clearance.start_gap < -10 * site->clearance.slack) {
+        if (is_to_blame(site, &stepper->constraints.items[i], outcome)) {
             site->clearance.pinched = any = true;
-            uk_constraint_apply_clearance(stepper, site, c);
+            uk_constraint_apply_clearance(stepper, site, &stepper->constraints.items[i]);
         }
-        c->point = (uk_cone_point){0};
+    }
+    for (int i = 0; i < stepper->constraints.count && any; i++) {
+        stepper->constraints.items[i].point = (uk_cone_point){0};
     }
     return any;
 }

@@ -34,9 +34,9 @@ bool uk_constraints_accept(uk_stepper *stepper);
 /* Updates the site's clearance, and sets the constraint's kappas and limit to match. */
 void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_site *site, uk_constraint *c);
 
-/* Marks as pinched the constraints that are overloaded, or else all that are undoing overlap, and
- * forgets the impulses. Returns whether there were any. */
-bool uk_constraints_pinch(uk_stepper *stepper, bool overloaded_only);
+/* Marks as pinched the constraints that may be to blame for the solver's outcome. If there are any
+ * it forgets the impulses and returns true, and the problem is to be solved again. */
+bool uk_constraints_pinch(uk_stepper *stepper, uk_outcome outcome);
 
 /* Stores the impulses in `fresh`, and starts from those next. False when memory runs out. */
 bool uk_constraints_remember(uk_stepper *stepper);

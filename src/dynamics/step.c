@@ -30,11 +30,9 @@ typedef struct part {
     double residual;
 } part;
 
-/* Adds the constraints that the present u breaks; in round 0, all that it comes near. */
-static uk_outcome find_constraints(uk_stepper *stepper, int round, part *p) {
-    const bool predicting = round == 0;
-    uk_query query = {
-        .frames = {&stepper->start, &stepper->end}, .margin = -2 * uk_slack(stepper), .round = round};
+/* Adds the constraints that the present u breaks; in a prediction, all that it comes near. */
+static uk_outcome find_constraints(uk_stepper *stepper, bool predicting, part *p) {
+    uk_query query = {.frames = {&stepper->start, &stepper->end}, .margin = -2 * uk_slack(stepper), .predicted = predicting};
     if (predicting) {
         /* The margins trade idle constraints against solving again for missed ones. */
         query.reach = UK_REACH * stepper->smoothing;
@@ -60,8 +58,7 @@ static uk_outcome solve(uk_stepper *stepper, part *p) {
     uk_outcome outcome = UK_STALLED;
     do {
         outcome = uk_ladder_solve(&stepper->ladder, &stepper->problem, stepper->u);
-    } while ((outcome == UK_OVERLOADED || outcome == UK_STALLED) &&
-             uk_constraints_pinch(stepper, outcome == UK_OVERLOADED));
+    } while (uk_constraints_pinch(stepper, outcome));
     if (outcome == UK_STALLED && p->halvings >= LAST_RESORT_HALVINGS) {
         outcome = uk_ladder_solve_fixed_bounds(&stepper->ladder, &stepper->problem, stepper->u);
         p->converged = false;
@@ -76,12 +73,12 @@ static uk_outcome solve_until_nothing_is_missed(uk_stepper *stepper, part *p) {
     if (!uk_dry_friction_add(stepper)) {
         return UK_OUT_OF_MEMORY;
     }
-    uk_outcome outcome = find_constraints(stepper, 0, p);
+    uk_outcome outcome = find_constraints(stepper, true, p);
     for (int round = 1; round < MOST_ROUNDS && outcome == UK_SOLVED; round++) {
         const int known = stepper->constraints.count;
         outcome = solve(stepper, p);
         if (outcome == UK_SOLVED) {
-            outcome = find_constraints(stepper, round, p);
+            outcome = find_constraints(stepper, false, p);
         }
         if (stepper->constraints.count == known) {
             return outcome;
