@@ -13,11 +13,11 @@ bool uk_array_grow(void *items, int *capacity, int wanted, size_t item_size) {
     const int grown = wanted < SMALLEST_CAPACITY ? SMALLEST_CAPACITY : wanted + wanted / 2;
     void *pointer = NULL;
     memcpy(&pointer, items, sizeof pointer);
-    pointer = realloc(pointer, (size_t)grown * item_size);
-    if (!pointer) {
+    void *moved = realloc(pointer, (size_t)grown * item_size);
+    if (!moved) {
         return false;
     }
-    memcpy(items, &pointer, sizeof pointer);
+    memcpy(items, (const void *)&moved, sizeof moved);
     *capacity = grown;
     return true;
 }

@@ -130,7 +130,9 @@ static bool is_over(attempt *a, int iteration, uk_outcome *outcome) {
                          a->short_steps >= MOST_SHORT_STEPS;
     /* A bold step's impulses mean nothing until they have settled. */
     const bool overloaded = (converged || !bold) && is_overloaded(problem);
-    *outcome = overloaded ? UK_OVERLOADED : (converged ? UK_SOLVED : UK_STALLED);
+    if (overloaded || converged) {
+        *outcome = overloaded ? UK_OVERLOADED : UK_SOLVED;
+    }
     return overloaded || converged || stalled;
 }
 

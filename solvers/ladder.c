@@ -8,6 +8,8 @@ enum { CONVEX_ROUNDS = 20, BOUND_ROUNDS = 4 };
 /* A convex round only has to come near; this is relative to the problem's speed_scale. */
 static const double CONVEX_TOLERANCE = 1e-4;
 
+static const double LAST_RESORT_TOLERANCE = 1e-5;
+
 static void lay_out(uk_ladder *ladder, const uk_tree *tree, uk_layout *layout) {
     uk_solver_layout(&ladder->solver, tree, layout);
     UK_TAKE(layout, ladder->guess, tree->size);
@@ -218,24 +220,23 @@ uk_outcome uk_ladder_solve(uk_ladder *ladder, const uk_problem *problem, double 
     return outcome;
 }
 
-/* Meanwhile `shift` keeps mu. */
 uk_outcome uk_ladder_solve_fixed_bounds(uk_ladder *ladder, const uk_problem *problem, double *x) {
     for (int i = 0; i < problem->constraint_count; i++) {
-        problem->constraints[i].shift = problem->constraints[i].mu;
-        problem->constraints[i].mu = 0;
+        uk_constraint *c = &problem->constraints[i];
+        c->dropped_mu = uk_max(c->dropped_mu, c->mu);
+        c->mu = 0;
     }
     uk_problem loose = *problem;
-    loose.acceptable = uk_max(problem->acceptable, 1e-5);
+    loose.acceptable = uk_max(problem->acceptable, LAST_RESORT_TOLERANCE);
     double bound_error = 0;
     for (int round = 0; round < BOUND_ROUNDS; round++) {
         for (int i = 0; i < problem->constraint_count; i++) {
             uk_constraint *c = &problem->constraints[i];
-            if (c->shift > 0) {
-                c->bound = c->shift * uk_max(c->estimate, sqrt(c->kappa * c->mass));
+            if (c->dropped_mu > 0) { /* A bound of 0 would leave the cone no interior. */
+                c->bound = c->dropped_mu * uk_max(c->estimate, sqrt(c->kappa * c->mass));
             }
         }
-        const uk_outcome outcome =
-            uk_interior_point(&ladder->solver, &loose, UK_CONES_NESTEROV_TODD, UK_START_COLD, x);
+        const uk_outcome outcome = attempt(ladder, &loose, UK_START_COLD, x);
         if (outcome != UK_SOLVED) {
             return outcome;
         }
@@ -243,7 +244,7 @@ uk_outcome uk_ladder_solve_fixed_bounds(uk_ladder *ladder, const uk_problem *pro
         for (int i = 0; i < problem->constraint_count; i++) {
             uk_constraint *c = &problem->constraints[i];
             const double gamma = c->point.impulse[0];
-            bound_error = uk_max(bound_error, c->shift * fabs(gamma - c->estimate) / c->mass);
+            bound_error = uk_max(bound_error, c->dropped_mu * fabs(gamma - c->estimate) / c->mass);
             c->estimate = (c->estimate + gamma) / 2;
         }
     }

@@ -71,6 +71,7 @@ typedef struct uk_constraint {
     double warm_impulse[3]; /* As it came in. */
     double shift;           /* Added to value_0 in a convex problem. */
     double estimate;        /* The best gamma seen, for the last resort. */
+    double dropped_mu;      /* What mu was, once the last resort has fixed the bound. */
 } uk_constraint;
 
 static inline bool uk_constraint_is_unilateral(const uk_constraint *constraint) {

@@ -50,7 +50,8 @@ static double *aligned_work(uk_tape *tape, int width) {
         return NULL;
     }
     const size_t misalignment = (size_t)tape->work.items % CACHE_LINE;
-    return tape->work.items + (CACHE_LINE - misalignment) / sizeof(double);
+    const size_t skipped = (CACHE_LINE - misalignment) / 8; /* Bytes to doubles. */
+    return tape->work.items + skipped;
 }
 
 static inline __attribute__((always_inline)) void sweep_lanes(const uk_tape *tape, lane *values,

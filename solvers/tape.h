@@ -40,13 +40,18 @@ static inline uk_row uk_tape_input(int index) {
     return index + 1;
 }
 
+/* 1 or 0, without a branch: which terms vanish is hard to predict. */
+static inline size_t uk_term_counts(uk_term term) {
+    return (size_t)(term.row != 0) & (size_t)(term.weight != 0);
+}
+
 /* Adds a term to the open row. */
 static inline void uk_tape_add(uk_tape *tape, double weight, uk_row row) {
     if (tape->term_count == tape->term_capacity) {
         uk_tape_grow_terms(tape);
     }
     tape->terms[tape->term_count] = (uk_term){weight, row};
-    tape->term_count += (size_t)((row != 0) & (weight != 0));
+    tape->term_count += uk_term_counts((uk_term){weight, row});
 }
 
 static inline void uk_tape_add6(uk_tape *tape, double scale, const uk_vec6 *weights,
@@ -58,7 +63,7 @@ static inline void uk_tape_add6(uk_tape *tape, double scale, const uk_vec6 *weig
     for (int i = 0; i < 6; i++) {
         const uk_term term = {scale * weights->v[i], rows->v[i]};
         *next = term;
-        next += (term.row != 0) & (term.weight != 0);
+        next += uk_term_counts(term);
     }
     tape->term_count = (size_t)(next - tape->terms);
 }

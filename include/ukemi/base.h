@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#if defined(__GNUC__)
+#ifdef __GNUC__
 #define UK_API __attribute__((visibility("default")))
 #else
 #define UK_API

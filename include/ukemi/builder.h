@@ -26,10 +26,7 @@ typedef struct uk_builder_options {
     int no_contact;      /* Nonzero: nothing collides. */
     int parents_collide; /* Nonzero: a body also collides with its parent. */
 } uk_builder_options;
-#define UK_BUILDER_OPTIONS_INIT                                                                    \
-    {                                                                                              \
-        .size = sizeof(uk_builder_options), .gravity = { 0, 0, -9.81 }                             \
-    }
+#define UK_BUILDER_OPTIONS_INIT {.size = sizeof(uk_builder_options), .gravity = {0, 0, -9.81}}
 
 /* A body without joints is welded to its parent. */
 typedef struct uk_body_spec {
@@ -43,10 +40,7 @@ typedef struct uk_body_spec {
     double com[3];        /* Centre of `mass`, in the body's frame. */
     double inertia[6];    /* kg m^2 about `com`, body axes: xx yy zz xy xz yz. */
 } uk_body_spec;
-#define UK_BODY_SPEC_INIT                                                                          \
-    {                                                                                              \
-        .size = sizeof(uk_body_spec), .parent = UK_WORLD, .quaternion = { 1 }                      \
-    }
+#define UK_BODY_SPEC_INIT {.size = sizeof(uk_body_spec), .parent = UK_WORLD, .quaternion = {1}}
 
 /* Moves `body` against its parent. A body's joints act in the order added. A free joint must be
  * its body's only one, under a parent that does not move. */
@@ -67,10 +61,7 @@ typedef struct uk_joint_spec {
     double armature;         /* kg m^2 or kg */
     double friction_loss;    /* Dry friction, N m or N. */
 } uk_joint_spec;
-#define UK_JOINT_SPEC_INIT                                                                         \
-    {                                                                                              \
-        .size = sizeof(uk_joint_spec), .axis = { 0, 0, 1 }                                         \
-    }
+#define UK_JOINT_SPEC_INIT {.size = sizeof(uk_joint_spec), .axis = {0, 0, 1}}
 
 /* Beside each shape, its `dimensions` in m. Axes of symmetry and a plane's normal lie along z. */
 typedef enum uk_shape {
@@ -105,10 +96,12 @@ typedef struct uk_geom_spec {
     double friction;  /* Sliding coefficient. */
 } uk_geom_spec;
 #define UK_GEOM_SPEC_INIT                                                                          \
-    {                                                                                              \
-        .size = sizeof(uk_geom_spec), .body = UK_WORLD, .quaternion = {1}, .contype = 1,           \
-        .conaffinity = 1, .friction = 1                                                            \
-    }
+    {.size = sizeof(uk_geom_spec),                                                                 \
+     .body = UK_WORLD,                                                                             \
+     .quaternion = {1},                                                                            \
+     .contype = 1,                                                                                 \
+     .conaffinity = 1,                                                                             \
+     .friction = 1}
 
 /* With length = gear qpos, an actuator's force is as below; its joint feels gear times that. */
 typedef enum uk_actuator_type {
@@ -131,10 +124,7 @@ typedef struct uk_actuator_spec {
     double ctrl_range[2];
     double force_range[2];
 } uk_actuator_spec;
-#define UK_ACTUATOR_SPEC_INIT                                                                      \
-    {                                                                                              \
-        .size = sizeof(uk_actuator_spec), .gear = { 1 }                                            \
-    }
+#define UK_ACTUATOR_SPEC_INIT {.size = sizeof(uk_actuator_spec), .gear = {1}}
 
 /* Makes two geoms collide whatever the filters say, with a friction of their own. */
 typedef struct uk_pair_spec {
@@ -143,8 +133,7 @@ typedef struct uk_pair_spec {
     int geoms[2];
     double friction; /* Negative: combine the geoms' coefficients as usual. */
 } uk_pair_spec;
-#define UK_PAIR_SPEC_INIT                                                                          \
-    { .size = sizeof(uk_pair_spec), .friction = -1 }
+#define UK_PAIR_SPEC_INIT {.size = sizeof(uk_pair_spec), .friction = -1}
 
 /* `options` may be NULL. */
 UK_API uk_status uk_builder_create(const uk_builder_options *options, uk_builder **builder,

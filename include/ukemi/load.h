@@ -15,8 +15,7 @@ typedef struct uk_load_options {
     int ground;                       /* Nonzero adds a plane at z = 0. */
     const char *const *package_paths; /* Folders that hold ROS packages; ends with NULL. */
 } uk_load_options;
-#define UK_LOAD_OPTIONS_INIT                                                                       \
-    { .size = sizeof(uk_load_options) }
+#define UK_LOAD_OPTIONS_INIT {.size = sizeof(uk_load_options)}
 
 /* `options` may be NULL. On failure `*model` is left as it was. */
 UK_API uk_status uk_model_load(const char *path, const uk_load_options *options, uk_model **model,

@@ -14,8 +14,7 @@ typedef struct uk_rollout_options {
     double tolerance; /* As in uk_simulation_options. */
     double smoothing; /* As in uk_simulation_step. */
 } uk_rollout_options;
-#define UK_ROLLOUT_OPTIONS_INIT                                                                    \
-    { .size = sizeof(uk_rollout_options) }
+#define UK_ROLLOUT_OPTIONS_INIT {.size = sizeof(uk_rollout_options)}
 
 /* NULL `ctrl` is all zeros. Each trajectory has the bits of a new simulation that is set to its
  * state and stepped. If any fails, the error names the first such world and its step, and `states`

@@ -15,8 +15,7 @@ typedef struct uk_simulation_options {
     int order;        /* Of the integrator: 1, which 0 also selects. */
     double tolerance; /* m/s or rad/s left in a step's equations; 0 takes 1e-6. */
 } uk_simulation_options;
-#define UK_SIMULATION_OPTIONS_INIT                                                                 \
-    { .size = sizeof(uk_simulation_options) }
+#define UK_SIMULATION_OPTIONS_INIT {.size = sizeof(uk_simulation_options)}
 
 typedef struct uk_step_info {
     size_t size;
@@ -25,8 +24,7 @@ typedef struct uk_step_info {
     int converged;   /* 0 only when the solver's last resort gave the answer. */
     double residual; /* Left in the exact equations, in the units of `tolerance`. */
 } uk_step_info;
-#define UK_STEP_INFO_INIT                                                                          \
-    { .size = sizeof(uk_step_info) }
+#define UK_STEP_INFO_INIT {.size = sizeof(uk_step_info)}
 
 /* World axes, at the end of the step. */
 typedef struct uk_contact {
@@ -37,8 +35,7 @@ typedef struct uk_contact {
     double distance;  /* m; negative in overlap. */
     double force[3];  /* N, on the second geom. */
 } uk_contact;
-#define UK_CONTACT_INIT                                                                            \
-    { .size = sizeof(uk_contact) }
+#define UK_CONTACT_INIT {.size = sizeof(uk_contact)}
 
 /* A body's state is the position, quaternion, linear velocity and angular velocity of its frame,
  * all in world axes. */

@@ -136,7 +136,7 @@ static void sort_sweep(uk_search *search, int axis) {
 static bool boxes_overlap(const uk_collider *a, const uk_collider *b) {
     int apart = 0;
     for (int k = 0; k < 3; k++) {
-        apart |= (a->low[k] > b->high[k]) | (b->low[k] > a->high[k]);
+        apart += (a->low[k] > b->high[k]) + (b->low[k] > a->high[k]);
     }
     return !apart;
 }

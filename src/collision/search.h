@@ -26,7 +26,7 @@ typedef struct uk_query {
     double reach;               /* m: wanted are features this close at the start, */
     double margin;              /* m: and those this close at the end, */
     double margin_per_travel;   /* plus this much of how far they moved. */
-    bool predicted; /* Otherwise the motion was solved for, and is being checked. */
+    bool predicted;             /* Otherwise the motion was solved for, and is being checked. */
 } uk_query;
 
 typedef struct uk_search {
@@ -47,7 +47,8 @@ void uk_search_layout(uk_search *search, const uk_model *model, uk_layout *layou
 void uk_search_init(uk_search *search, const uk_model *model);
 void uk_search_free(uk_search *search);
 
-/* Fills `found`. The start must be that of the last predicted motion. False when memory runs out. */
+/* Fills `found`. The start must be that of the last predicted motion. False when memory runs out.
+ */
 bool uk_search_run(uk_search *search, uk_query query);
 
 #endif

@@ -11,7 +11,8 @@ static uk_vec3 geom_axis(const uk_model *model, int geom) {
 }
 
 /* From the origin of the feature's own tree. */
-static uk_segment place_feature(const uk_model *model, uk_feature feature, const uk_frames *frames) {
+static uk_segment place_feature(const uk_model *model, uk_feature feature,
+                                const uk_frames *frames) {
     const uk_geom_spec *spec = &model->description.geoms.items[feature.geom];
     const uk_placement place = model->geoms[feature.geom];
     const uk_link_frame *frame = &frames->links[place.link];
@@ -19,7 +20,8 @@ static uk_segment place_feature(const uk_model *model, uk_feature feature, const
     uk_segment segment = {.centre = uk_frame_point(frame, uk_pose_apply(place.pose, centre))};
     if (spec->shape == UK_SHAPE_PLANE || feature.kind != UK_FEATURE_POINT) {
         const double length = spec->shape == UK_SHAPE_CAPSULE ? spec->dimensions[1] : 1;
-        segment.half = uk_vec3_scale(length, uk_mat3_apply(frame->matrix, geom_axis(model, feature.geom)));
+        segment.half =
+            uk_vec3_scale(length, uk_mat3_apply(frame->matrix, geom_axis(model, feature.geom)));
     }
     return segment;
 }
@@ -35,7 +37,8 @@ static uk_segment move_feature(const uk_touch *touch, int side, const uk_frames 
                                uk_quat_rotate(motion.rotation, start->segments[side].half)};
     }
     const uk_vec3 own = side == 0 ? uk_vec3_add(segment.centre, touch->shift) : segment.centre;
-    segment.centre = uk_vec3_add(uk_vec3_sub(segment.centre, start->points[1]), uk_pose_displace(motion, own));
+    segment.centre =
+        uk_vec3_add(uk_vec3_sub(segment.centre, start->points[1]), uk_pose_displace(motion, own));
     return segment;
 }
 

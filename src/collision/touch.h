@@ -16,8 +16,8 @@ typedef struct uk_core {
 
 typedef struct uk_closest {
     uk_segment segments[2]; /* `half` is 0 for a point, and the unit axis for a plane or a rim. */
-    uk_vec3 points[2]; /* On the cores. */
-    uk_vec3 normal;    /* From the first to the second. */
+    uk_vec3 points[2];      /* On the cores. */
+    uk_vec3 normal;         /* From the first to the second. */
     double along[2];
     double distance; /* Between the cores. */
     double gap;      /* Between the surfaces. */

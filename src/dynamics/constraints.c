@@ -104,7 +104,8 @@ static bool is_to_blame(const uk_site *site, const uk_constraint *c, uk_outcome 
     case UK_OVERLOADED:
         return c->point.impulse[0] > c->impulse_limit;
     case UK_STALLED:
-        return uk_clearance_is_recovering(clearance) && clearance->start_gap < -10 * clearance->slack;
+        return uk_clearance_is_recovering(clearance) &&
+               clearance->start_gap < -10 * clearance->slack;
     case UK_SOLVED: /* Opposed overlaps so shallow that missing them is within the tolerance. */
         return uk_clearance_is_recovering(clearance) && c->value[0] < -UK_SLACK_SPEED / 10;
     default:

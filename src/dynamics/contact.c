@@ -112,10 +112,12 @@ static uk_vec3 marker_of(const uk_touch *touch, int side) {
 
 static uk_vec3 lever_of(const uk_touch *touch, uk_vec3 drift) {
     if (!touch->on_plane) {
-        return uk_vec3_add_scaled(uk_vec3_sub(touch->start.points[0], touch->start.points[1]), -0.5, drift);
+        return uk_vec3_add_scaled(uk_vec3_sub(touch->start.points[0], touch->start.points[1]), -0.5,
+                                  drift);
     }
     if (uk_touch_is_rolling_rim(touch)) {
-        return uk_vec3_scale(0.5, uk_vec3_add(uk_rim_spoke(&touch->start), uk_rim_spoke(&touch->end)));
+        return uk_vec3_scale(0.5,
+                             uk_vec3_add(uk_rim_spoke(&touch->start), uk_rim_spoke(&touch->end)));
     }
     return uk_vec3_scale(-touch->cores[1].radius, touch->start.normal);
 }
@@ -130,7 +132,8 @@ static void measure_slip(const uk_stepper *stepper, uk_contact_site *contact) {
         const uk_vec3 travel = uk_pose_displace(stepper->end.links[link].motion, marker);
         contact->markers[side] = uk_vec3_add(marker, travel);
         drift = uk_vec3_sub(travel, drift);
-        contact->spin = uk_vec3_add_scaled(contact->spin, contact->shares[side], stepper->links[link].turn);
+        contact->spin =
+            uk_vec3_add_scaled(contact->spin, contact->shares[side], stepper->links[link].turn);
     }
     contact->lever = lever_of(touch, drift);
     contact->slip = uk_vec3_add(drift, uk_vec3_cross(contact->spin, contact->lever));

@@ -62,8 +62,7 @@ UK_KERNEL double uk_links_evaluate(uk_stepper *stepper) {
         link->coefficient = uk_log_coefficient(squared);
         const uk_vec3 spin =
             bend(link, uk_mat3_apply(link->tensor, uk_vec3_scale(rate, link->turn)));
-        const uk_vec3 linear =
-            uk_vec3_scale(model->links[i].inertia.mass * rate, end->com_travel);
+        const uk_vec3 linear = uk_vec3_scale(model->links[i].inertia.mass * rate, end->com_travel);
         link->carried = uk_wrench_at(start->com, linear, spin);
         stepper->problem.wrenches[i] = link->incoming;
         uk_vec6_accumulate(&stepper->problem.wrenches[i], -1, &link->carried);

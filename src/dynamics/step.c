@@ -32,7 +32,9 @@ typedef struct part {
 
 /* Adds the constraints that the present u breaks; in a prediction, all that it comes near. */
 static uk_outcome find_constraints(uk_stepper *stepper, bool predicting, part *p) {
-    uk_query query = {.frames = {&stepper->start, &stepper->end}, .margin = -2 * uk_slack(stepper), .predicted = predicting};
+    uk_query query = {.frames = {&stepper->start, &stepper->end},
+                      .margin = -2 * uk_slack(stepper),
+                      .predicted = predicting};
     if (predicting) {
         /* The margins trade idle constraints against solving again for missed ones. */
         query.reach = UK_REACH * stepper->smoothing;
@@ -48,7 +50,7 @@ static uk_outcome find_constraints(uk_stepper *stepper, bool predicting, part *p
         if (admission == UK_CONTACT_NO_MEMORY) {
             return UK_OUT_OF_MEMORY;
         }
-        p->too_long |= admission == UK_CONTACT_UNSTOPPABLE && !predicting;
+        p->too_long = p->too_long || (admission == UK_CONTACT_UNSTOPPABLE && !predicting);
     }
     return UK_SOLVED;
 }
@@ -111,7 +113,8 @@ static bool project_and_check(uk_stepper *stepper, part *p) {
         return false;
     }
     if (isfinite(before)) {
-        p->too_long |= fabs(uk_projected_energy(stepper) - before) > ENERGY_ERROR * before;
+        p->too_long =
+            p->too_long || fabs(uk_projected_energy(stepper) - before) > ENERGY_ERROR * before;
     }
     return true;
 }
@@ -126,7 +129,7 @@ static uk_outcome solve_part(uk_stepper *stepper, part *p) {
     if (outcome != UK_SOLVED) {
         return outcome;
     }
-    p->too_long |= has_passed_contact(stepper);
+    p->too_long = p->too_long || has_passed_contact(stepper);
     if (!project_and_check(stepper, p) || (p->too_long && p->halvings < MOST_HALVINGS)) {
         return UK_STALLED;
     }
@@ -140,7 +143,8 @@ static void move_on(uk_stepper *stepper) {
         double *qpos = stepper->qpos + motion->qpos;
         if (motion->type == UK_JOINT_BALL) {
             const uk_vec3 turn = uk_vec3_scale(stepper->h, uk_vec3_load(stepper->u + motion->dof));
-            uk_quat_store(uk_quat_normalize(uk_quat_multiply(uk_quat_load(qpos), uk_quat_exp(turn))), qpos);
+            uk_quat_store(
+                uk_quat_normalize(uk_quat_multiply(uk_quat_load(qpos), uk_quat_exp(turn))), qpos);
         } else {
             *qpos += stepper->h * stepper->u[motion->dof];
         }

@@ -31,12 +31,16 @@ void uk_description_free(uk_description *description);
 uk_status uk_description_warn(uk_description *description, int line, const char *text,
                               uk_error *error);
 
-static inline int uk_joint_nq(uk_joint_type type) {
-    return type == UK_JOINT_FREE ? 7 : (type == UK_JOINT_BALL ? 4 : 1);
+static inline int uk_joint_nv(uk_joint_type type) {
+    if (type == UK_JOINT_FREE) {
+        return 6;
+    }
+    return type == UK_JOINT_BALL ? 3 : 1;
 }
 
-static inline int uk_joint_nv(uk_joint_type type) {
-    return type == UK_JOINT_FREE ? 6 : (type == UK_JOINT_BALL ? 3 : 1);
+/* A quaternion has one entry more than an angular velocity. */
+static inline int uk_joint_nq(uk_joint_type type) {
+    return uk_joint_nv(type) + (type == UK_JOINT_FREE || type == UK_JOINT_BALL);
 }
 
 #endif

@@ -5,7 +5,8 @@ void uk_frames_layout(uk_frames *frames, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, frames->motions, model->motion_count);
     UK_TAKE(layout, frames->axes, model->nv);
     if (frames->links) {
-        *frames->links++ = (uk_link_frame){.rotation = {.w = 1}, .matrix = uk_mat3_diagonal(1), .motion.rotation = {.w = 1}};
+        *frames->links++ = (uk_link_frame){
+            .rotation = {.w = 1}, .matrix = uk_mat3_diagonal(1), .motion.rotation = {.w = 1}};
     }
 }
 

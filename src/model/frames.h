@@ -22,7 +22,7 @@ typedef struct uk_link_frame {
 
 typedef struct uk_motion_frame {
     uk_quat rotation; /* Of the frame after it. */
-    uk_vec3 anchor; /* Only uk_frames_place sets it. */
+    uk_vec3 anchor;   /* Only uk_frames_place sets it. */
 } uk_motion_frame;
 
 typedef struct uk_frames {

@@ -4,7 +4,7 @@
 
 #include "ukemi/base.h"
 
-#define UK_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define UK_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* Returns from the calling function unless `call` gives UK_OK. */
 #define UK_TRY(call)                                                                               \

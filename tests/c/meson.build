@@ -4,10 +4,13 @@ cmocka = dependency('cmocka')
 test_names = [
   'builder',
   'inertia',
+  'ladder',
   'maximal',
   'mjcf',
+  'newton',
   'params',
   'rollout',
+  'rotation',
   'tangent',
   'urdf',
   'xml',

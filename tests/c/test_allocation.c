@@ -2,12 +2,15 @@
 #include <stdbool.h>
 
 #include "src/model/maximal.h"
-#include "tests/c/building.h"
+#include "tests/c/scenes.h"
 
 static int allocations_before_failure = -1; /* Negative: none fails. */
 
 static bool must_fail(void) {
-    return allocations_before_failure >= 0 && allocations_before_failure-- == 0;
+    if (allocations_before_failure < 0) {
+        return false;
+    }
+    return allocations_before_failure-- == 0;
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the linker's --wrap. */
@@ -90,8 +93,52 @@ static void test_calls_on_a_model_report_lack_of_memory(void **state) {
     uk_model_free(model);
 }
 
+static void test_load_survives_each_failure(void **state) {
+    (void)state;
+    const char *const texts[] = {
+        "<mujoco><default><geom size='1'/></default><worldbody><body><joint name='j'/><geom/>"
+        "</body></worldbody><actuator><motor joint='j'/></actuator></mujoco>",
+        "<robot name='r'><link name='a'/><link name='b'/><joint name='j' type='fixed'>"
+        "<parent link='a'/><child link='b'/></joint></robot>"};
+    for (int i = 0; i < 2; i++) {
+        uk_model *model = NULL;
+        assert_survives_each_failure(
+            uk_model_load_text(texts[i], strlen(texts[i]), NULL, NULL, &model, NULL));
+        uk_model_free(model);
+    }
+}
+
+/* The small pyramid takes the low-rank path, and the large one the sparse. */
+static void test_warmed_up_step_and_gradients_allocate_nothing(void **state) {
+    (void)state;
+    enum { MOST_NDX = 14 * 12 };
+    const double cotangent[MOST_NDX] = {1};
+    double product[MOST_NDX];
+    for (int side = 2; side <= 3; side++) {
+        uk_model *model = ball_pyramid(side);
+        uk_simulation *simulation = simulate(model);
+        assert_survives_each_failure(uk_simulation_step(simulation, NULL, 1e-3, NULL, NULL));
+        assert_survives_each_failure(
+            uk_simulation_linearize(simulation, NULL, 1e-3, NULL, 0, NULL, NULL, NULL, NULL, NULL));
+        allocations_before_failure = 0;
+        for (int i = 0; i < 10; i++) {
+            assert_succeeds(uk_simulation_step(simulation, NULL, 1e-3, NULL, &error));
+            assert_succeeds(uk_simulation_linearize(simulation, NULL, 1e-3, NULL, 0, NULL, NULL,
+                                                    NULL, NULL, &error));
+            assert_succeeds(uk_simulation_vjp(simulation, NULL, 1e-3, NULL, 0, cotangent, product,
+                                              NULL, NULL, NULL, &error));
+        }
+        assert_int_equal(allocations_before_failure, 0);
+        allocations_before_failure = -1;
+        uk_simulation_free(simulation);
+        uk_model_free(model);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_load_survives_each_failure),
+        cmocka_unit_test(test_warmed_up_step_and_gradients_allocate_nothing),
         cmocka_unit_test(test_failed_calls_leave_the_builder_as_it_was),
         cmocka_unit_test(test_calls_on_a_model_report_lack_of_memory),
     };

@@ -118,7 +118,9 @@ def robot_gradients(path, seed, **options):
     model = ukemi.load(path, **options)
     rng = np.random.default_rng(seed)
     state = state_in_contact(model, rng)
-    return jacobian_errors(model, state, random_ctrl(model, rng, 0.5), 1e-3, two_sided_params(model))
+    return jacobian_errors(
+        model, state, random_ctrl(model, rng, 0.5), 1e-3, two_sided_params(model)
+    )
 
 
 def push_gradients(smoothing, shares):
@@ -149,7 +151,9 @@ def main():
     hard = abs(push_gradients(0, stuck)).max(), abs(push_gradients(0, sliding) - 1).max()
     show("pushed box, hard: distance from 0 stuck, and from 1 sliding", hard)
     smooth = push_gradients(1e-4, np.linspace(0, 2, 401))
-    show("pushed box, 1e-4: least gradient, largest jump", (smooth.min(), abs(np.diff(smooth)).max()))
+    show(
+        "pushed box, 1e-4: least gradient, largest jump", (smooth.min(), abs(np.diff(smooth)).max())
+    )
 
 
 if __name__ == "__main__":

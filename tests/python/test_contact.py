@@ -42,7 +42,9 @@ def test_tossed_shape_never_sinks_and_gains_no_energy(shape, seed):
     scale, mu = rng.choice([0.1, 1, 10]), rng.choice([0, 0.3, 1, 2])
     tilt = np.r_[1, rng.normal(size=3) * rng.choice([1e-3, 0.05, 5])]
     geom = shape_geom(shape, scale, f'friction="{mu}"')
-    model = scene(free_body("toss", (0, 0, 0.3 * scale), geom, tilt), timestep=rng.choice([0.002, 0.01]))
+    model = scene(
+        free_body("toss", (0, 0, 0.3 * scale), geom, tilt), timestep=rng.choice([0.002, 0.01])
+    )
     sim = ukemi.Simulation(model)
     sim.qvel = np.r_[rng.normal(size=3) * np.sqrt(scale), rng.normal(size=3) * rng.choice([0, 5])]
     start = sum(sim.energy)
@@ -56,7 +58,9 @@ def test_tossed_shape_never_sinks_and_gains_no_energy(shape, seed):
     ("shape", "radius", "share"), [("sphere", 0.1, 5 / 7), ("cylinder", 0.1, 2 / 3)]
 )
 def test_sliding_turns_into_rolling_at_the_textbook_speed(shape, radius, share):
-    model = scene(free_body("wheel", (0, 0, radius), shape_geom(shape, extra='friction="0.4"'), ALONG_Y))
+    model = scene(
+        free_body("wheel", (0, 0, radius), shape_geom(shape, extra='friction="0.4"'), ALONG_Y)
+    )
     sim = ukemi.Simulation(model)
     sim.qvel = [6, 0, 0, 0, 0, 0]
     run(sim, 3, model)
@@ -111,7 +115,12 @@ def test_collision_in_free_space_keeps_momentum_and_loses_energy(seed):
 @pytest.mark.parametrize("offset", [0, 0.004, 0.012, 0.016])
 def test_fast_ball_does_not_pass_through_a_thin_rod(offset):
     rod = '<geom type="capsule" fromto="0.7 -1 0 0.7 1 0" size="0.01"/>'
-    model = scene(rod + free_body("ball", (0, 0, offset), 'size="0.01"'), timestep=0.02, gravity=(0, 0, 0), floor="")
+    model = scene(
+        rod + free_body("ball", (0, 0, offset), 'size="0.01"'),
+        timestep=0.02,
+        gravity=(0, 0, 0),
+        floor="",
+    )
     sim = ukemi.Simulation(model)
     sim.qvel = [100, 0, 0, 0, 0, 0]
     run(sim, 0.06, model)
@@ -271,7 +280,9 @@ def test_coefficients_combine_as_in_mjcf(floor, body, mu):
 
 
 def test_pair_that_cannot_collide_gets_a_warning():
-    model = scene(free_body("a", (0, 0, 1), shape_geom("box")) + free_body("b", (0, 0, 2), 'size="0.1"'))
+    model = scene(
+        free_body("a", (0, 0, 1), shape_geom("box")) + free_body("b", (0, 0, 2), 'size="0.1"')
+    )
     (warning,) = model.warnings
     assert 'sphere-box contact is not supported: geoms "b" and "a"' in warning
 

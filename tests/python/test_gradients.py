@@ -48,7 +48,9 @@ def test_any_tree_in_flight(seed):
 def test_any_tree_on_the_floor(seed):
     rng = np.random.default_rng(seed)
     text = random_tree(rng, collide=True).replace("stiffness", 'frictionloss="0.05" stiffness')
-    model = ukemi.loads(text.replace('type="free" frictionloss="0.05" stiffness', 'type="free" user'))
+    model = ukemi.loads(
+        text.replace('type="free" frictionloss="0.05" stiffness', 'type="free" user')
+    )
     state = figures.state_in_contact(model, rng)
     assert worst_error(model, state, 1e-3, rng.normal(size=model.nu), WRENCH) < TOLERANCE
 
@@ -72,7 +74,10 @@ def test_capsules_at_any_angle(angle, shift, fixed):
     geom = 'type="capsule" size="0.05" fromto="-0.2 0 0 0.2 0 0"'
     below = f'<geom {geom} friction="0.4"/>' if fixed else free_body("a", (0, 0, 0), geom)
     above = free_body(
-        "b", (shift, 0.001, 0.1005), geom + ' friction="0.5"', (np.cos(angle / 2), 0, 0, np.sin(angle / 2))
+        "b",
+        (shift, 0.001, 0.1005),
+        geom + ' friction="0.5"',
+        (np.cos(angle / 2), 0, 0, np.sin(angle / 2)),
     )
     model = scene(below + above, floor="")
     velocity = np.random.default_rng(0).normal(size=model.nv) * 0.1
@@ -125,7 +130,9 @@ def test_hard_impact_of_two_balls(seed):
     rng = np.random.default_rng(seed)
     model = scene(
         free_body("a", (0, 0, 0.103), 'size="0.1" friction="0.2"')
-        + free_body("b", (0.05, 0.02, 0.305), f'size="0.1" friction="{numbers(rng.uniform(0.3, 2))}"')
+        + free_body(
+            "b", (0.05, 0.02, 0.305), f'size="0.1" friction="{numbers(rng.uniform(0.3, 2))}"'
+        )
     )
     state = np.r_[model.qpos0, rng.normal(size=12) * 0.3 - 3 * np.eye(12)[8]]
     assert len(step_from(model, state)[0].contacts) == 2
@@ -134,7 +141,9 @@ def test_hard_impact_of_two_balls(seed):
 
 @pytest.mark.parametrize("field", ["stiffness", "damping", "armature", "frictionloss"])
 def test_coefficient_that_is_zero_has_its_one_sided_derivative(field):
-    model = scene('<body><joint name="j" axis="0 1 0"/><geom size="0.3" pos="0.3 0 0"/></body>', floor="")
+    model = scene(
+        '<body><joint name="j" axis="0 1 0"/><geom size="0.3" pos="0.3 0 0"/></body>', floor=""
+    )
     name, state = f"joint.j.{field}", np.array([0.3, 2.0])
     sim = ukemi.Simulation(model)
     sim.state = state
@@ -144,7 +153,9 @@ def test_coefficient_that_is_zero_has_its_one_sided_derivative(field):
 
 
 def test_control_past_its_range_has_no_effect():
-    model = scene(box(), '<actuator><motor joint="box" gear="0 0 20 0 0 0" ctrlrange="0 1"/></actuator>')
+    model = scene(
+        box(), '<actuator><motor joint="box" gear="0 0 20 0 0 0" ctrlrange="0 1"/></actuator>'
+    )
     sim = ukemi.Simulation(model)
     assert sim.linearize([0.9]).B[8, 0] == pytest.approx(0.2, rel=1e-5)
     assert not sim.linearize([1.1]).B.any()
@@ -157,7 +168,11 @@ def test_vector_product_equals_the_jacobians(name, smoothing):
     rng = np.random.default_rng(0)
     sim = ukemi.Simulation(model)
     sim.state = figures.state_in_contact(model, rng)
-    ctrl, params, cotangent = random_ctrl(model, rng), all_params(model), rng.normal(size=2 * model.nv)
+    ctrl, params, cotangent = (
+        random_ctrl(model, rng),
+        all_params(model),
+        rng.normal(size=2 * model.nv),
+    )
     jac = sim.linearize(ctrl, smoothing, params)
     product = sim.vjp(cotangent, ctrl, smoothing, params)
     for ours, matrix in ((product.state, jac.A), (product.ctrl, jac.B), (product.params, jac.P)):
@@ -180,4 +195,7 @@ def test_real_robot_in_contact(data_dir, path, options):
     while len(sim.contacts) < 2:
         sim.step(random_ctrl(model, rng, 0.02))
     params = [name for name in two_sided_params(model)[::5] if not name.endswith("inertia")]
-    assert max(jacobian_errors(model, sim.state, random_ctrl(model, rng, 0.02), 1e-3, params)) < TOLERANCE
+    assert (
+        max(jacobian_errors(model, sim.state, random_ctrl(model, rng, 0.02), 1e-3, params))
+        < TOLERANCE
+    )

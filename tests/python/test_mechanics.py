@@ -90,7 +90,9 @@ def test_spin_about_a_principal_axis_is_exact(joint, turn):
 
 def test_accuracy_does_not_depend_on_the_distance_from_the_origin():
     def velocities(offset):
-        model = scene(free_body("brick", (offset, 0, 0), 'type="box" size="0.03 0.02 0.01"'), floor="")
+        model = scene(
+            free_body("brick", (offset, 0, 0), 'type="box" size="0.03 0.02 0.01"'), floor=""
+        )
         sim = ukemi.Simulation(model)
         sim.qvel = [1, 2, 3, 4, 5, 6]
         run(sim, 1, model)
