@@ -107,7 +107,8 @@ UK_KERNEL void uk_low_rank_solve(const uk_low_rank *update, const uk_tree *tree,
             impulses[i] -= update->lu[i][j] * impulses[j];
         }
     }
-    for (int i = n - 1; i >= 0; i--) {
+    for (int solved = 0; solved < n; solved++) {
+        const int i = n - 1 - solved;
         for (int j = i + 1; j < n; j++) {
             impulses[i] -= update->lu[i][j] * impulses[j];
         }
@@ -134,7 +135,8 @@ void uk_low_rank_record_solve(const uk_low_rank *update, const uk_tree *tree, uk
         }
         partial[i] = uk_tape_close(tape);
     }
-    for (int i = n - 1; i >= 0; i--) {
+    for (int solved = 0; solved < n; solved++) {
+        const int i = n - 1 - solved;
         uk_tape_add(tape, update->lu[i][i], partial[i]);
         for (int j = i + 1; j < n; j++) {
             uk_tape_add(tape, -update->lu[i][i] * update->lu[i][j], impulses[j]);

@@ -153,7 +153,7 @@ static void record_remainder(const uk_newton *newton, const uk_problem *problem,
 static bool needs_refinement(const uk_problem *problem) {
     for (int i = 0; i < problem->constraint_count; i++) {
         const uk_constraint *c = &problem->constraints[i];
-        for (int row = c->first_row; row < c->end_row && c->coordinate < 0; row++) {
+        for (int row = 0; row < 3 && c->coordinate < 0; row++) {
             if (fabs(c->newton.stiffness[row][row]) > REFINE_ABOVE * c->mass) {
                 return true;
             }

@@ -13,7 +13,7 @@ typedef struct uk_simulation uk_simulation; /* For one thread at a time. */
 typedef struct uk_simulation_options {
     size_t size;
     int order;        /* Of the integrator: 1, which 0 also selects. */
-    double tolerance; /* m/s or rad/s left in a step's equations; 0 takes 1e-6. */
+    double tolerance; /* m/s or rad/s that a step's equations may keep; 0 takes 1e-6. */
 } uk_simulation_options;
 #define UK_SIMULATION_OPTIONS_INIT {.size = sizeof(uk_simulation_options)}
 

@@ -109,12 +109,12 @@ static uk_status warn(uk_description *description, missed_pairs missed, uk_error
 uk_status uk_model_warn_of_pairs(uk_model *model, uk_error *error) {
     const uk_geom_spec *geoms = model->description.geoms.items;
     const int count = model->description.geoms.count;
-    missed_pairs missed[SHAPE_COUNT][SHAPE_COUNT] = {0};
+    missed_pairs missed[SHAPE_COUNT * SHAPE_COUNT] = {0};
     for (int b = 0; b < count; b++) {
         for (int a = 0; a < count && !uk_shape_is_round(geoms[b].shape); a++) {
             const bool in_order =
                 geoms[a].shape < geoms[b].shape || (geoms[a].shape == geoms[b].shape && a < b);
-            missed_pairs *kind = &missed[geoms[a].shape][geoms[b].shape];
+            missed_pairs *kind = &missed[geoms[a].shape * SHAPE_COUNT + geoms[b].shape];
             if (in_order && !is_supported(geoms[a].shape, geoms[b].shape) &&
                 uk_geoms_may_collide(model, a, b) && kind->count++ == 0) {
                 kind->example[0] = a;
@@ -122,11 +122,9 @@ uk_status uk_model_warn_of_pairs(uk_model *model, uk_error *error) {
             }
         }
     }
-    for (int a = 0; a < SHAPE_COUNT; a++) {
-        for (int b = a; b < SHAPE_COUNT; b++) {
-            if (missed[a][b].count > 0) {
-                UK_TRY(warn(&model->description, missed[a][b], error));
-            }
+    for (int kind = 0; kind < SHAPE_COUNT * SHAPE_COUNT; kind++) {
+        if (missed[kind].count > 0) {
+            UK_TRY(warn(&model->description, missed[kind], error));
         }
     }
     return UK_OK;

@@ -30,7 +30,9 @@ static void assert_solid(uk_shape shape, uk_vec3 dimensions, double mass, uk_vec
 
 static void test_solids_have_their_textbook_inertias(void **state) {
     (void)state;
-    const double a = 0.1, b = 0.2, c = 0.3;
+    const double a = 0.1;
+    const double b = 0.2;
+    const double c = 0.3;
     const uk_vec3 size = {a, b, c};
     const uk_vec3 across = {b * b + c * c, a * a + c * c, a * a + b * b};
     const double ball = 1000 * 4 * UK_PI * a * a * a / 3;

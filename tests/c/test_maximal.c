@@ -52,7 +52,10 @@ static void assert_same_body_states(const double *actual, const double *expected
 
 static void check_round_trips(const uk_model *model, uint64_t *seed) {
     const int nx = uk_model_nx(model);
-    double truth[ROOM], fitted[ROOM], given[ROOM], reached[ROOM];
+    double truth[ROOM];
+    double fitted[ROOM];
+    double given[ROOM];
+    double reached[ROOM];
     fill_random(seed, 7, truth, nx);
     uk_model_normalize_qpos(model, truth);
     body_states_at(model, truth, given);
@@ -206,7 +209,8 @@ static void test_gimbal_is_solved_at_and_near_its_lock(void **state) {
     uint64_t seed = 6;
     for (int trial = 0; trial < 170; trial++) {
         const double truth[6] = {1, UK_PI / 2 + pow(10, -(trial % 17)), -2, 1, 2, 3};
-        double given[ROOM] = {0}, reached[ROOM] = {0};
+        double given[ROOM] = {0};
+        double reached[ROOM] = {0};
         double fitted[6] = {0};
         fill_random(&seed, 3, fitted, 3);
         body_states_at(model, truth, given);

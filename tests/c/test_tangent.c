@@ -36,7 +36,10 @@ static void test_moves_are_in_world_axes_and_turns_in_body_axes(void **state) {
 static void test_difference_undoes_integrate(void **state) {
     uint64_t seed = 1;
     for (int trial = 0; trial < 1000; trial++) {
-        double from[NQ], to[NQ], dq[NV], recovered[NV];
+        double from[NQ];
+        double to[NQ];
+        double dq[NV];
+        double recovered[NV];
         fill_random(&seed, 2, from, NQ);
         fill_random(&seed, 1.8 * pow(10, -(trial % 12)), dq, NV); /* Turns stay under pi. */
 
@@ -48,7 +51,8 @@ static void test_difference_undoes_integrate(void **state) {
 }
 
 static void test_quaternions_go_the_short_way_and_hinges_do_not(void **state) {
-    double from[NQ], to[NQ];
+    double from[NQ];
+    double to[NQ];
     double dq[NV] = {[5] = 1.5 * UK_PI, [6] = 1.5 * UK_PI};
     uk_model_qpos0(*state, from);
 
@@ -62,7 +66,8 @@ static void test_quaternions_go_the_short_way_and_hinges_do_not(void **state) {
 static void test_normalizing_twice_changes_no_bit(void **state) {
     uint64_t seed = 2;
     for (int exponent = -300; exponent <= 300; exponent++) {
-        double once[NQ], twice[NQ];
+        double once[NQ];
+        double twice[NQ];
         fill_random(&seed, pow(10, exponent), once, NQ);
         uk_model_normalize_qpos(*state, once);
         memcpy(twice, once, sizeof twice);
@@ -74,7 +79,8 @@ static void test_normalizing_twice_changes_no_bit(void **state) {
 }
 
 static void test_bad_input_is_named_and_nothing_is_written(void **state) {
-    double good[NQ], bad[NQ];
+    double good[NQ];
+    double bad[NQ];
     double result[NQ] = {0};
     double dq[NV] = {[4] = NAN};
     uk_model_qpos0(*state, good);

@@ -2,7 +2,8 @@
  * stacks of the class around it. */
 #include "src/formats/mjcf/internal.h"
 
-enum { JOINT, GEOM, PAIR, TENDON, EQUALITY, ACTUATOR, KIND_COUNT, NO_KIND = KIND_COUNT };
+enum { JOINT, GEOM, PAIR, TENDON, EQUALITY, ACTUATOR, KIND_COUNT };
+enum { NO_KIND = KIND_COUNT };
 
 struct uk_mjcf_class {
     const uk_mjcf_layer *top[KIND_COUNT];
