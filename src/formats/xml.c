@@ -48,13 +48,17 @@ static void blank_comments(char *text) {
     }
 }
 
-/* Tells a tag from the like of <name@example.org> in a licence notice. */
+/* Tells a tag from the like of <name@example.org> or <the manual> in a licence notice. */
 static bool starts_markup(const char *text) {
     if (text[0] != '<' || !(isalpha((unsigned char)text[1]) || text[1] == '!')) {
         return false;
     }
     const char *end = text + 1 + strcspn(text + 1, UK_WHITE_SPACE "<>/@.");
-    return *end != '@' && *end != '.' && end[-1] != ':';
+    if (*end == '@' || *end == '.' || end[-1] == ':') {
+        return false;
+    }
+    const char *next = end + strspn(end, UK_WHITE_SPACE);
+    return text[1] == '!' || !isalpha((unsigned char)*next) || next[strcspn(next, "=<>")] == '=';
 }
 
 /* Blanks whatever precedes the first tag, the declaration included: its encoding is settled. */
