@@ -14,6 +14,7 @@ extern "C" {
 #endif
 
 typedef struct uk_builder uk_builder;
+typedef struct uk_mesh uk_mesh;
 
 enum { UK_WORLD = -1 }; /* Stands where a body's number is expected. */
 
@@ -25,6 +26,8 @@ typedef struct uk_builder_options {
     double total_mass;   /* kg; when positive, all masses and inertias are scaled to reach it. */
     int no_contact;      /* Nonzero: nothing collides. */
     int parents_collide; /* Nonzero: a body also collides with its parent. */
+    int pyramid_cone;    /* Nonzero: a four-sided pyramid replaces the friction cone. */
+    int reserved;        /* 0 */
 } uk_builder_options;
 #define UK_BUILDER_OPTIONS_INIT {.size = sizeof(uk_builder_options), .gravity = {0, 0, -9.81}}
 
@@ -65,19 +68,20 @@ typedef struct uk_joint_spec {
 
 /* Beside each shape, its `dimensions` in m. Axes of symmetry and a plane's normal lie along z. */
 typedef enum uk_shape {
-    UK_SHAPE_SPHERE = 0,    /* Radius, which may be 0. */
-    UK_SHAPE_CAPSULE = 1,   /* Radius, half-length of the straight part. */
-    UK_SHAPE_CYLINDER = 2,  /* Radius, half-length. */
-    UK_SHAPE_BOX = 3,       /* Three half-lengths. */
-    UK_SHAPE_PLANE = 4,     /* For display alone: a plane is endless. Its body must not move. */
-    UK_SHAPE_ELLIPSOID = 5, /* Three radii. Has mass but does not collide. */
-    UK_SHAPE_MESH = 6       /* None. Keeps a mesh's name and place; no mass, does not collide. */
+    UK_SHAPE_SPHERE = 0,       /* Radius, which may be 0. */
+    UK_SHAPE_CAPSULE = 1,      /* Radius, half-length of the straight part. */
+    UK_SHAPE_CYLINDER = 2,     /* Radius, half-length. */
+    UK_SHAPE_BOX = 3,          /* Three half-lengths. */
+    UK_SHAPE_PLANE = 4,        /* For display alone: a plane is endless. Its body must not move. */
+    UK_SHAPE_ELLIPSOID = 5,    /* Three radii. */
+    UK_SHAPE_MESH = 6,         /* None. The convex hull of `mesh`. */
+    UK_SHAPE_CONCAVE_MESH = 7, /* None. `mesh` as it is, which must be closed. */
+    UK_SHAPE_CONE = 8          /* Radius, half-height. The apex is up, and the origin half-way. */
 } uk_shape;
 
 /* Two geoms collide when the `contype` of either shares a bit with the `conaffinity` of the other,
- * unless their bodies are welded together, parent and child, or excluded. Friction comes from the
- * geom of higher `priority`; between equals the larger coefficient acts, and there is none only
- * if both are `frictionless`. */
+ * unless their bodies are welded together, parent and child, or excluded. `condim` and the
+ * coefficients come from the geom of higher `priority`; between equals the larger of each acts. */
 typedef struct uk_geom_spec {
     size_t size;
     const char *name;
@@ -92,8 +96,20 @@ typedef struct uk_geom_spec {
     double density;       /* kg/m^3; used when `mass` is 0. */
     unsigned contype;
     unsigned conaffinity;
-    int frictionless; /* Nonzero for MJCF's condim="1". */
-    double friction;  /* Sliding coefficient. */
+    int condim;           /* 1: no friction; 3 or 0: sliding; 4: spin too; 6: rolling too. */
+    int reserved;         /* 0 */
+    double friction;      /* Sliding coefficient. */
+    double spin_friction; /* m: the most torque about the normal, per normal force. */
+    double roll_friction; /* m: likewise about the tangents. */
+    double restitution;   /* From 0 to 1. */
+    /* With an axis, `friction` acts along it and `cross_friction` across it. In the geom's frame.
+     */
+    double friction_axis[3];
+    double cross_friction;
+    /* How the surface moves over the geom, as a belt's does: m/s, then rad/s about the geom's
+     * origin, both in its frame. */
+    double surface_velocity[6];
+    const uk_mesh *mesh; /* For the mesh shapes. Without one the geom has no mass and no contact. */
 } uk_geom_spec;
 #define UK_GEOM_SPEC_INIT                                                                          \
     {.size = sizeof(uk_geom_spec),                                                                 \
@@ -126,14 +142,28 @@ typedef struct uk_actuator_spec {
 } uk_actuator_spec;
 #define UK_ACTUATOR_SPEC_INIT {.size = sizeof(uk_actuator_spec), .gear = {1}}
 
-/* Makes two geoms collide whatever the filters say, with a friction of their own. */
+/* Makes two geoms collide whatever the filters say, with coefficients of their own. A negative one,
+ * or a `condim` of 0, comes from the geoms as usual. */
 typedef struct uk_pair_spec {
     size_t size;
     int line;
     int geoms[2];
-    double friction; /* Negative: combine the geoms' coefficients as usual. */
+    int condim;
+    double friction;
+    /* When not negative, `friction` acts along the first tangent as MuJoCo lays it, and this
+     * across. */
+    double cross_friction;
+    double spin_friction;
+    double roll_friction;
+    double restitution;
 } uk_pair_spec;
-#define UK_PAIR_SPEC_INIT {.size = sizeof(uk_pair_spec), .friction = -1}
+#define UK_PAIR_SPEC_INIT                                                                          \
+    {.size = sizeof(uk_pair_spec),                                                                 \
+     .friction = -1,                                                                               \
+     .cross_friction = -1,                                                                         \
+     .spin_friction = -1,                                                                          \
+     .roll_friction = -1,                                                                          \
+     .restitution = -1}
 
 /* `options` may be NULL. */
 UK_API uk_status uk_builder_create(const uk_builder_options *options, uk_builder **builder,

@@ -47,6 +47,8 @@ static void lay_out_model(uk_model *model, uk_layout *layout) {
     UK_TAKE(layout, model->dofs, model->nv);
     UK_TAKE(layout, model->bodies, description->bodies.count);
     UK_TAKE(layout, model->geoms, description->geoms.count);
+    model->surfaces = (const uk_surface **)uk_layout_take(layout, (size_t)description->geoms.count *
+                                                                      sizeof(void *));
     UK_TAKE(layout, model->joints, description->joints.count);
     UK_TAKE(layout, model->qpos0, model->nq);
     UK_TAKE(layout, model->scales.dof_mass, model->nv);

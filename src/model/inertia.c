@@ -56,6 +56,8 @@ static bool geom_solid(const uk_geom_spec *geom, solid *result) {
         return true;
     case UK_SHAPE_PLANE:
     case UK_SHAPE_MESH:
+    case UK_SHAPE_CONCAVE_MESH:
+    case UK_SHAPE_CONE:
         break;
     }
     return false;

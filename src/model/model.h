@@ -6,6 +6,7 @@
 #define UK_MODEL_MODEL_H
 
 #include "solvers/tree.h"
+#include "src/geometry/surface.h"
 #include "src/math/rotation.h"
 #include "src/model/description.h"
 #include "src/support/key_map.h"
@@ -71,14 +72,15 @@ struct uk_model {
     int nq;
     int nv;
     int motion_count;
-    uk_tree tree;             /* The links' parents and degrees of freedom. */
-    uk_link *links;           /* tree.node_count */
-    uk_motion *motions;       /* motion_count */
-    uk_dof *dofs;             /* nv */
-    uk_placement *bodies;     /* bodies */
-    uk_placement *geoms;      /* geoms */
-    uk_joint_address *joints; /* joints */
-    double *qpos0;            /* nq */
+    uk_tree tree;                /* The links' parents and degrees of freedom. */
+    uk_link *links;              /* tree.node_count */
+    uk_motion *motions;          /* motion_count */
+    uk_dof *dofs;                /* nv */
+    uk_placement *bodies;        /* bodies */
+    uk_placement *geoms;         /* geoms */
+    const uk_surface **surfaces; /* geoms: a mesh shape's hull or mesh, else NULL. */
+    uk_joint_address *joints;    /* joints */
+    double *qpos0;               /* nq */
     uk_scales scales;
     uk_key_map pairs;      /* Two geoms to their entry in the description. */
     uk_key_map exclusions; /* Two bodies, likewise. */

@@ -62,10 +62,10 @@ uk_friction uk_geoms_friction(const uk_model *model, int first, int second) {
     const uk_geom_spec *b = &model->description.geoms.items[second];
     if (a->priority != b->priority) {
         const uk_geom_spec *winner = a->priority > b->priority ? a : b;
-        return winner->frictionless ? (uk_friction){0}
-                                    : (uk_friction){winner->friction, {winner == a, winner == b}};
+        return winner->condim == 1 ? (uk_friction){0}
+                                   : (uk_friction){winner->friction, {winner == a, winner == b}};
     }
-    if (a->frictionless && b->frictionless) {
+    if (a->condim == 1 && b->condim == 1) {
         return (uk_friction){0};
     }
     /* Equal coefficients share the derivative, which is right when both change together. */

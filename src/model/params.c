@@ -23,6 +23,16 @@ static const field_layout fields[] = {
     [UK_FIELD_BODY_COM] = {"com", offsetof(uk_body_spec, com), UK_BODY, 3},
     [UK_FIELD_BODY_INERTIA] = {"inertia", offsetof(uk_body_spec, inertia), UK_BODY, 6},
     [UK_FIELD_GEOM_FRICTION] = {"friction", offsetof(uk_geom_spec, friction), UK_GEOM, 1},
+    [UK_FIELD_GEOM_CROSS_FRICTION] = {"cross_friction", offsetof(uk_geom_spec, cross_friction),
+                                      UK_GEOM, 1},
+    [UK_FIELD_GEOM_SPIN_FRICTION] = {"spin_friction", offsetof(uk_geom_spec, spin_friction),
+                                     UK_GEOM, 1},
+    [UK_FIELD_GEOM_ROLL_FRICTION] = {"roll_friction", offsetof(uk_geom_spec, roll_friction),
+                                     UK_GEOM, 1},
+    [UK_FIELD_GEOM_RESTITUTION] = {"restitution", offsetof(uk_geom_spec, restitution), UK_GEOM, 1},
+    [UK_FIELD_GEOM_SURFACE_VELOCITY] = {"surface_velocity",
+                                        offsetof(uk_geom_spec, surface_velocity), UK_GEOM, 6},
+    [UK_FIELD_GEOM_VERTICES] = {"vertices", offsetof(uk_geom_spec, mesh), UK_GEOM, 0},
     [UK_FIELD_GEOM_SIZE] = {"size", offsetof(uk_geom_spec, dimensions), UK_GEOM, 0},
     [UK_FIELD_GEOM_POS] = {"pos", offsetof(uk_geom_spec, position), UK_GEOM, 3},
     [UK_FIELD_JOINT_STIFFNESS] = {"stiffness", offsetof(uk_joint_spec, stiffness), UK_JOINT, 1},
@@ -41,6 +51,9 @@ enum { FIRST_FIELD = UK_FIELD_GRAVITY + 1, FIELD_END = sizeof fields / sizeof *f
 static int field_size(const uk_description *description, uk_field field, int object) {
     if (field == UK_FIELD_GEOM_SIZE) {
         return uk_shape_dimension_count(description->geoms.items[object].shape);
+    }
+    if (field == UK_FIELD_GEOM_VERTICES) {
+        return 0;
     }
     if (field == UK_FIELD_ACTUATOR_GEAR) {
         return uk_actuator_gear_count(description, &description->actuators.items[object]);

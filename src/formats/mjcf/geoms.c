@@ -134,7 +134,9 @@ static uk_status read_contact_properties(uk_mjcf *mjcf, const uk_mjcf_layer *lay
     UK_TRY(uk_mjcf_partial_list(mjcf, layer, "friction", (uk_number_list){UK_NOT_NEGATIVE, 1, 3},
                                 friction, NULL));
     geom->friction = friction[0];
-    UK_TRY(uk_mjcf_read_condim(mjcf, layer, collides(mjcf, geom), &geom->frictionless));
+    int frictionless = 0;
+    UK_TRY(uk_mjcf_read_condim(mjcf, layer, collides(mjcf, geom), &frictionless));
+    geom->condim = frictionless ? 1 : 3;
     return collides(mjcf, geom) ? uk_mjcf_warn_of_attributes(mjcf, layer) : UK_OK;
 }
 
