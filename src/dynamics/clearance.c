@@ -32,18 +32,18 @@ static double recovery(double depth, double h, double unit, double *slope) {
 
 /* The barrier's force fades only as 1 / gap, so a taper of (1 - x^2)^3 takes it to nothing at the
  * reach. In overlap likewise, where it would otherwise push on and on. */
-static void taper(uk_clearance *clearance, double h, double smoothing) {
+static void taper(uk_clearance *clearance, double timestep, double smoothing) {
     const double reach = UK_REACH * smoothing;
     if (fabs(clearance->start_gap) < reach) {
         const double x = clearance->start_gap / reach;
         const double bell = 1 - x * x;
-        const double peak = smoothing * smoothing / (h * h);
+        const double peak = smoothing * smoothing / (timestep * timestep);
         clearance->softness = peak * bell * bell * bell;
         clearance->softness_slope = -6 * peak * bell * bell * x / reach;
     }
 }
 
-void uk_clearance_update(uk_clearance *clearance, double h, double smoothing) {
+void uk_clearance_update(uk_clearance *clearance, double h, double timestep, double smoothing) {
     const double depth = -clearance->slack - clearance->start_gap;
     clearance->softness = clearance->softness_slope = clearance->floor_slope = 0;
     clearance->floor = -clearance->slack;
@@ -57,5 +57,5 @@ void uk_clearance_update(uk_clearance *clearance, double h, double smoothing) {
         clearance->floor -= depth - recovery(depth, h, clearance->speed_unit, &slope);
         clearance->floor_slope = 1 - slope;
     }
-    taper(clearance, h, smoothing);
+    taper(clearance, timestep, smoothing);
 }

@@ -29,8 +29,9 @@ typedef struct uk_clearance {
     double softness_slope;
 } uk_clearance;
 
-/* Fills the last four fields. */
-void uk_clearance_update(uk_clearance *clearance, double h, double smoothing);
+/* Fills the last four fields, for a part `h` of a step. The barrier's force is kappa / gap, so the
+ * softness follows the whole `timestep`, however the step is split. */
+void uk_clearance_update(uk_clearance *clearance, double h, double timestep, double smoothing);
 
 static inline bool uk_clearance_is_recovering(const uk_clearance *clearance) {
     return !clearance->pinched && clearance->start_gap < -clearance->slack;

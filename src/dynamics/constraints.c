@@ -83,7 +83,8 @@ void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_site *site, uk_
     uk_clearance *clearance = &site->clearance;
     const bool is_contact = site->kind == UK_SITE_CONTACT;
     clearance->slack = uk_slack(stepper);
-    uk_clearance_update(clearance, stepper->h, stepper->smoothing);
+    const double timestep = stepper->model->description.options.timestep;
+    uk_clearance_update(clearance, stepper->h, timestep, stepper->smoothing);
     const double weight = is_contact ? site->contact.touch.weight : 1;
     c->kappa = c->mass * (UK_HARDNESS * stepper->h + weight * clearance->softness);
     c->friction_kappa = c->kappa * c->friction_share;
@@ -94,7 +95,9 @@ void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_site *site, uk_
         const bool turns =
             !is_contact && stepper->model->motions[site->index].type == UK_JOINT_HINGE;
         const double mass = c->mass + scales->total_mass * (turns ? scales->length : 1);
-        c->impulse_limit = OVERLOAD * mass * (stepper->pace + stepper->smoothing / stepper->h);
+        const double speed = stepper->pace + stepper->smoothing / timestep;
+        const double push = stepper->external_impulse * (turns ? scales->length : 1);
+        c->impulse_limit = OVERLOAD * (scales->mass_growth * mass * speed + push);
     }
 }
 

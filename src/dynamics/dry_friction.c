@@ -3,10 +3,10 @@
 #include "src/dynamics/constraints.h"
 
 /* The friction impulse is -bound u / speed, where speed (speed - c) = u^2. This is c: the velocity
- * over which sticking turns into sliding. */
+ * over which sticking turns into sliding, however the step is split. */
 static double transition_speed(const uk_stepper *stepper) {
     const double hard = 1e-9;
-    return hard + stepper->smoothing / stepper->h;
+    return hard + stepper->smoothing / stepper->model->description.options.timestep;
 }
 
 static uk_row friction_loss_row(const uk_stepper *stepper, int dof, const uk_partials *partials) {

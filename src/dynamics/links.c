@@ -16,6 +16,16 @@ static uk_vec3 body_com(const uk_stepper *stepper, int body) {
     return uk_frame_point(&stepper->start.links[place.link], uk_pose_apply(place.pose, com));
 }
 
+/* A torque counts as a force at the link's radius of gyration. */
+static double push_of(const uk_model *model, int link, uk_external external) {
+    const uk_inertia *inertia = &model->links[link].inertia;
+    const uk_vec3 *row = inertia->tensor.row;
+    const double moment = (row[0].x + row[1].y + row[2].z) / 3;
+    const double lever =
+        moment > 0 && inertia->mass > 0 ? sqrt(moment / inertia->mass) : model->scales.length;
+    return uk_vec3_norm(external.force) + uk_vec3_norm(external.torque) / lever;
+}
+
 UK_KERNEL void uk_links_begin(uk_stepper *stepper) {
     const uk_model *model = stepper->model;
     const uk_vec3 fall = uk_vec3_scale(stepper->h, gravity_of(model));
@@ -30,13 +40,15 @@ UK_KERNEL void uk_links_begin(uk_stepper *stepper) {
         link->momentum = uk_wrench_at(frame->com, linear, spin);
         link->incoming = uk_wrench_at(frame->com, uk_vec3_add_scaled(linear, mass, fall), spin);
     }
+    stepper->external_impulse = 0;
     for (int body = 0; stepper->has_externals && body < model->description.bodies.count; body++) {
         const uk_external external = stepper->externals[body];
         if (moves(stepper, body)) {
             const uk_vec6 wrench =
                 uk_wrench_at(body_com(stepper, body), external.force, external.torque);
-            uk_vec6_accumulate(&stepper->links[model->bodies[body].link].incoming, stepper->h,
-                               &wrench);
+            const int link = model->bodies[body].link;
+            uk_vec6_accumulate(&stepper->links[link].incoming, stepper->h, &wrench);
+            stepper->external_impulse += stepper->h * push_of(model, link, external);
         }
     }
 }

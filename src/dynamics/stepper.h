@@ -92,6 +92,7 @@ typedef struct uk_stepper {
     uk_vec6 *twists;     /* links: scratch. */
     double *drive;       /* nv: the joints' own impulse at u = 0, armature's momentum included. */
     double pace;         /* m/s or rad/s: the most that any velocity may come to. */
+    double external_impulse; /* N s: the size of all the external wrenches, as pushes. */
 
     uk_search search;
     UK_ARRAY(uk_constraint) constraints;

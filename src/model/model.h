@@ -65,6 +65,9 @@ typedef struct uk_scales {
     double *geom_mobility; /* geoms: 1/kg, the mean inverse effective mass at the surface. */
     double total_mass;     /* kg */
     double length;         /* m: the size of the largest tree. */
+    /* The one that is not kept: the most by which replaced parameters multiply any inertia above,
+     * and at least 1. It bounds honest impulses, and enters no equation. */
+    double mass_growth;
 } uk_scales;
 
 struct uk_model {

@@ -65,14 +65,27 @@ static double geom_mobility(const uk_mat6 *mobility, uk_vec3 centre, double radi
     return uk_max(0, sum / 3);
 }
 
+static double total_mass(const uk_model *model) {
+    double mass = 0;
+    for (int i = 0; i < model->tree.node_count; i++) {
+        mass += model->links[i].inertia.mass;
+    }
+    return mass;
+}
+
+static double balance_mass(const uk_model *model, const survey *s, int dof) {
+    return sqrt(model->scales.dof_mass[dof] * s->locked_mass[dof]);
+}
+
 static void measure_scales(uk_model *model, const survey *s) {
     uk_scales *scales = &model->scales;
     for (int j = 0; j < model->nv; j++) {
-        scales->balance_mass[j] = sqrt(scales->dof_mass[j] * s->locked_mass[j]);
+        scales->balance_mass[j] = balance_mass(model, s, j);
     }
+    scales->total_mass = total_mass(model);
+    scales->mass_growth = 1;
     scales->length = 1e-3;
     for (int i = 0; i < model->tree.node_count; i++) {
-        scales->total_mass += model->links[i].inertia.mass;
         scales->length = uk_max(scales->length, uk_vec3_norm(s->frames.links[i].com));
     }
     for (int g = 0; g < model->description.geoms.count; g++) {
@@ -85,6 +98,15 @@ static void measure_scales(uk_model *model, const survey *s) {
             scales->length = uk_max(scales->length, uk_vec3_norm(centre) + radius);
         }
     }
+}
+
+static double mass_growth(const uk_model *model, const survey *s, const uk_scales *kept) {
+    double growth = kept->total_mass > 0 ? uk_max(1, total_mass(model) / kept->total_mass) : 1;
+    for (int j = 0; j < model->nv; j++) {
+        growth = uk_max(growth, model->scales.dof_mass[j] / kept->dof_mass[j]);
+        growth = uk_max(growth, balance_mass(model, s, j) / kept->balance_mass[j]);
+    }
+    return growth;
 }
 
 static void keep_scales(uk_model *model, const uk_scales *kept) {
@@ -118,6 +140,7 @@ static uk_status measure(uk_model *model, const uk_model *original, survey *s, u
     }
     classify_springs(model);
     if (original) {
+        model->scales.mass_growth = mass_growth(model, s, &original->scales);
         keep_scales(model, &original->scales);
     } else {
         measure_scales(model, s);
