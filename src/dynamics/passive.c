@@ -18,6 +18,27 @@ static double foresight(const uk_stepper *stepper, int dof) {
     return stepper->model->dofs[dof].stiff_spring ? stepper->h : 0;
 }
 
+/* Armature per stiffness. A spring that acts at the start is stable while k h^2 < 4 m, but a pose
+ * can bring the inertia m as near 0 as it likes. An armature of k h^2 / 2 bounds m from below with
+ * a margin of two, for any number of springs together, and unlike damping it keeps energy. */
+static double spring_armature_slope(const uk_model *model, int dof) {
+    const double timestep = model->description.options.timestep;
+    return model->dofs[dof].stiff_spring ? 0 : timestep * timestep / 2;
+}
+
+double uk_passive_armature(const uk_model *model, int dof) {
+    const uk_joint_spec *joint = uk_dof_joint(model, dof);
+    return joint->armature + spring_armature_slope(model, dof) * joint->stiffness;
+}
+
+void uk_passive_add_armature(const uk_model *model, int dof, double scale, uk_partials *partials) {
+    const int joint = model->dofs[dof].joint;
+    uk_tape_add(&partials->tape, scale,
+                uk_param_row(&partials->params, UK_FIELD_JOINT_ARMATURE, joint, 0));
+    uk_tape_add(&partials->tape, scale * spring_armature_slope(model, dof),
+                uk_param_row(&partials->params, UK_FIELD_JOINT_STIFFNESS, joint, 0));
+}
+
 void uk_passive_begin(uk_stepper *stepper) {
     const uk_model *model = stepper->model;
     const double h = stepper->h;
@@ -30,10 +51,10 @@ void uk_passive_begin(uk_stepper *stepper) {
         }
         for (int k = 0; k < (motion->type == UK_JOINT_BALL ? 3 : 1); k++) {
             const int j = motion->dof + k;
-            stepper->drive[j] =
-                joint->armature * stepper->velocity[j] - h * joint->stiffness * stretch[k];
+            const double armature = uk_passive_armature(model, j);
+            stepper->drive[j] = armature * stepper->velocity[j] - h * joint->stiffness * stretch[k];
             stepper->problem.matrix.diagonal[j] =
-                joint->armature + h * (joint->damping + joint->stiffness * foresight(stepper, j));
+                armature + h * (joint->damping + joint->stiffness * foresight(stepper, j));
         }
     }
 }
@@ -57,17 +78,17 @@ static void record_motion(const uk_stepper *stepper, const uk_motion *motion,
     for (int k = 0; k < (ball ? 3 : 1); k++) {
         const int j = motion->dof + k;
         const double u = stepper->u[j];
-        uk_tape_add(tape, joint->armature, partials->velocity[j]);
+        const double armature = uk_passive_armature(stepper->model, j);
+        uk_tape_add(tape, armature, partials->velocity[j]);
         uk_tape_add(tape,
-                    -joint->armature -
+                    -armature -
                         h * (joint->damping + joint->stiffness * foresight(stepper, j)),
                     partials->u[j]);
         uk_tape_add3(tape, -h * joint->stiffness, stretch_slope.row[k], d_position);
         uk_tape_add(tape, -h * (stretch[k] + foresight(stepper, j) * u), stiffness);
         uk_tape_add(tape, -h * u,
                     uk_param_row(&partials->params, UK_FIELD_JOINT_DAMPING, motion->joint, 0));
-        uk_tape_add(tape, stepper->velocity[j] - u,
-                    uk_param_row(&partials->params, UK_FIELD_JOINT_ARMATURE, motion->joint, 0));
+        uk_passive_add_armature(stepper->model, j, stepper->velocity[j] - u, partials);
         partials->equations.forces[j] = uk_tape_close(tape);
     }
 }

@@ -2,12 +2,18 @@
  *
  *   armature (v - u) - h damping u - h stiffness (stretch + h u),
  *
- * where the last h u is there only if the spring is too stiff for the step. */
+ * where the last h u is there only if the spring is too stiff for the step. Any other spring adds
+ * to the armature, which keeps it stable in every pose. */
 #ifndef UK_DYNAMICS_PASSIVE_H
 #define UK_DYNAMICS_PASSIVE_H
 
 #include "src/dynamics/partials.h"
 #include "src/dynamics/stepper.h"
+
+/* The joint's own armature, and its spring's. */
+double uk_passive_armature(const uk_model *model, int dof);
+/* Adds `scale` times the change in that to the tape's open row. */
+void uk_passive_add_armature(const uk_model *model, int dof, double scale, uk_partials *partials);
 
 /* Sets the drive and the matrix's diagonal. */
 void uk_passive_begin(uk_stepper *stepper);

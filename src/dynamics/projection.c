@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "src/dynamics/inertia_rows.h"
+#include "src/dynamics/passive.h"
 #include "src/dynamics/pose_rows.h"
 
 /* What the solver left of a free root's equations is a wrench on the whole tree. Carrying it on
@@ -19,9 +20,22 @@ static void carry_imbalance(const uk_stepper *stepper, int link, uk_vec6 *moment
     }
 }
 
+/* The mass matrix of the step, which has the springs' armature in it. */
+UK_KERNEL static bool factor_mass(const uk_model *model, const uk_frames *frames,
+                                  uk_tree_factors *factors) {
+    for (int i = 0; i < model->tree.node_count; i++) {
+        factors->matrix.blocks[i] = uk_link_inertia(&model->links[i], &frames->links[i]);
+    }
+    for (int j = 0; j < model->nv; j++) {
+        factors->matrix.diagonal[j] = uk_passive_armature(model, j);
+    }
+    factors->matrix.left = factors->matrix.right = frames->axes;
+    return uk_tree_factor(&model->tree, factors);
+}
+
 bool uk_project(uk_stepper *stepper, const uk_frames *frames) {
     const uk_model *model = stepper->model;
-    if (!uk_factor_mass(model, frames, &stepper->mass)) {
+    if (!factor_mass(model, frames, &stepper->mass)) {
         return false;
     }
     for (int i = 0; i < model->tree.node_count; i++) {
@@ -109,10 +123,9 @@ void uk_projection_record(uk_stepper *stepper, uk_partials *partials) {
         record_inertias(stepper, partials);
     }
     for (int j = 0; j < model->nv; j++) {
-        forces[j] = uk_tape_sum(
-            &partials->tape, stepper->mass.matrix.diagonal[j], partials->u[j],
-            stepper->u[j] - stepper->next_velocity[j],
-            uk_param_row(&partials->params, UK_FIELD_JOINT_ARMATURE, model->dofs[j].joint, 0));
+        uk_tape_add(&partials->tape, stepper->mass.matrix.diagonal[j], partials->u[j]);
+        uk_passive_add_armature(model, j, stepper->u[j] - stepper->next_velocity[j], partials);
+        forces[j] = uk_tape_close(&partials->tape);
     }
     uk_pose_record_axes(model, &stepper->end, &partials->end, stepper->twists, partials);
     uk_tree_record_solve(&model->tree, &stepper->mass, &partials->tape,

@@ -119,8 +119,8 @@ static void keep_scales(uk_model *model, const uk_scales *kept) {
     scales->length = kept->length;
 }
 
-/* A spring that acts at the start of the step is stable while k h^2 < 4 m. The margin of four
- * allows for other poses and for springs that work together. */
+/* A spring that swings through over a radian a step cannot be followed, and is better damped.
+ * Stability does not rest on this choice, so one pose is enough to make it; see passive.c. */
 static void classify_springs(uk_model *model) {
     const double h = model->description.options.timestep;
     for (int j = 0; j < model->nv; j++) {
