@@ -5,6 +5,7 @@ sources += files(
   'collision/touch.c',
   'dynamics/actuators.c',
   'dynamics/clearance.c',
+  'dynamics/coasting.c',
   'dynamics/constraints.c',
   'dynamics/contact.c',
   'dynamics/dry_friction.c',

@@ -55,17 +55,6 @@ bool uk_project(uk_stepper *stepper, const uk_frames *frames) {
     return isfinite(sum);
 }
 
-double uk_projected_energy(const uk_stepper *stepper) {
-    double twice = 0;
-    for (int i = 0; i < stepper->model->tree.node_count; i++) {
-        twice += uk_vec6_dot(&stepper->twists[i], &stepper->links[i].carried);
-    }
-    for (int j = 0; j < stepper->model->nv; j++) {
-        twice += stepper->next_velocity[j] * stepper->mass.matrix.diagonal[j] * stepper->u[j];
-    }
-    return twice / 2;
-}
-
 /* Returns  carried - inertia twist. */
 static uk_vec6 record_link(const uk_stepper *stepper, int i, uk_partials *partials) {
     uk_tape *tape = &partials->tape;

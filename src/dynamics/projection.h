@@ -10,9 +10,6 @@
 /* Fills next_velocity, as it would be at the given pose. False if the mass matrix is singular. */
 bool uk_project(uk_stepper *stepper, const uk_frames *frames);
 
-/* The kinetic energy of next_velocity, straight after uk_project. */
-double uk_projected_energy(const uk_stepper *stepper);
-
 /* From the rows of q_k+1 and u, fills those of the velocity. */
 void uk_projection_record(uk_stepper *stepper, uk_partials *partials);
 

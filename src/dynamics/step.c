@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "src/dynamics/actuators.h"
+#include "src/dynamics/coasting.h"
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/contact.h"
 #include "src/dynamics/dry_friction.h"
@@ -16,11 +17,6 @@ enum {
     LAST_RESORT_HALVINGS = 3, /* Exact friction gets this many tries at shorter steps first. */
     MOST_ROUNDS = 100
 };
-
-/* Once a link turns by this many rad, a part is too long if coasting changes the kinetic energy by
- * this fraction: the equations have roots there that no real motion comes near. */
-static const double CHECKED_TURN = 0.3;
-static const double ENERGY_ERROR = 0.1;
 
 /* A part of a step. */
 typedef struct part {
@@ -103,19 +99,12 @@ static bool has_passed_contact(const uk_stepper *stepper) {
     return false;
 }
 
-/* Between the two poses the links only coast, which keeps their kinetic energy. */
 static bool project_and_check(uk_stepper *stepper, part *p) {
-    double before = INFINITY;
-    if (stepper->largest_turn > CHECKED_TURN && uk_project(stepper, &stepper->start)) {
-        before = uk_projected_energy(stepper);
-    }
+    const bool checked = uk_coasting_begin(stepper);
     if (!uk_project(stepper, &stepper->end)) {
         return false;
     }
-    if (isfinite(before)) {
-        p->too_long =
-            p->too_long || fabs(uk_projected_energy(stepper) - before) > ENERGY_ERROR * before;
-    }
+    p->too_long = p->too_long || (checked && !uk_coasting_keeps_energy(stepper));
     return true;
 }
 

@@ -19,6 +19,7 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, stepper->placed_u, model->nv);
     UK_TAKE(layout, stepper->links, links + 1);
     UK_TAKE(layout, stepper->twists, links);
+    UK_TAKE(layout, stepper->budgets, links);
     UK_TAKE(layout, stepper->drive, model->nv);
     uk_search_layout(&stepper->search, model, layout);
     UK_TAKE(layout, stepper->problem.wrenches, links);

@@ -68,6 +68,12 @@ typedef struct uk_external {
     uk_vec3 torque;
 } uk_external;
 
+/* Of one tree's kinetic energy while it coasts, in J. */
+typedef struct uk_energy_budget {
+    double start;
+    double allowed_error;
+} uk_energy_budget;
+
 typedef struct uk_stepper {
     const uk_model *model;
     double tolerance;
@@ -105,6 +111,7 @@ typedef struct uk_stepper {
     uk_problem problem;
     uk_ladder ladder;
     uk_tree_factors mass; /* At the end pose, after the projection. */
+    uk_energy_budget *budgets; /* links: at the root of each tree. */
     void *memory;
 } uk_stepper;
 

@@ -88,11 +88,41 @@ def branching_figure():
     )
 
 
+def three_armed_figure(others=""):
+    """A box with slender arms, each on a ball shoulder and with a hinge elbow."""
+
+    def arm(shoulder, bone, elbow):
+        link = f'<geom type="capsule" fromto="0 0 0 {bone}" size="0.04"/>'
+        return f"""<body pos="{shoulder}"><joint type="ball"/>{link}
+            <body pos="{bone}"><joint axis="{elbow}"/>{link}</body></body>"""
+
+    arms = (
+        arm("0.2 0 0.2", "0.4 0 0", "0 1 0")
+        + arm("-0.2 0 0.2", "-0.4 0 0", "0 0 1")
+        + arm("0 0 -0.3", "0 0 -0.4", "1 0 0")
+    )
+    return scene(
+        f'<body><freejoint/><geom type="box" size="0.2 0.1 0.3"/>{arms}</body>{others}',
+        '<default><geom contype="0" conaffinity="0"/></default>',
+        gravity=(0, 0, 0),
+        floor="",
+    )
+
+
 def tumble(seed):
-    """Over 100 s: the worst relative errors of momentum and energy, and the energy's drift."""
     model = branching_figure()
+    return conservation(model, np.random.default_rng(seed).normal(size=model.nv) * 0.7)
+
+
+def fast_tumble(speed):
+    model = three_armed_figure()
+    return conservation(model, np.full(model.nv, speed))
+
+
+def conservation(model, qvel):
+    """Over 100 s: the worst relative errors of momentum and energy, and the energy's drift."""
     sim = ukemi.Simulation(model)
-    sim.qvel = np.random.default_rng(seed).normal(size=model.nv) * 0.7
+    sim.qvel = qvel
     momenta, energies = [np.ravel(sim.momentum)], [sum(sim.energy)]
     for _ in range(10_000):
         sim.step()
@@ -144,6 +174,8 @@ def main():
     show("sliding box: heading, deceleration, lift", np.max(slides, axis=0))
     show("creep at 0.001, 0.01 and 0.1 s", [creep(h) for h in (0.001, 0.01, 0.1)])
     show("tumbling: momentum, energy, drift", np.max([tumble(s) for s in range(3)], axis=0))
+    for speed in (2, 3, 10):
+        show(f"three arms, every qvel {speed}: momentum, energy, drift", fast_tumble(speed))
     for name in ROBOTS:
         errors = [robot_gradients(robot_path(name), seed) for seed in range(3)]
         show(f"{name}: errors of A, B, P", np.max(errors, axis=0))

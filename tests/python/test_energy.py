@@ -1,8 +1,9 @@
 """Energy stays bounded where the timestep is too long for the motion."""
 
+import figures
 import numpy as np
 import pytest
-from scenes import jacobian_errors, scene, two_sided_params
+from scenes import free_body, jacobian_errors, random_ctrl, scene, two_sided_params
 
 import ukemi
 
@@ -40,3 +41,31 @@ def test_folded_spring_has_exact_derivatives():
     state = np.array([0.01, 1.5, 0.3, -0.2])
     params = [name for name in two_sided_params(model) if name.startswith("joint")]
     assert max(jacobian_errors(model, state, np.zeros(0), 0.0, params)) < 1e-5
+
+
+@pytest.mark.parametrize("speed", [2, 3, 5, 10])
+def test_fast_tumbling_keeps_energy_and_momentum(speed):
+    momentum, energy, _ = figures.fast_tumble(speed)
+    assert energy < 5e-3
+    # That error is absolute. It is rounding, on a momentum of over 100 for each unit of speed.
+    assert momentum < 1e-9 * 100 * speed
+
+
+def test_energy_of_flight_or_of_other_bodies_hides_no_error():
+    model = figures.three_armed_figure(free_body("wheel", (9, 0, 0), 'size="2"'))
+    still = np.r_[np.full(model.nv - 6, 10.0), np.zeros(6)]
+    moving = np.r_[1e3, still[1:-1], 20]
+    ends = []
+    for qvel in (still, moving):
+        sim = ukemi.Simulation(model)
+        sim.qvel = qvel
+        ends.append([sim.step().substeps for _ in range(50)])
+    assert max(ends[0]) > 1
+    assert ends[0] == ends[1]
+
+
+@pytest.mark.parametrize("name", figures.ROBOTS)
+def test_robots_under_random_controls_are_seldom_split(name):
+    model = ukemi.load(figures.robot_path(name))
+    sim, rng = ukemi.Simulation(model), np.random.default_rng(0)
+    assert sum(sim.step(random_ctrl(model, rng)).substeps > 1 for _ in range(3000)) <= 3
