@@ -101,6 +101,31 @@ def test_run_reports_overlap():
     assert 0.03 < summary["deepest penetration"] <= 0.0501
 
 
+@pytest.mark.parametrize(
+    "path",
+    [
+        "unitree_a1/a1_description/urdf/a1.urdf",
+        "atlas/drake_models/atlas/atlas_minimal_contact.urdf",
+    ],
+)
+def test_run_lifts_a_robot_out_of_the_ground(data_dir, path):
+    flags = ["--floating", "--ground", "--seconds=0.2", "--timestep=0.002"]
+    result = ukemi_command("run", data_dir / "robots" / path, *flags)
+    assert "so it is lifted by 0." in result.stderr
+    assert summary_of(result)["deepest penetration"] < 1e-6
+
+
+@pytest.mark.parametrize(("ball", "other", "lift"), [(-0.3, 0.1, 0.4), (0.1, 0.05, 0)])
+def test_run_lifts_the_first_free_body_only_for_its_own_overlap(scene, tmp_path, ball, other, lift):
+    body = f'<body pos="-2 0 {other}"><freejoint/><geom size="0.1"/></body></worldbody>'
+    text = SCENE.replace('pos="0 0 0.5"', f'pos="0 0 {ball}"').replace("</worldbody>", body)
+    scene.write_text(text, encoding="utf-8")
+    result = ukemi_command("run", scene, "--seconds=0.01", "--csv=out.csv")
+    header, rows = read_csv(tmp_path / "out.csv")
+    assert ("lifted" in result.stderr) == (lift > 0)
+    assert 0 <= rows[0, header.index("qpos.root.z")] - ball - lift < 0.005
+
+
 def test_csv_names_its_columns_and_replays_exactly(scene, tmp_path):
     flags = ["--seconds=1", "--ctrl=random", "--smoothing=1e-4", "--csv=out.csv", "--quiet"]
     result = ukemi_command("run", scene, *flags)

@@ -19,6 +19,13 @@ from ukemi.cli.trajectory_csv import RowWriter, qpos_columns, trajectory_csv
 
 HELP = "simulate a model and print a summary"
 
+TOUCHING = 1e-5  # m: an overlap that is none.
+LEVEL = 0.9  # The least z of the normal of anything that counts as ground.
+HIGH_UP = 1e3  # m
+RECOVERY_SPEED = 0.2  # m/s: the most at which a trial step has already undone an overlap.
+CLEARANCE = 1e-3  # m
+MOST_LIFTS = 10
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     arguments.add_model_arguments(parser)
@@ -33,7 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--height",
         type=arguments.finite,
         metavar="M",
-        help="z of the first free body at the start, in metres (default: the file's)",
+        help="z of the first free body at the start, in metres (default: the file's, "
+        "lifted clear of the ground)",
     )
     parser.add_argument(
         "--smoothing",
@@ -99,12 +107,20 @@ class Summary:
 def execute(options: argparse.Namespace) -> None:
     model = arguments.load_model(options)
     sim = ukemi.Simulation(model)
+    lift = 0.0
     if options.height is not None:
-        _set_height(sim, options.height)
+        sim.qpos = _with_height(model, options.height)
+    elif "free" in model.joint_types:
+        lift = _lift_out_of_ground(sim)
     steps = _step_count(options.seconds, model.timestep)
     with _recorder(options, model) as record:
         for warning in model.warnings:
             report(f"warning: {warning}")
+        if lift:
+            report(
+                f"warning: the model starts in the ground, so it is lifted by {lift:.3f} m; "
+                "--height sets the start yourself"
+            )
         summary = _simulate(sim, steps, options, record)
     if not options.quiet:
         print_table(summary.rows(sim))
@@ -131,14 +147,50 @@ def _simulate(
     return summary
 
 
-def _set_height(sim: ukemi.Simulation, height: float) -> None:
-    model = sim.model
+def _height_index(model: ukemi.Model) -> int:
+    """Where qpos holds z of the first free body."""
     if "free" not in model.joint_types:
         raise ValueError("--height needs a free joint; --floating gives a URDF one")
     root = model.joint_names[model.joint_types.index("free")]
-    qpos = sim.qpos
-    qpos[qpos_columns(model).index(f"qpos.{root}.z")] = height
-    sim.qpos = qpos
+    return qpos_columns(model).index(f"qpos.{root}.z")
+
+
+def _with_height(model: ukemi.Model, height: float) -> NDArray[np.float64]:
+    qpos = model.qpos0.copy()
+    qpos[_height_index(model)] = height
+    return qpos
+
+
+def _level_overlaps(model: ukemi.Model, height: float) -> dict[tuple[str, str], float]:
+    """The depth of each pair of geoms that overlaps along z, after a trial step from `height`."""
+    trial = ukemi.Simulation(model)
+    trial.qpos = _with_height(model, height)
+    with contextlib.suppress(ukemi.StepError):  # The run itself will report it.
+        trial.step()
+    depths: dict[tuple[str, str], float] = {}
+    for contact in trial.contacts:
+        if contact.distance < -TOUCHING and abs(contact.normal[2]) > LEVEL:
+            depths[contact.geoms] = max(depths.get(contact.geoms, 0), -contact.distance)
+    return depths
+
+
+def _lift_out_of_ground(sim: ukemi.Simulation) -> float:
+    """Raises the first free body until it is clear of what lies under it; returns by how much."""
+    model = sim.model
+    start = height = float(model.qpos0[_height_index(model)])
+    overlaps = _level_overlaps(model, start)
+    if not overlaps:
+        return 0.0
+    # What overlaps high in the air too is the robot with itself, or other bodies.
+    unrelated = _level_overlaps(model, start + HIGH_UP)
+    for _ in range(MOST_LIFTS):
+        depths = [depth for pair, depth in overlaps.items() if pair not in unrelated]
+        if not depths:
+            break
+        height += max(depths) + RECOVERY_SPEED * model.timestep + CLEARANCE
+        overlaps = _level_overlaps(model, height)
+    sim.qpos = _with_height(model, height)
+    return height - start
 
 
 def _step_count(seconds: float, timestep: float) -> int:
