@@ -2,7 +2,10 @@
  *
  * States are differentiated along tangents (dq, dv), as uk_model_integrate and uk_model_difference
  * define them. `params` names parameters as in model.h; their entries, np in all, follow one
- * another in that order. Any output may be NULL. */
+ * another in that order. Any output may be NULL.
+ *
+ * After the solver's last resort, when `info->converged` is false, the friction bounds count as
+ * constants: the derivatives leave out how friction follows the normal force. */
 #ifndef UKEMI_GRADIENT_H
 #define UKEMI_GRADIENT_H
 

@@ -50,7 +50,8 @@ static double energy_at_stake(const uk_stepper *stepper, span tree) {
         const uk_vec3 linear = uk_linear(&link->carried);
         const uk_vec3 spin = uk_moment_about(&link->carried, stepper->start.links[i].com);
         twice += (uk_vec3_dot(linear, stepper->end.links[i].com_travel) +
-                  uk_vec3_dot(spin, link->turn)) / stepper->h;
+                  uk_vec3_dot(spin, link->turn)) /
+                 stepper->h;
         mass += model->links[i].inertia.mass;
         momentum = uk_vec3_add(momentum, linear);
     }

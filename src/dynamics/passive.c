@@ -81,8 +81,7 @@ static void record_motion(const uk_stepper *stepper, const uk_motion *motion,
         const double armature = uk_passive_armature(stepper->model, j);
         uk_tape_add(tape, armature, partials->velocity[j]);
         uk_tape_add(tape,
-                    -armature -
-                        h * (joint->damping + joint->stiffness * foresight(stepper, j)),
+                    -armature - h * (joint->damping + joint->stiffness * foresight(stepper, j)),
                     partials->u[j]);
         uk_tape_add3(tape, -h * joint->stiffness, stretch_slope.row[k], d_position);
         uk_tape_add(tape, -h * (stretch[k] + foresight(stepper, j) * u), stiffness);

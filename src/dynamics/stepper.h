@@ -110,7 +110,7 @@ typedef struct uk_stepper {
 
     uk_problem problem;
     uk_ladder ladder;
-    uk_tree_factors mass; /* At the end pose, after the projection. */
+    uk_tree_factors mass;      /* At the end pose, after the projection. */
     uk_energy_budget *budgets; /* links: at the root of each tree. */
     void *memory;
 } uk_stepper;
