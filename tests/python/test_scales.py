@@ -31,7 +31,7 @@ def test_smoothed_dry_friction_drags_alike_in_a_split_step():
     assert split == pytest.approx(whole, rel=0.02)  # The speed falls by 1% within the step.
 
 
-@pytest.mark.parametrize(("mass", "load"), [(300, 0), (1e4, 0), (1, 300 * G)])
+@pytest.mark.parametrize(("mass", "load"), [(300, 0), (1e4, 0), (1, 3000 * G)])
 def test_box_rises_out_of_overlap_under_any_load(mass, load):
     model = scene(box())
     inertia = mass * model.param("body.box.inertia")
