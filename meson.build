@@ -22,6 +22,9 @@ library_deps = suitesparse + [
   dependency('openblas', include_type: 'system'),
   dependency('lapacke'),
   dependency('expat'),
+  dependency('qhull_r', include_type: 'system'),
+  dependency('assimp', include_type: 'system'),
+  dependency('libpng', include_type: 'system'),
   dependency('threads'),
   cc.find_library('m'),
 ]

@@ -32,6 +32,7 @@ sources += files(
   'support/key_map.c',
   'support/version.c',
 )
+subdir('geometry')
 subdir('model')
 subdir('batch')
 subdir('formats')

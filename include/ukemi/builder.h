@@ -1,12 +1,13 @@
 /* Builds a model piece by piece. The URDF and MJCF readers use this same interface.
  *
- * Each add call copies what it is given and, unless `index` is NULL, returns the new object's
- * number. A body or geom may be referred to before it is added: references are checked by
- * uk_builder_build. An object with a NULL or empty name is given one. `line`, when not 0, is
+ * Each add call copies what it is given (it shares a mesh) and, unless `index` is NULL, returns the
+ * new object's number. A body or geom may be referred to before it is added: references are checked
+ * by uk_builder_build. An object with a NULL or empty name is given one. `line`, when not 0, is
  * quoted in messages about the object. */
 #ifndef UKEMI_BUILDER_H
 #define UKEMI_BUILDER_H
 
+#include "ukemi/mesh.h"
 #include "ukemi/model.h"
 
 #ifdef __cplusplus
@@ -14,7 +15,6 @@ extern "C" {
 #endif
 
 typedef struct uk_builder uk_builder;
-typedef struct uk_mesh uk_mesh;
 
 enum { UK_WORLD = -1 }; /* Stands where a body's number is expected. */
 

@@ -49,7 +49,9 @@ UK_API const char *uk_model_warning(const uk_model *model, int index); /* NULL o
 /* Parameters go by name:
  *   gravity (3)
  *   body.NAME.mass (1), .com (3), .inertia (6: xx yy zz xy xz yz, body axes, about the com)
- *   geom.NAME.friction (1), .size (1 to 3, as in MJCF), .pos (3)
+ *   geom.NAME.friction, .cross_friction, .spin_friction, .roll_friction, .restitution (1 each),
+ *     .surface_velocity (6), .size (1 to 3, as in MJCF), .pos (3), .vertices (3 for each of its
+ *     mesh's, in the geom's frame)
  *   joint.NAME.stiffness, .damping, .armature, .frictionloss (1 each), .pos (3)
  *   actuator.NAME.gear (one for each velocity of its joint), .kp (1), .kv (1) */
 UK_API uk_status uk_model_param_size(const uk_model *model, const char *name, int *size,

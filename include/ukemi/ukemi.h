@@ -12,6 +12,7 @@
 #include "ukemi/builder.h"
 #include "ukemi/gradient.h"
 #include "ukemi/load.h"
+#include "ukemi/mesh.h"
 #include "ukemi/model.h"
 #include "ukemi/rollout.h"
 #include "ukemi/simulation.h"

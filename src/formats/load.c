@@ -1,22 +1,15 @@
 #include "ukemi/load.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "solvers/array.h"
+#include "src/formats/files.h"
 #include "src/formats/ground.h"
 #include "src/formats/mjcf/mjcf.h"
 #include "src/formats/urdf/urdf.h"
 #include "src/formats/xacro.h"
 #include "src/formats/xml.h"
-
-enum { READ_SIZE = 64 * 1024 };
-
-typedef UK_ARRAY(char) file_bytes;
 
 static uk_status read_format(uk_reader *reader) {
     const uk_element *root = reader->root;
@@ -96,41 +89,13 @@ uk_status uk_model_load_text(const char *text, size_t length, const char *path,
     return status == UK_OK || status == UK_NO_MEMORY ? status : UK_BAD_MODEL;
 }
 
-static uk_status report_file_error(const char *path, int code, uk_error *error) {
-    if (code == ENOMEM) {
-        return UK_FAIL_MEMORY(error);
-    }
-    char reason[128] = "unknown error";
-    (void)strerror_r(code, reason, sizeof reason);
-    return UK_FAIL_AT(error, UK_FILE_ERROR, path, 0, "cannot read the file: %s", reason);
-}
-
-/* Stops just past the size limit. A pipe has no size to ask for in advance. */
-static uk_status read_stream(FILE *file, const char *path, file_bytes *bytes, uk_error *error) {
-    size_t received = READ_SIZE;
-    while (received == READ_SIZE && bytes->count <= UK_MAX_FILE_BYTES) {
-        if (!UK_RESERVE(*bytes, bytes->count + READ_SIZE)) {
-            return UK_FAIL_MEMORY(error);
-        }
-        received = fread(bytes->items + bytes->count, 1, READ_SIZE, file);
-        bytes->count += (int)received;
-    }
-    return ferror(file) ? report_file_error(path, errno, error) : UK_OK;
-}
-
 uk_status uk_model_load(const char *path, const uk_load_options *options, uk_model **model,
                         uk_error *error) {
     UK_REQUIRE(path, error);
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        return report_file_error(path, errno, error);
-    }
-    file_bytes bytes = {0};
-    uk_status status = read_stream(file, path, &bytes, error);
-    (void)fclose(file);
-    if (status == UK_OK) {
-        status = uk_model_load_text(bytes.items, (size_t)bytes.count, path, options, model, error);
-    }
+    uk_file_bytes bytes;
+    UK_TRY(uk_read_file(path, &bytes, error));
+    const uk_status status =
+        uk_model_load_text(bytes.items, (size_t)bytes.count, path, options, model, error);
     free(bytes.items);
     return status;
 }

@@ -3,12 +3,11 @@
 #define UK_FORMATS_READER_H
 
 #include "src/formats/element.h"
+#include "src/formats/files.h"
 #include "src/formats/name_table.h"
 #include "src/support/error.h"
 #include "ukemi/builder.h"
 #include "ukemi/load.h"
-
-enum { UK_MAX_FILE_BYTES = 256 * 1024 * 1024 };
 
 #define UK_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -1,6 +1,6 @@
 /* A closed triangle mesh as collision reads it, in its geom's frame. Lengths are in m.
  *
- * It never changes once built, and is shared by counting references. */
+ * It never changes once built. Its uk_mesh owns it, and is shared by counting references. */
 #ifndef UK_GEOMETRY_SURFACE_H
 #define UK_GEOMETRY_SURFACE_H
 
@@ -18,6 +18,7 @@ typedef struct uk_surface_vertex {
     bool is_tip;     /* It can be the first to touch a face: three or more ridges meet here. */
     int first_spoke; /* Into `spokes`. */
     int spoke_count;
+    bool is_irregular; /* At a sliver or a pinch, where normals do not tell inside from outside. */
 } uk_surface_vertex;
 
 /* An edge as one of its ends sees it. */
@@ -41,6 +42,7 @@ typedef struct uk_surface_triangle {
     /* Bit i: corner i; bit 3 + i: edge i. Each vertex and edge belongs to one triangle, so that a
      * walk over triangles meets it once. */
     unsigned owned;
+    bool is_sliver; /* No higher than `flatness` when the surface was built. */
 } uk_surface_triangle;
 
 /* Connected triangles that lie in one plane, within `flatness`. */
@@ -77,10 +79,11 @@ typedef struct uk_surface {
     int node_count;
     int longest_outline;
     bool is_convex;
-    double flatness; /* 2e-7 (1 + the largest coordinate), which covers a file's floats. */
-    uk_vec3 centre;  /* Of the root's box. */
-    double bound;    /* The radius about `centre` that holds it. */
-    double inradius; /* 3 volume / area: about half of its thickness, or more. */
+    double flatness;   /* 2e-7 (1 + the largest coordinate), which covers a file's floats. */
+    uk_vec3 centre;    /* Of the root's box. */
+    double bound;      /* The radius about `centre` that holds it. */
+    double inradius;   /* 3 volume / area: about half of its thickness, or more. */
+    double thickening; /* What a flat mesh's hull was given, half on each side; else 0. */
 } uk_surface;
 
 typedef struct uk_surface_point {
@@ -88,6 +91,16 @@ typedef struct uk_surface_point {
     double distance; /* Negative inside. */
     int triangle;
 } uk_surface_point;
+
+static inline uk_vec3 uk_surface_corner(const uk_surface *surface, int triangle, int corner) {
+    return surface->vertices[surface->triangles[triangle].corners[corner]].position;
+}
+
+/* The triangle on the other side of a triangle's edge. */
+static inline int uk_surface_neighbour(const uk_surface *surface, int triangle, int edge) {
+    const int *both = surface->edges[surface->triangles[triangle].edges[edge]].triangles;
+    return both[both[0] == triangle];
+}
 
 /* The closest point of the surface. Allocates nothing. */
 uk_surface_point uk_surface_closest(const uk_surface *surface, uk_vec3 point);

@@ -99,7 +99,9 @@ uk_status uk_builder_add_geom(uk_builder *builder, const uk_geom_spec *geom, int
     }
     uk_geom_spec *slot = &description->geoms.items[description->geoms.count];
     UK_TRY(uk_read_sized("uk_geom_spec", geom, slot, sizeof *slot, error));
-    return admit(description, UK_GEOM, &description->geoms.count, index, error);
+    UK_TRY(admit(description, UK_GEOM, &description->geoms.count, index, error));
+    uk_mesh_retain(slot->mesh);
+    return UK_OK;
 }
 
 uk_status uk_builder_add_actuator(uk_builder *builder, const uk_actuator_spec *actuator, int *index,

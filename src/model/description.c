@@ -40,6 +40,9 @@ static bool copy_objects(const uk_description *from, uk_description *to) {
     COPY_ITEMS(from->actuators, to->actuators);
     COPY_ITEMS(from->pairs, to->pairs);
     COPY_ITEMS(from->exclusions, to->exclusions);
+    for (int i = 0; i < to->geoms.count; i++) {
+        uk_mesh_retain(to->geoms.items[i].mesh);
+    }
     bool copied = true;
     for (uk_object kind = UK_BODY; uk_object_is_known(kind); kind++) {
         for (int i = 0; i < uk_object_count(to, kind); i++) {
@@ -83,6 +86,9 @@ void uk_description_free(uk_description *description) {
             free((void *)uk_object_name(description, kind, i));
         }
     }
+    for (int i = 0; i < description->geoms.count; i++) {
+        uk_mesh_release(description->geoms.items[i].mesh);
+    }
     for (int i = 0; i < description->warnings.count; i++) {
         free(description->warnings.items[i]);
     }
@@ -102,4 +108,19 @@ uk_status uk_description_warn(uk_description *description, int line, const char 
     uk_error warning;
     uk_error_write(&warning, description->options.source, line, "%s", text);
     return append_warning(description, warning.message) ? UK_OK : UK_FAIL_MEMORY(error);
+}
+
+void uk_description_retract(uk_description *description, int line, const char *text) {
+    uk_error warning;
+    uk_error_write(&warning, description->options.source, line, "%s", text);
+    int kept = 0;
+    for (int i = 0; i < description->warnings.count; i++) {
+        char *given = description->warnings.items[i];
+        if (strcmp(given, warning.message) == 0) {
+            free(given);
+        } else {
+            description->warnings.items[kept++] = given;
+        }
+    }
+    description->warnings.count = kept;
 }

@@ -9,9 +9,10 @@ typedef struct uk_exclusion {
     int bodies[2];
 } uk_exclusion;
 
-/* Owns its strings. In a built model every object has a unique name, references are in range,
- * quaternions and axes are unit, a range that does not hold is (-inf, inf), and each body's mass,
- * com and inertia include those of its geoms. */
+/* Owns its strings, and a reference to each mesh. In a built model every object has a unique name,
+ * references are in range, quaternions and axes are unit (a friction axis may be zero), a geom's
+ * `condim` is not 0, a range that does not hold is (-inf, inf), and each body's mass, com and
+ * inertia include those of its geoms. */
 typedef struct uk_description {
     uk_builder_options options;
     UK_ARRAY(uk_body_spec) bodies;
@@ -30,6 +31,8 @@ void uk_description_free(uk_description *description);
 /* Adds a warning behind the source's name and `line`. */
 uk_status uk_description_warn(uk_description *description, int line, const char *text,
                               uk_error *error);
+/* Removes that warning, if it is there. */
+void uk_description_retract(uk_description *description, int line, const char *text);
 
 static inline int uk_joint_nv(uk_joint_type type) {
     if (type == UK_JOINT_FREE) {

@@ -1,79 +1,79 @@
 #include "src/model/inertia.h"
 
+#include "src/model/meshes.h"
 #include "src/model/model.h"
+#include "src/model/objects.h"
 #include "src/support/error.h"
 
-/* A uniform solid about its centre, in its own axes. */
-typedef struct solid {
-    double volume;   /* m^3 */
-    uk_vec3 spreads; /* m^2: the means of x^2, y^2 and z^2. */
-} solid;
-
-static solid ellipsoid(double a, double b, double c) {
-    return (solid){4 * UK_PI / 3 * a * b * c, {a * a / 5, b * b / 5, c * c / 5}};
+static uk_solid centred(double volume, double xx, double yy, double zz) {
+    return (uk_solid){.volume = volume, .spread = {{{xx, 0, 0}, {0, yy, 0}, {0, 0, zz}}}};
 }
 
-static solid box(double a, double b, double c) {
-    return (solid){8 * a * b * c, {a * a / 3, b * b / 3, c * c / 3}};
+static uk_solid ellipsoid(double a, double b, double c) {
+    return centred(4 * UK_PI / 3 * a * b * c, a * a / 5, b * b / 5, c * c / 5);
 }
 
-static solid cylinder(double radius, double half_length) {
+static uk_solid box(double a, double b, double c) {
+    return centred(8 * a * b * c, a * a / 3, b * b / 3, c * c / 3);
+}
+
+static uk_solid cylinder(double radius, double half_length) {
     const double across = radius * radius / 4;
-    return (solid){2 * UK_PI * radius * radius * half_length,
-                   {across, across, half_length * half_length / 3}};
+    return centred(2 * UK_PI * radius * radius * half_length, across, across,
+                   half_length * half_length / 3);
+}
+
+/* Its centre of mass is a quarter of the way up. */
+static uk_solid cone(double radius, double half_height) {
+    const double across = 3 * radius * radius / 20;
+    uk_solid solid = centred(2 * UK_PI / 3 * radius * radius * half_height, across, across,
+                             3 * half_height * half_height / 20);
+    solid.centre.z = -half_height / 2;
+    return solid;
 }
 
 /* A cylinder, and the halves of a sphere moved out to its ends. Each half has its centre of mass
  * 3/8 of the radius from its flat face. The shares stay defined when the volume is zero. */
-static solid capsule(double radius, double half_length) {
-    const solid middle = cylinder(radius, half_length);
-    solid caps = ellipsoid(radius, radius, radius);
-    caps.spreads.z += half_length * (half_length + 3 * radius / 4);
+static uk_solid capsule(double radius, double half_length) {
+    const uk_solid middle = cylinder(radius, half_length);
+    uk_solid caps = ellipsoid(radius, radius, radius);
+    caps.spread.row[2].z += half_length * (half_length + 3 * radius / 4);
     const double middle_share = half_length > 0 ? half_length / (half_length + 2 * radius / 3) : 0;
-    return (solid){middle.volume + caps.volume,
-                   uk_vec3_add_scaled(uk_vec3_scale(middle_share, middle.spreads), 1 - middle_share,
-                                      caps.spreads)};
+    return (uk_solid){.volume = middle.volume + caps.volume,
+                      .spread = uk_mat3_add_scaled(uk_mat3_scale(middle_share, middle.spread),
+                                                   1 - middle_share, caps.spread)};
 }
 
-/* False for a shape that has no mass. */
-static bool geom_solid(const uk_geom_spec *geom, solid *result) {
-    const double *size = geom->dimensions;
-    switch (geom->shape) {
+static uk_solid primitive_solid(uk_shape shape, const double *size) {
+    switch (shape) {
     case UK_SHAPE_SPHERE:
-        *result = ellipsoid(size[0], size[0], size[0]);
-        return true;
+        return ellipsoid(size[0], size[0], size[0]);
     case UK_SHAPE_CAPSULE:
-        *result = capsule(size[0], size[1]);
-        return true;
+        return capsule(size[0], size[1]);
     case UK_SHAPE_CYLINDER:
-        *result = cylinder(size[0], size[1]);
-        return true;
-    case UK_SHAPE_BOX:
-        *result = box(size[0], size[1], size[2]);
-        return true;
-    case UK_SHAPE_ELLIPSOID:
-        *result = ellipsoid(size[0], size[1], size[2]);
-        return true;
-    case UK_SHAPE_PLANE:
-    case UK_SHAPE_MESH:
-    case UK_SHAPE_CONCAVE_MESH:
+        return cylinder(size[0], size[1]);
     case UK_SHAPE_CONE:
-        break;
+        return cone(size[0], size[1]);
+    case UK_SHAPE_BOX:
+        return box(size[0], size[1], size[2]);
+    default:
+        return ellipsoid(size[0], size[1], size[2]);
     }
-    return false;
+}
+
+static bool has_mass(const uk_geom_spec *geom) {
+    return (geom->mass > 0 || geom->density > 0) && geom->shape != UK_SHAPE_PLANE &&
+           (geom->mesh || !uk_shape_takes_mesh(geom->shape));
 }
 
 /* In the frame of its body. */
-static uk_inertia geom_inertia(const uk_geom_spec *geom) {
-    solid shape;
-    if (!geom_solid(geom, &shape) || (geom->mass == 0 && geom->density == 0)) {
-        return (uk_inertia){0};
-    }
-    const double mass = geom->mass > 0 ? geom->mass : geom->density * shape.volume;
-    const uk_vec3 second = uk_vec3_scale(mass, shape.spreads);
-    const double moments[6] = {second.y + second.z, second.x + second.z, second.x + second.y};
-    return uk_inertia_transform(uk_pose_load(geom->position, geom->quaternion),
-                                (uk_inertia){.mass = mass, .tensor = uk_mat3_symmetric(moments)});
+static uk_inertia geom_inertia(const uk_geom_spec *geom, uk_solid solid) {
+    const double mass = geom->mass > 0 ? geom->mass : geom->density * solid.volume;
+    const uk_vec3 *row = solid.spread.row;
+    const double moments[6] = {row[1].y + row[2].z, row[0].x + row[2].z, row[0].x + row[1].y,
+                               -row[0].y,           -row[0].z,           -row[1].z};
+    const uk_inertia own = {mass, solid.centre, uk_mat3_scale(mass, uk_mat3_symmetric(moments))};
+    return uk_inertia_transform(uk_pose_load(geom->position, geom->quaternion), own);
 }
 
 static void set_body_inertia(uk_body_spec *body, uk_inertia inertia) {
@@ -129,9 +129,14 @@ static uk_status scale_to_total_mass(uk_description *description, uk_error *erro
 uk_status uk_inertia_gather(uk_description *description, uk_error *error) {
     for (int i = 0; i < description->geoms.count; i++) {
         uk_geom_spec *geom = &description->geoms.items[i];
-        if (geom->body != UK_WORLD) {
+        if (geom->body != UK_WORLD && has_mass(geom)) {
+            uk_solid solid = primitive_solid(geom->shape, geom->dimensions);
+            if (geom->mesh) {
+                UK_TRY(uk_geom_mesh_solid(description, geom, &solid, error));
+            }
             uk_body_spec *body = &description->bodies.items[geom->body];
-            set_body_inertia(body, uk_inertia_combine(uk_body_inertia(body), geom_inertia(geom)));
+            set_body_inertia(body,
+                             uk_inertia_combine(uk_body_inertia(body), geom_inertia(geom, solid)));
         }
         geom->mass = 0;
         geom->density = 0;

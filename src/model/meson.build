@@ -4,6 +4,7 @@ sources += files(
   'inertia.c',
   'link_fit.c',
   'maximal.c',
+  'meshes.c',
   'names.c',
   'normalize.c',
   'params.c',

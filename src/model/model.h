@@ -81,7 +81,7 @@ struct uk_model {
     uk_dof *dofs;                /* nv */
     uk_placement *bodies;        /* bodies */
     uk_placement *geoms;         /* geoms */
-    const uk_surface **surfaces; /* geoms: a mesh shape's hull or mesh, else NULL. */
+    const uk_surface **surfaces; /* geoms: the hull or mesh of one that can collide, else NULL. */
     uk_joint_address *joints;    /* joints */
     double *qpos0;               /* nq */
     uk_scales scales;

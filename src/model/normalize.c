@@ -40,6 +40,12 @@ static void normalize_joint(uk_joint_spec *joint) {
 static void normalize_geom(uk_geom_spec *geom) {
     uk_make_unit(geom->quaternion, 4);
     clear_entries(geom->dimensions, uk_shape_dimension_count(geom->shape), 3);
+    geom->condim = geom->condim == 0 ? 3 : geom->condim;
+    if (uk_largest_magnitude(geom->friction_axis, 3) > 0) {
+        uk_make_unit(geom->friction_axis, 3);
+    } else {
+        geom->cross_friction = 0;
+    }
 }
 
 static void normalize_actuator(const uk_description *description, uk_actuator_spec *actuator) {

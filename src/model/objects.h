@@ -61,10 +61,23 @@ static inline const char *uk_object_name(const uk_description *description, uk_o
 
 /* How many of a geom's `dimensions` count. */
 static inline int uk_shape_dimension_count(uk_shape shape) {
-    if (shape == UK_SHAPE_SPHERE) {
+    switch (shape) {
+    case UK_SHAPE_MESH:
+    case UK_SHAPE_CONCAVE_MESH:
+        return 0;
+    case UK_SHAPE_SPHERE:
         return 1;
+    case UK_SHAPE_CAPSULE:
+    case UK_SHAPE_CYLINDER:
+    case UK_SHAPE_CONE:
+        return 2;
+    default:
+        return 3;
     }
-    return shape == UK_SHAPE_CAPSULE || shape == UK_SHAPE_CYLINDER ? 2 : 3;
+}
+
+static inline bool uk_shape_takes_mesh(uk_shape shape) {
+    return uk_shape_dimension_count(shape) == 0;
 }
 
 /* How many of an actuator's `gear` entries count. */

@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/geometry/mesh.h"
 #include "src/model/model.h"
 #include "src/model/names.h"
 #include "src/model/objects.h"
+#include "src/model/unit.h"
 #include "src/model/validate.h"
 #include "src/support/error.h"
 
@@ -53,7 +55,7 @@ static int field_size(const uk_description *description, uk_field field, int obj
         return uk_shape_dimension_count(description->geoms.items[object].shape);
     }
     if (field == UK_FIELD_GEOM_VERTICES) {
-        return 0;
+        return 3 * uk_mesh_vertex_count(description->geoms.items[object].mesh);
     }
     if (field == UK_FIELD_ACTUATOR_GEAR) {
         return uk_actuator_gear_count(description, &description->actuators.items[object]);
@@ -94,7 +96,7 @@ static bool find_kind(const char *word, size_t length, uk_object *kind) {
 }
 
 static uk_status refuse_field(const char *name, uk_object kind, const char *word, uk_error *error) {
-    char accepted[128] = "";
+    char accepted[256] = "";
     for (int field = FIRST_FIELD; field < FIELD_END; field++) {
         if (fields[field].kind == kind) {
             const size_t used = strlen(accepted);
@@ -102,11 +104,9 @@ static uk_status refuse_field(const char *name, uk_object kind, const char *word
                            fields[field].word);
         }
     }
-    const bool planned =
-        kind == UK_GEOM && (strcmp(word, "restitution") == 0 || strcmp(word, "vertices") == 0);
-    return UK_FAIL(error, UK_UNKNOWN_NAME, "parameter \"%s\": \"%s\" is %s; the %s fields are %s",
-                   name, word, planned ? "not supported yet" : "unknown", uk_object_word(kind),
-                   accepted);
+    return UK_FAIL(error, UK_UNKNOWN_NAME,
+                   "parameter \"%s\": \"%s\" is unknown; the %s fields are %s", name, word,
+                   uk_object_word(kind), accepted);
 }
 
 static uk_status find_field(const char *name, uk_object kind, const char *word, uk_field *found,
@@ -145,6 +145,12 @@ uk_status uk_param_find(const uk_model *model, const char *name, uk_param *param
         return UK_FAIL(error, UK_UNKNOWN_NAME, "parameter \"%s\": %s", name, cause.message);
     }
     found.size = field_size(&model->description, found.field, found.object);
+    if (found.size == 0) {
+        return UK_FAIL(error, UK_UNKNOWN_NAME, "parameter \"%s\": %s", name,
+                       found.field == UK_FIELD_GEOM_SIZE
+                           ? "a mesh has no size; use its vertices"
+                           : "the geom has no mesh, and so no vertices; a primitive has a size");
+    }
     *param = found;
     return UK_OK;
 }
@@ -161,7 +167,12 @@ uk_status uk_model_param(const uk_model *model, const char *name, double *values
     UK_REQUIRE(values, error);
     uk_param param;
     UK_TRY(uk_param_find(model, name, &param, error));
-    memcpy(values, param_storage(&model->description, param), (size_t)param.size * sizeof *values);
+    if (param.field == UK_FIELD_GEOM_VERTICES) {
+        uk_mesh_vertices(model->description.geoms.items[param.object].mesh, values);
+    } else {
+        memcpy(values, param_storage(&model->description, param),
+               (size_t)param.size * sizeof *values);
+    }
     return UK_OK;
 }
 
@@ -207,6 +218,10 @@ static const char *why_unused(const uk_description *description, uk_param param)
         return uk_actuator_has_kv(description->actuators.items[param.object].type)
                    ? NULL
                    : "only a position or velocity servo has a kv";
+    case UK_FIELD_GEOM_CROSS_FRICTION:
+        return uk_largest_magnitude(description->geoms.items[param.object].friction_axis, 3) > 0
+                   ? NULL
+                   : "only a geom with a friction axis has a cross friction";
     case UK_FIELD_JOINT_POS:
         return description->joints.items[param.object].type == UK_JOINT_FREE
                    ? "a free joint has no anchor"
@@ -216,8 +231,38 @@ static const char *why_unused(const uk_description *description, uk_param param)
     }
 }
 
+static uk_status set_vertices(uk_geom_spec *geom, const char *name, const double *values,
+                              uk_error *error) {
+    uk_mesh *moved = NULL;
+    uk_error cause;
+    const uk_status status = uk_mesh_move(geom->mesh, values, &moved, &cause);
+    if (status != UK_OK) {
+        return UK_FAIL(error, status, "parameter \"%s\": %s", name, cause.message);
+    }
+    uk_mesh_release(geom->mesh);
+    geom->mesh = moved;
+    return UK_OK;
+}
+
+/* The warning names no value, so that it can be found again once the inertia is put right. */
+static uk_status review_inertia(uk_description *description, const char *name, const double *tensor,
+                                uk_error *error) {
+    uk_error text;
+    uk_error_write(&text, NULL, 0,
+                   "parameter \"%s\": its principal moments break the triangle inequality and fit "
+                   "no real body; they are used as given",
+                   name);
+    uk_description_retract(description, 0, text.message);
+    return uk_inertia_is_possible(tensor)
+               ? UK_OK
+               : uk_description_warn(description, 0, text.message, error);
+}
+
 static uk_status set_param(uk_description *description, const char *name, uk_param param,
                            const double *values, uk_error *error) {
+    if (param.field == UK_FIELD_GEOM_VERTICES) {
+        return set_vertices(&description->geoms.items[param.object], name, values, error);
+    }
     memcpy(param_storage(description, param), values, (size_t)param.size * sizeof *values);
     if (param.field == UK_FIELD_GRAVITY) {
         uk_builder_options options = description->options;
@@ -234,7 +279,8 @@ static uk_status set_param(uk_description *description, const char *name, uk_par
                            reason);
         }
     }
-    return UK_OK;
+    return param.field == UK_FIELD_BODY_INERTIA ? review_inertia(description, name, values, error)
+                                                : UK_OK;
 }
 
 static uk_status set_params(const uk_model *model, const char *const *names, int name_count,

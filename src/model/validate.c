@@ -137,6 +137,16 @@ static bool is_positive_semidefinite(const double *tensor) {
            tensor[2] / scale + rounding - xz * xz / first - coupling * coupling / second > 0;
 }
 
+/* The triangle inequality says that trace(I) / 2 - I, the second moment of the mass, is positive
+ * semi-definite. */
+bool uk_inertia_is_possible(const double *tensor) {
+    const double slack = 1e-3;
+    const double half = (1 + slack) * (tensor[0] + tensor[1] + tensor[2]) / 2;
+    const double second_moment[6] = {half - tensor[0], half - tensor[1], half - tensor[2],
+                                     -tensor[3],       -tensor[4],       -tensor[5]};
+    return is_positive_semidefinite(second_moment);
+}
+
 static uk_status check_body(const subject *about, const uk_body_spec *body) {
     const double *inertia = body->inertia;
     UK_TRY(check_finite(about, "position", body->position, 3));
@@ -181,8 +191,34 @@ static uk_status check_joint(const subject *about, const uk_joint_spec *joint) {
     return check_not_negative(about, "friction loss", &joint->friction_loss, 1);
 }
 
+static uk_status check_condim_and_restitution(const subject *about, int condim,
+                                              double restitution) {
+    if (condim != 0 && condim != 1 && condim != 3 && condim != 4 && condim != 6) {
+        return refuse(about, "condim is %d; it must be 1, 3, 4 or 6", condim);
+    }
+    if (!(restitution <= 1)) {
+        return refuse_entry(about, "restitution", &restitution, 1, 0, "from 0 to 1");
+    }
+    return UK_OK;
+}
+
+static uk_status check_coefficients(const subject *about, const uk_geom_spec *geom) {
+    UK_TRY(check_not_negative(about, "friction", &geom->friction, 1));
+    UK_TRY(check_not_negative(about, "cross friction", &geom->cross_friction, 1));
+    UK_TRY(check_not_negative(about, "spin friction", &geom->spin_friction, 1));
+    UK_TRY(check_not_negative(about, "roll friction", &geom->roll_friction, 1));
+    UK_TRY(check_not_negative(about, "restitution", &geom->restitution, 1));
+    UK_TRY(check_finite(about, "friction axis", geom->friction_axis, 3));
+    UK_TRY(check_finite(about, "surface velocity", geom->surface_velocity, 6));
+    return check_condim_and_restitution(about, geom->condim, geom->restitution);
+}
+
 static uk_status check_geom(const subject *about, const uk_geom_spec *geom) {
-    UK_TRY(check_enum(about, "shape", (int)geom->shape, UK_SHAPE_MESH, "uk_shape"));
+    UK_TRY(check_enum(about, "shape", (int)geom->shape, UK_SHAPE_CONE, "uk_shape"));
+    if (geom->mesh && !uk_shape_takes_mesh(geom->shape)) {
+        return refuse(about, "it has a mesh, which needs the shape UK_SHAPE_MESH or "
+                             "UK_SHAPE_CONCAVE_MESH");
+    }
     UK_TRY(
         check_not_negative(about, "size", geom->dimensions, uk_shape_dimension_count(geom->shape)));
     UK_TRY(check_finite(about, "size", geom->dimensions, 3));
@@ -190,7 +226,7 @@ static uk_status check_geom(const subject *about, const uk_geom_spec *geom) {
     UK_TRY(check_direction(about, "quaternion", geom->quaternion, 4));
     UK_TRY(check_not_negative(about, "mass", &geom->mass, 1));
     UK_TRY(check_not_negative(about, "density", &geom->density, 1));
-    return check_not_negative(about, "friction", &geom->friction, 1);
+    return check_coefficients(about, geom);
 }
 
 static uk_status check_actuator(const subject *about, const uk_actuator_spec *actuator) {
@@ -231,7 +267,11 @@ uk_status uk_validate_object(const uk_description *description, uk_object kind, 
 
 uk_status uk_validate_pair(const char *source, const uk_pair_spec *pair, uk_error *error) {
     const subject about = plain_subject(source, pair->line, "pair", error);
-    return check_finite(&about, "friction", &pair->friction, 1);
+    UK_TRY(check_finite(&about, "friction", &pair->friction, 1));
+    UK_TRY(check_finite(&about, "cross friction", &pair->cross_friction, 1));
+    UK_TRY(check_finite(&about, "spin friction", &pair->spin_friction, 1));
+    UK_TRY(check_finite(&about, "roll friction", &pair->roll_friction, 1));
+    return check_condim_and_restitution(&about, pair->condim, pair->restitution);
 }
 
 static uk_status check_number(const subject *about, const char *field, int number, int count) {

@@ -14,6 +14,10 @@ uk_status uk_validate_object(const uk_description *description, uk_object kind, 
                              uk_origin origin, uk_error *error);
 uk_status uk_validate_pair(const char *source, const uk_pair_spec *pair, uk_error *error);
 
+/* Whether the principal moments obey the triangle inequality. Rods and plates lie on its border, so
+ * there is room for a finite difference. From xx yy zz xy xz yz. */
+bool uk_inertia_is_possible(const double *tensor);
+
 /* All that one object says of another. Every object must have its name. */
 uk_status uk_validate_references(const uk_description *description, uk_error *error);
 

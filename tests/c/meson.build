@@ -11,6 +11,7 @@ test_names = [
   'params',
   'rollout',
   'rotation',
+  'surface',
   'tangent',
   'urdf',
   'xml',

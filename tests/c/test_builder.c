@@ -169,7 +169,11 @@ static void test_bad_geoms_are_refused(void **state) {
     uk_builder *builder = new_builder(NULL);
     const uk_geom_spec good = geom_of("foot", UK_WORLD, UK_SHAPE_BOX, 0.1);
     add_geom(builder, geom_of("point", UK_WORLD, UK_SHAPE_SPHERE, 0));
-    assert_field_refused(geom, shape, (uk_shape)7, "shape is 7");
+    assert_field_refused(geom, shape, (uk_shape)9, "shape is 9");
+    assert_field_refused(geom, condim, 2, "condim is 2");
+    assert_field_refused(geom, restitution, 1.5, "restitution is 1.5; it must be from 0 to 1");
+    assert_field_refused(geom, roll_friction, -1, "roll friction is -1");
+    assert_field_refused(geom, surface_velocity[4], NAN, "surface velocity[4] is NaN");
     assert_field_refused(geom, dimensions[2], -0.1, "size[2] is -0.1");
     assert_field_refused(geom, position[0], NAN, "position[0] is NaN");
     assert_field_refused(geom, quaternion[0], 0, "quaternion is zero");

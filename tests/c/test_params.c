@@ -45,6 +45,10 @@ static void test_every_parameter_reads_back_what_replaced_it(void **state) {
                   {"body.left.arm.com", 3},
                   {"body.left.arm.inertia", 6},
                   {"geom.ball.friction", 1},
+                  {"geom.ball.spin_friction", 1},
+                  {"geom.ball.roll_friction", 1},
+                  {"geom.ball.restitution", 1},
+                  {"geom.ball.surface_velocity", 6},
                   {"geom.ball.size", 1},
                   {"geom.pill.size", 2},
                   {"geom.brick.size", 3},
@@ -78,8 +82,26 @@ static void test_every_parameter_reads_back_what_replaced_it(void **state) {
     }
     assert_param_near(*state, "geom.pill.size", (double[]){0.2, 0.2}, 2, 0);
     assert_param_near(replaced, "body.base.mass", (double[]){2}, 1, 0); /* Not scaled again. */
-    assert_int_equal(uk_model_warning_count(replaced), uk_model_warning_count(*state));
+    assert_string_equal(uk_model_warning(replaced, 0), uk_model_warning(*state, 0));
     uk_model_free(replaced);
+}
+
+static void test_an_impossible_inertia_has_a_warning_until_it_is_put_right(void **state) {
+    const char *name = "body.base.inertia";
+    const double impossible[6] = {1, 1, 2.1};
+    const double nudged_plate[6] = {1, 1, 2 + 1e-6};
+    uk_model *models[4] = {*state};
+    for (int i = 1; i < 4; i++) {
+        assert_succeeds(uk_model_replace(models[i - 1], &name, 1, i < 3 ? impossible : nudged_plate,
+                                         &models[i], &error));
+        assert_int_equal(uk_model_warning_count(models[i]),
+                         uk_model_warning_count(*state) + (i < 3));
+    }
+    assert_contains(uk_model_warning(models[1], uk_model_warning_count(*state)),
+                    "triangle inequality");
+    for (int i = 1; i < 4; i++) {
+        uk_model_free(models[i]);
+    }
 }
 
 static void test_replacing_nothing_copies_the_model(void **state) {
@@ -98,8 +120,8 @@ static void test_unknown_names_say_what_would_do(void **state) {
         {"body.left.mass", "no body is named \"left\""},
         {"joint.elbo.damping", "did you mean \"elbow\"?"},
         {"body.base.pos", "the body fields are mass, com, inertia"},
-        {"geom.ball.restitution", "not supported yet"},
-        {"geom.ball.vertices", "not supported yet"},
+        {"geom.ball.bounce", "restitution, surface_velocity, vertices, size, pos"},
+        {"geom.ball.vertices", "has no mesh"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_replace_refused(*state, cases[i][0], 1, UK_UNKNOWN_NAME, cases[i][1]);
@@ -142,6 +164,7 @@ static void test_bad_lists_of_names_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_parameter_reads_back_what_replaced_it),
+        cmocka_unit_test(test_an_impossible_inertia_has_a_warning_until_it_is_put_right),
         cmocka_unit_test(test_replacing_nothing_copies_the_model),
         cmocka_unit_test(test_unknown_names_say_what_would_do),
         cmocka_unit_test(test_replace_checks_values_as_the_builder_does),

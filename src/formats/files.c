@@ -1,0 +1,60 @@
+#include "src/formats/files.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/support/error.h"
+
+enum { READ_SIZE = 64 * 1024 };
+
+static uk_status report_file_error(const char *path, int code, uk_error *error) {
+    if (code == ENOMEM) {
+        return UK_FAIL_MEMORY(error);
+    }
+    char reason[128] = "unknown error";
+    (void)strerror_r(code, reason, sizeof reason);
+    return UK_FAIL_AT(error, UK_FILE_ERROR, path, 0, "cannot read the file: %s", reason);
+}
+
+/* A pipe has no size to ask for in advance. */
+static uk_status read_stream(FILE *file, const char *path, uk_file_bytes *bytes, uk_error *error) {
+    size_t received = READ_SIZE;
+    while (received == READ_SIZE && bytes->count <= UK_MAX_FILE_BYTES) {
+        if (!UK_RESERVE(*bytes, bytes->count + READ_SIZE)) {
+            return UK_FAIL_MEMORY(error);
+        }
+        received = fread(bytes->items + bytes->count, 1, READ_SIZE, file);
+        bytes->count += (int)received;
+    }
+    return ferror(file) ? report_file_error(path, errno, error) : UK_OK;
+}
+
+uk_status uk_read_file(const char *path, uk_file_bytes *bytes, uk_error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        return report_file_error(path, errno, error);
+    }
+    *bytes = (uk_file_bytes){0};
+    const uk_status status = read_stream(file, path, bytes, error);
+    (void)fclose(file);
+    if (status != UK_OK) {
+        free(bytes->items);
+    }
+    return status;
+}
+
+uk_status uk_check_readable(const char *path, uk_error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        return report_file_error(path, errno, error);
+    }
+    const bool is_empty = fgetc(file) == EOF;
+    const int code = ferror(file) ? errno : 0;
+    (void)fclose(file);
+    if (code != 0) {
+        return report_file_error(path, code, error);
+    }
+    return is_empty ? UK_FAIL_AT(error, UK_BAD_MODEL, path, 0, "the file is empty") : UK_OK;
+}

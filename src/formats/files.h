@@ -1,0 +1,18 @@
+/* Reads files from disk. A message names the file. */
+#ifndef UK_FORMATS_FILES_H
+#define UK_FORMATS_FILES_H
+
+#include "solvers/array.h"
+#include "ukemi/base.h"
+
+enum { UK_MAX_FILE_BYTES = 256 * 1024 * 1024 };
+
+typedef UK_ARRAY(char) uk_file_bytes;
+
+/* Stops just past the size limit. After a success the caller frees `items`. */
+uk_status uk_read_file(const char *path, uk_file_bytes *bytes, uk_error *error);
+
+/* Refuses a file that cannot be read, or that is empty. */
+uk_status uk_check_readable(const char *path, uk_error *error);
+
+#endif

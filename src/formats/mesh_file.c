@@ -1,0 +1,152 @@
+/* Mesh files, through Assimp. */
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "src/formats/files.h"
+#include "src/geometry/mesh.h"
+#include "src/geometry/weld.h"
+
+/* Assimp reads dozens of other formats, which nothing here is tested on. */
+static const struct {
+    const char *suffix;
+    const char *format;
+} formats[] = {
+    {".stl", "STL"}, {".obj", "OBJ"}, {".dae", "COLLADA"}, {".gltf", "glTF"}, {".glb", "glTF"},
+};
+
+static const char *find_format(const char *path) {
+    const char *suffix = strrchr(path, '.');
+    for (size_t i = 0; suffix && i < sizeof formats / sizeof *formats; i++) {
+        if (strcasecmp(suffix, formats[i].suffix) == 0) {
+            return formats[i].format;
+        }
+    }
+    return NULL;
+}
+
+/* A node of the scene, and the map from its frame to the file's. */
+typedef struct placed_node {
+    const struct aiNode *node;
+    uk_mat3 linear;
+    uk_vec3 shift;
+} placed_node;
+
+static placed_node place(const placed_node *parent, const struct aiNode *node) {
+    const struct aiMatrix4x4 *m = &node->mTransformation;
+    const uk_mat3 linear = {{{m->a1, m->a2, m->a3}, {m->b1, m->b2, m->b3}, {m->c1, m->c2, m->c3}}};
+    const uk_vec3 shift = uk_mat3_apply(parent->linear, (uk_vec3){m->a4, m->b4, m->c4});
+    return (placed_node){node, uk_mat3_multiply(parent->linear, linear),
+                         uk_vec3_add(parent->shift, shift)};
+}
+
+static bool add_part(const struct aiMesh *part, const placed_node *at, uk_soup *soup) {
+    const unsigned first = (unsigned)soup->vertices.count;
+    for (unsigned v = 0; v < part->mNumVertices; v++) {
+        const uk_vec3 local = {part->mVertices[v].x, part->mVertices[v].y, part->mVertices[v].z};
+        if (!uk_soup_add_vertex(soup, uk_vec3_add(at->shift, uk_mat3_apply(at->linear, local)))) {
+            return false;
+        }
+    }
+    const uk_vec3 *row = at->linear.row;
+    const bool mirrors = uk_vec3_dot(row[0], uk_vec3_cross(row[1], row[2])) < 0;
+    for (unsigned f = 0; f < part->mNumFaces; f++) {
+        const unsigned *corners = part->mFaces[f].mIndices;
+        if (part->mFaces[f].mNumIndices == 3 &&
+            !uk_soup_add_triangle(soup, (int)(first + corners[0]),
+                                  (int)(first + corners[1 + mirrors]),
+                                  (int)(first + corners[2 - mirrors]))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Lines and points beside triangles are an artist's helpers, not part of the solid. */
+static bool add_node(const struct aiScene *scene, const placed_node *at, uk_soup *soup) {
+    bool has_triangles = false;
+    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
+        has_triangles |= (scene->mMeshes[i]->mPrimitiveTypes & aiPrimitiveType_TRIANGLE) != 0;
+    }
+    for (unsigned i = 0; i < at->node->mNumMeshes; i++) {
+        const struct aiMesh *part = scene->mMeshes[at->node->mMeshes[i]];
+        if ((!has_triangles || (part->mPrimitiveTypes & aiPrimitiveType_TRIANGLE)) &&
+            !add_part(part, at, soup)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_scene(const struct aiScene *scene, uk_soup *soup) {
+    UK_ARRAY(placed_node) queue = {0};
+    bool has_memory = UK_RESERVE(queue, 1);
+    if (has_memory && scene->mRootNode) {
+        const placed_node file = {.linear = uk_mat3_diagonal(1)};
+        queue.items[queue.count++] = place(&file, scene->mRootNode);
+    }
+    for (int i = 0; has_memory && i < queue.count; i++) {
+        const placed_node at = queue.items[i];
+        has_memory = add_node(scene, &at, soup) &&
+                     UK_RESERVE(queue, queue.count + (int)at.node->mNumChildren);
+        for (unsigned child = 0; has_memory && child < at.node->mNumChildren; child++) {
+            queue.items[queue.count++] = place(&at, at.node->mChildren[child]);
+        }
+    }
+    free(queue.items);
+    return has_memory;
+}
+
+static const struct aiScene *import(const char *path) {
+    struct aiPropertyStore *properties = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, 1);
+    /* Otherwise a file without meshes gets a picture of its nodes. */
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    const struct aiScene *scene = aiImportFileExWithProperties(
+        path, aiProcess_Triangulate | aiProcess_SortByPType, NULL, properties);
+    aiReleasePropertyStore(properties);
+    return scene;
+}
+
+static uk_status read_soup(const char *path, const char *name, uk_soup *soup, uk_error *error) {
+    const char *format = find_format(path);
+    if (!format) {
+        return UK_FAIL_AT(error, UK_BAD_MODEL, path, 0,
+                          "the mesh format is unknown; the name must end in .stl, .obj, .dae, "
+                          ".gltf or .glb");
+    }
+    UK_TRY(uk_check_readable(path, error));
+    const struct aiScene *scene = import(path);
+    if (!scene) {
+        return UK_FAIL_AT(error, UK_BAD_MODEL, path, 0,
+                          "the file holds no %s mesh; it is empty, cut short or in another format",
+                          format);
+    }
+    const bool has_memory = add_scene(scene, soup);
+    aiReleaseImport(scene);
+    if (!has_memory) {
+        return UK_FAIL_MEMORY(error);
+    }
+    UK_TRY(uk_mesh_check_soup(soup, name, error));
+    return uk_weld_compact(soup) ? UK_OK : UK_FAIL_MEMORY(error);
+}
+
+uk_status uk_mesh_load(const char *path, const uk_mesh_options *options, uk_mesh **mesh,
+                       uk_error *error) {
+    UK_REQUIRE(path, error);
+    UK_REQUIRE(mesh, error);
+    uk_mesh_options known;
+    UK_TRY(uk_mesh_read_options(options, &known, error));
+    known.name = known.name ? known.name : path;
+    uk_soup soup = {0};
+    const uk_status status = read_soup(path, known.name, &soup, error);
+    if (status != UK_OK) {
+        uk_soup_free(&soup);
+        return status;
+    }
+    return uk_mesh_adopt(&soup, &known, mesh, error);
+}

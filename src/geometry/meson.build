@@ -1,0 +1,15 @@
+sources += files(
+  'closest.c',
+  'distances.c',
+  'facets.c',
+  'heights.c',
+  'hull.c',
+  'mass.c',
+  'mesh.c',
+  'qhull.c',
+  'shell.c',
+  'soup.c',
+  'surface.c',
+  'tree.c',
+  'weld.c',
+)
