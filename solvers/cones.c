@@ -79,7 +79,10 @@ UK_KERNEL void uk_cones_start(const uk_problem *problem, double level, bool stop
         uk_constraint *c = &problem->constraints[i];
         c->step = (uk_cone_point){0};
         c->point.speed = 0;
-        if (uk_constraint_is_unilateral(c)) {
+        if (uk_constraint_is_unilateral(c) && c->is_follower) {
+            c->point.impulse[0] = c[-1].point.impulse[0];
+            c->point.slack[0] = c[-1].point.slack[0];
+        } else if (uk_constraint_is_unilateral(c)) {
             start_normal(c, level);
         }
         if (uk_constraint_has_friction(c)) {
@@ -333,6 +336,9 @@ UK_KERNEL double uk_cones_complete_step(const uk_problem *problem, uk_cone_metho
         uk_constraint *c = &problem->constraints[i];
         const uk_cone_newton *newton = &c->newton;
         uk_cone_point *step = &c->step;
+        if (c->is_follower && uk_constraint_is_unilateral(c)) { /* Rounding would part the two. */
+            step->impulse[0] = c[-1].step.impulse[0];
+        }
         if (uk_constraint_has_friction(c)) {
             for (int row = 1; row < 3; row++) {
                 step->slack[row] = newton->value_step[row] + (c->value[row] - c->point.slack[row]) +

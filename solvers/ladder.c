@@ -130,6 +130,35 @@ static double update_shifts(uk_ladder *ladder, const uk_problem *problem, double
     return relaxation;
 }
 
+/* A follower's cone has no place in a convex problem, so there its bound is that of its leader's
+ * last gamma. */
+static uk_outcome solve_convex(uk_ladder *ladder, const uk_problem *linear, double *x) {
+    double gamma = 0;
+    for (int i = 0; i < linear->constraint_count; i++) {
+        uk_constraint *c = &linear->constraints[i];
+        if (c->is_follower) {
+            ladder->frozen.items[i].mu = c->mu;
+            c->bound = c->mu * gamma;
+            c->mu = c->point.impulse[0] = 0;
+            c->first_row = 1;
+        } else {
+            gamma = uk_max(c->estimate, sqrt(c->kappa * c->mass));
+        }
+    }
+    const uk_outcome outcome =
+        uk_interior_point(&ladder->solver, linear, UK_CONES_CONVEX, UK_START_COLD, x);
+    for (int i = 0; i < linear->constraint_count; i++) {
+        uk_constraint *c = &linear->constraints[i];
+        if (c->is_follower) {
+            c->mu = ladder->frozen.items[i].mu;
+            c->bound = 0;
+            c->first_row = 0;
+            c->point.impulse[0] = c[-1].point.impulse[0];
+        }
+    }
+    return outcome;
+}
+
 /* Cadoux's fixed point: with each normal velocity shifted by mu speed, the convex problem's answer
  * is the exact one's once the speeds repeat. Each round's answer starts a try at the exact one. */
 static uk_outcome solve_by_convex_rounds(uk_ladder *ladder, const uk_problem *problem, double *x) {
@@ -150,8 +179,7 @@ static uk_outcome solve_by_convex_rounds(uk_ladder *ladder, const uk_problem *pr
         }
         const uk_problem linear = freeze(ladder, problem);
         memset(x, 0, (size_t)problem->tree->size * sizeof *x);
-        uk_outcome outcome =
-            uk_interior_point(&ladder->solver, &linear, UK_CONES_CONVEX, UK_START_COLD, x);
+        uk_outcome outcome = solve_convex(ladder, &linear, x);
         if (outcome != UK_SOLVED) {
             return outcome;
         }

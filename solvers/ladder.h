@@ -9,6 +9,7 @@ typedef enum uk_rung { UK_RUNG_BOLD, UK_RUNG_WARM, UK_RUNG_COLD, UK_RUNG_CONVEX 
 
 typedef struct uk_frozen_values {
     double value[3];     /* At the centre. */
+    double mu;           /* A follower's, while it is set aside. */
     double shift_change; /* In the last round. */
 } uk_frozen_values;
 

@@ -12,6 +12,9 @@
  *
  *   beta o eta = (friction_kappa, 0, 0),   where a o b = (a . b, a_0 b_t + b_0 a_t).
  *
+ * A follower is a further cone on the gamma of the constraint before it. It repeats that one's row
+ * 0, with no left side, so that it too is eliminated on its own.
+ *
  * x, values and slacks are velocities; wrenches, forces and lambda are impulses. */
 #ifndef UK_SOLVERS_PROBLEM_H
 #define UK_SOLVERS_PROBLEM_H
@@ -48,6 +51,7 @@ typedef struct uk_constraint {
     int nodes[2]; /* Only nodes[0] may be -1, for none. */
     int first_row;
     int end_row;
+    bool is_follower;
     double mass; /* Turns a velocity into an impulse of like importance. */
     double kappa;
     double compliance;

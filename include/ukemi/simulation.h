@@ -34,6 +34,7 @@ typedef struct uk_contact {
     double normal[3]; /* From the first geom to the second. */
     double distance;  /* m; negative in overlap. */
     double force[3];  /* N, on the second geom. */
+    double torque[3]; /* N m, likewise, of spin and rolling friction. */
 } uk_contact;
 #define UK_CONTACT_INIT {.size = sizeof(uk_contact)}
 
@@ -71,7 +72,7 @@ UK_API uk_status uk_simulation_set_wrench(uk_simulation *simulation, int body,
                                           const double *force /* 3 */, const double *torque /* 3 */,
                                           uk_error *error);
 
-/* Contacts and joint forces of the last step; of its last part, if it was split. */
+/* Contacts and joint forces of the last step. Forces are means over the step. */
 UK_API int uk_simulation_contact_count(const uk_simulation *simulation);
 UK_API uk_status uk_simulation_contact(const uk_simulation *simulation, int index,
                                        uk_contact *contact, uk_error *error);

@@ -1,5 +1,6 @@
 /* The features of spheres and capsules against each other. */
 #include "src/collision/narrow.h"
+#include "src/collision/segments.h"
 
 enum { MOST_SWEEP_SAMPLES = 1000 };
 
@@ -54,17 +55,17 @@ static bool is_wanted(uk_query query, const encounter *e, double swept) {
         query.margin = uk_min(0, query.margin);
         query.margin_per_travel = 0;
     }
-    return uk_query_wants(&query, query.reach > 0 ? start_gap(e) : 0, swept, e->travel);
+    return uk_query_may_want(&query, query.reach > 0 ? start_gap(e) : 0, swept, e->travel);
 }
 
 static encounter make_encounter(const uk_collider *const pair[2]) {
-    encounter e = {.radii = pair[0]->radius + pair[1]->radius};
+    encounter e = {.radii = pair[0]->solid->radius + pair[1]->solid->radius};
     uk_vec3 shift = {0};
     for (int side = 0; side < 2; side++) {
         const uk_collider *c = pair[side];
         for (int time = 0; time < 2; time++) {
             e.cores[side][time] =
-                (uk_segment){c->centre[time], uk_vec3_scale(c->half_length, c->axis[time])};
+                (uk_segment){c->centre[time], uk_vec3_scale(c->solid->scale.z, c->axis[time])};
         }
         e.travel += uk_vec3_norm(uk_vec3_sub(e.cores[side][1].half, e.cores[side][0].half));
         shift = uk_vec3_sub(uk_vec3_sub(c->centre[1], c->centre[0]), shift);
@@ -73,20 +74,16 @@ static encounter make_encounter(const uk_collider *const pair[2]) {
     return e;
 }
 
-static uk_feature_pair whole_cores(const uk_collider *const pair[2], uk_fade fade, int id) {
-    uk_feature_pair features = {.fade = fade, .id = id};
+static uk_candidate whole_cores(const uk_collider *const pair[2], uk_fade fade) {
+    uk_candidate candidate = {.features = {.weight = 1, .fade = fade}};
     for (int side = 0; side < 2; side++) {
-        features.sides[side].geom = pair[side]->geom;
-        features.sides[side].kind =
-            pair[side]->shape == UK_SHAPE_CAPSULE ? UK_FEATURE_SLIDING : UK_FEATURE_POINT;
+        const uk_solid *solid = pair[side]->solid;
+        candidate.features.sides[side] =
+            solid->shape == UK_SHAPE_CAPSULE
+                ? uk_line_feature(solid->geom, UK_CORNER_BOTTOM, UK_CORNER_TOP, 0)
+                : uk_point_feature(solid->geom, UK_CORNER_ORIGIN);
     }
-    return features;
-}
-
-static void emit_point(uk_search *search, uk_feature_pair features, int side, double along) {
-    features.sides[side].kind = UK_FEATURE_POINT;
-    features.sides[side].unit.z = along;
-    uk_search_emit(search, features);
+    return candidate;
 }
 
 /* Each end of each capsule against the other's axis. */
@@ -101,7 +98,10 @@ static void try_ends(uk_search *search, const uk_collider *const pair[2], const 
         }
         double along[2];
         if (is_wanted(search->query, &e, swept_gap(&e, along))) {
-            emit_point(search, whole_cores(pair, UK_FADE_WHEN_TILTED, 2 + i), side, end);
+            uk_candidate candidate = whole_cores(pair, UK_FADE_WHEN_TILTED);
+            candidate.features.sides[side] =
+                uk_point_feature(pair[side]->solid->geom, UK_CORNER_BOTTOM + i % 2);
+            uk_search_emit(search, &candidate);
         }
     }
 }
@@ -116,25 +116,34 @@ UK_KERNEL void uk_find_between_rounds(uk_search *search, const uk_collider *firs
     if (!is_wanted(*query, &e, gap)) {
         return;
     }
-    if (first->shape == UK_SHAPE_SPHERE || other->shape == UK_SHAPE_SPHERE) {
-        uk_search_emit(search, whole_cores(pair, UK_FADE_NEVER, 0));
+    if (!query->predicted && gap < uk_min(0, start_gap(&e)) - e.radii / 8) {
+        double there[2];
+        search->passes_through =
+            search->passes_through || gap_between(&e, e.cores[0][1], e.cores[1][1], there) > gap;
+    }
+    const bool has_ball = first->solid->scale.z == 0 || other->solid->scale.z == 0;
+    uk_candidate candidate = whole_cores(pair, has_ball ? UK_FADE_NEVER : UK_FADE_WHEN_FLUSH);
+    uk_feature *axis = &candidate.features.sides[0];
+    if (has_ball) {
+        uk_search_emit(search, &candidate);
         return;
     }
     const uk_vec3 tilt = uk_vec3_cross(first->axis[0], other->axis[0]);
     const uk_vec3 end_tilt = uk_vec3_cross(first->axis[1], other->axis[1]);
     const bool slides = uk_can_slide(tilt, end_tilt);
     if (slides) {
-        uk_search_emit(search, whole_cores(pair, UK_FADE_WHEN_FLUSH, 0));
+        uk_search_emit(search, &candidate);
     } else if (query->predicted && uk_vec3_norm(tilt) > UK_NOISE_SINE) {
-        uk_feature_pair pinned = whole_cores(pair, UK_FADE_WHEN_FLUSH, 1);
-        pinned.sides[0].kind = UK_FEATURE_PINNED;
-        uk_search_emit(search, pinned);
+        axis->hold = UK_HOLD_PINNED;
+        uk_search_emit(search, &candidate);
     } else if (!query->predicted && uk_cuts_deeper(start_gap(&e), gap) && fabs(along[0]) < 1) {
         /* Moving the point by x along the axis opens the gap by (x sine)^2 / (2 radii). */
-        const double spread = 2 * first->half_length * uk_vec3_norm(end_tilt);
-        const int site = uk_lattice_site((along[0] + 1) / 2, spread * spread / e.radii);
-        emit_point(search, whole_cores(pair, UK_FADE_ALWAYS, UK_FIRST_ADDED_ID + site), 0,
-                   2.0 * site / UK_LATTICE_SITES - 1);
+        const double spread = 2 * first->solid->scale.z * uk_vec3_norm(end_tilt);
+        candidate.features.site = uk_lattice_site((along[0] + 1) / 2, spread * spread / e.radii);
+        candidate.features.weight = 0;
+        axis->hold = UK_HOLD_FIXED;
+        axis->at.x = (double)candidate.features.site / UK_LATTICE_SITES;
+        uk_search_emit(search, &candidate);
     }
     if (!slides || uk_vec3_norm(tilt) < UK_TILTED_SINE) {
         try_ends(search, pair, &e);

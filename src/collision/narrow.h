@@ -10,8 +10,8 @@
 #define UK_NOISE_SINE 1e-4
 
 /* Added points lie on a lattice. So they do not move with the state, and the derivatives, which
- * hold them fixed, are exact. Their ids follow those of the other features. */
-enum { UK_LATTICE_SITES = 16384, UK_FIRST_ADDED_ID = 64 };
+ * hold them fixed, are exact. */
+enum { UK_LATTICE_SITES = 16384 };
 
 /* The site nearest to `place`, which runs from 0 to 1, among as few sites as will do for a gap
  * with that second derivative in `place`. */
@@ -24,25 +24,47 @@ static inline int uk_lattice_site(double place, double curvature) {
 }
 
 void uk_find_on_plane(uk_search *search, const uk_collider *plane, const uk_collider *other);
-/* `other` moves. */
 void uk_find_between_rounds(uk_search *search, const uk_collider *first, const uk_collider *other);
+void uk_find_between_convex(uk_search *search, const uk_solid *first, const uk_solid *other);
+/* `other` is no mesh. */
+void uk_find_on_concave(uk_search *search, const uk_solid *mesh, const uk_solid *other);
+void uk_find_between_meshes(uk_search *search, const uk_solid *first, const uk_solid *other);
 
-static inline void uk_search_emit(uk_search *search, uk_feature_pair pair) {
-    if (UK_RESERVE(search->found, search->found.count + 1)) {
-        search->found.items[search->found.count++] = pair;
-    } else {
-        search->out_of_memory = true;
-    }
+/* Puts the sides in order, and adds the candidate unless it is known. */
+void uk_search_emit(uk_search *search, const uk_candidate *candidate);
+/* Thins out the candidates from `first` on, which belong to one pair of geoms. */
+void uk_search_reduce(uk_search *search, int first);
+
+/* In the world. `time` is 0 for the start and 1 for the end. */
+static inline uk_place uk_query_place(const uk_query *query, const uk_solid *solid, int time) {
+    const uk_link_frame *frame = &query->frames[time]->links[solid->link];
+    return (uk_place){uk_vec3_add(frame->origin, uk_frame_point(frame, solid->position)),
+                      uk_mat3_multiply(frame->matrix, solid->rotation)};
 }
 
 static inline double uk_query_margin(const uk_query *query, double travel) {
     return query->margin + query->margin_per_travel * travel;
 }
 
-static inline bool uk_query_wants(const uk_query *query, double start_gap, double end_gap,
-                                  double travel) {
+/* For bounds on gaps. */
+static inline bool uk_query_may_want(const uk_query *query, double start_gap, double end_gap,
+                                     double travel) {
     return end_gap < uk_query_margin(query, travel) ||
            (query->reach > 0 && start_gap < query->reach);
+}
+
+/* A solved motion need only keep an overlap from growing: the deepest points undo it. */
+static inline bool uk_query_wants(const uk_query *query, double start_gap, double end_gap,
+                                  double travel) {
+    return uk_query_may_want(query, start_gap,
+                             query->predicted ? end_gap : end_gap - uk_min(0, start_gap), travel);
+}
+
+/* m: solids this close at the start are taken as they lie. Others are followed until they meet, so
+ * that a face does not stop what passes by its edge. */
+static inline double uk_query_nearness(const uk_query *query, const uk_solid *a,
+                                       const uk_solid *b) {
+    return uk_max(query->reach, uk_min(query->margin, uk_min(a->bound, b->bound) / 8));
 }
 
 /* Whether a closest point stays put well enough to be followed through the step. `tilts` are
@@ -54,6 +76,11 @@ static inline bool uk_can_slide(uk_vec3 start_tilt, uk_vec3 end_tilt) {
 
 static inline bool uk_cuts_deeper(double start_gap, double end_gap) {
     return end_gap < uk_min(0, start_gap) - UK_CUT_ALLOWANCE;
+}
+
+/* A corner's share of the smoothing. */
+static inline double uk_corner_weight(const uk_solid *solid, int corner) {
+    return solid->surface ? solid->surface->vertices[corner].weight : 1;
 }
 
 #endif

@@ -3,13 +3,24 @@
 #include <stdlib.h>
 
 #include "src/collision/narrow.h"
+#include "src/collision/tree_walk.h"
 #include "src/model/pairs.h"
 #include "src/model/shapes.h"
 
 void uk_search_layout(uk_search *search, const uk_model *model, uk_layout *layout) {
-    UK_TAKE(layout, search->colliders, model->description.geoms.count);
-    UK_TAKE(layout, search->planes, model->description.geoms.count);
-    UK_TAKE(layout, search->sweep, model->description.geoms.count);
+    const int geoms = model->description.geoms.count;
+    int longest_outline = UK_RIM_CORNERS;
+    for (int g = 0; g < geoms; g++) {
+        if (model->surfaces[g] && model->surfaces[g]->longest_outline > longest_outline) {
+            longest_outline = model->surfaces[g]->longest_outline;
+        }
+    }
+    UK_TAKE(layout, search->solids, geoms);
+    UK_TAKE(layout, search->colliders, geoms);
+    UK_TAKE(layout, search->planes, geoms);
+    UK_TAKE(layout, search->sweep, geoms);
+    UK_TAKE(layout, search->outlines[0], longest_outline);
+    UK_TAKE(layout, search->outlines[1], longest_outline);
 }
 
 void uk_search_free(uk_search *search) {
@@ -26,78 +37,76 @@ static bool is_paired(const uk_description *description, int geom) {
     return false;
 }
 
-static uk_collider make_collider(const uk_model *model, int geom) {
-    const uk_geom_spec *spec = &model->description.geoms.items[geom];
-    return (uk_collider){
-        .geom = geom,
-        .link = model->geoms[geom].link,
-        .shape = spec->shape,
-        .local_axis = uk_quat_rotate(model->geoms[geom].pose.rotation, uk_vec3_basis(2)),
-        .radius = uk_shape_radius(spec),
-        .half_length = uk_shape_point(spec->shape, spec->dimensions, uk_vec3_basis(2)).z,
-        .bound = uk_shape_bound(spec)};
-}
-
 void uk_search_init(uk_search *search, const uk_model *model) {
     const uk_description *description = &model->description;
     search->model = model;
-    unsigned round_types = 0;
-    unsigned round_affinities = 0;
+    unsigned types = 0;
+    unsigned affinities = 0;
     for (int g = 0; g < description->geoms.count; g++) {
         const uk_geom_spec *spec = &description->geoms.items[g];
-        round_types |= uk_shape_is_round(spec->shape) ? spec->contype : 0;
-        round_affinities |= uk_shape_is_round(spec->shape) ? spec->conaffinity : 0;
+        search->solids[g] = uk_solid_of(model, g);
+        types |= spec->shape != UK_SHAPE_PLANE ? spec->contype : 0;
+        affinities |= spec->shape != UK_SHAPE_PLANE ? spec->conaffinity : 0;
     }
     for (int g = 0; g < description->geoms.count && !description->options.no_contact; g++) {
         const uk_geom_spec *spec = &description->geoms.items[g];
         const bool paired = is_paired(description, g);
-        if (spec->shape == UK_SHAPE_ELLIPSOID || spec->shape == UK_SHAPE_MESH ||
+        if (!uk_solid_exists(&search->solids[g]) ||
             !(paired || spec->contype || spec->conaffinity)) {
             continue;
         }
         if (spec->shape == UK_SHAPE_PLANE) {
             search->planes[search->plane_count++] = search->collider_count;
-        } else if (uk_shape_is_round(spec->shape) &&
-                   (paired || (spec->contype & round_affinities) ||
-                    (spec->conaffinity & round_types))) {
+        } else if (paired || (spec->contype & affinities) || (spec->conaffinity & types)) {
             search->sweep[search->sweep_count++] = search->collider_count;
         }
-        search->colliders[search->collider_count++] = make_collider(model, g);
+        search->colliders[search->collider_count++] = (uk_collider){.solid = &search->solids[g]};
     }
 }
 
 static void place_colliders(uk_search *search, int time) {
     for (int i = 0; i < search->collider_count; i++) {
         uk_collider *collider = &search->colliders[i];
-        const uk_link_frame *frame = &search->query.frames[time]->links[collider->link];
-        const uk_vec3 local = search->model->geoms[collider->geom].pose.position;
-        collider->centre[time] = uk_vec3_add(frame->origin, uk_frame_point(frame, local));
-        collider->axis[time] = uk_mat3_apply(frame->matrix, collider->local_axis);
+        const uk_solid *solid = collider->solid;
+        const uk_link_frame *frame = &search->query.frames[time]->links[solid->link];
+        const uk_vec3 middle =
+            solid->surface
+                ? uk_vec3_add(solid->position, uk_mat3_apply(solid->rotation, solid->middle))
+                : solid->position;
+        collider->centre[time] = uk_vec3_add(frame->origin, uk_frame_point(frame, middle));
+        collider->axis[time] =
+            uk_mat3_apply(frame->matrix, uk_mat3_transpose(solid->rotation).row[2]);
     }
-}
-
-/* An upper bound on how far any point of the geom's core moves, less spin about its own axis. */
-static double travel_of(const uk_collider *c) {
-    const uk_vec3 shift = uk_vec3_sub(c->centre[1], c->centre[0]);
-    const uk_vec3 swing = uk_vec3_scale(c->bound - c->radius, uk_vec3_sub(c->axis[1], c->axis[0]));
-    return sqrt(2 * (uk_vec3_dot(shift, shift) + uk_vec3_dot(swing, swing)));
 }
 
 /* Each box takes half of the reach and margin, which are between two geoms. */
 static void bound_sweep(uk_collider *c, const uk_query *query) {
-    const double margin = query->margin / 2 + query->margin_per_travel * travel_of(c);
-    const double padding = c->radius + uk_max(query->reach / 2, margin);
+    const uk_solid *solid = c->solid;
+    const bool is_round = uk_shape_is_round(solid->shape);
+    /* About how far the core turns; a round one's spin about its axis does not count. */
+    const uk_vec3 turn =
+        is_round ? uk_vec3_sub(c->axis[1], c->axis[0])
+                 : uk_vec3_scale(
+                       2, uk_quat_vector(query->frames[1]->links[solid->link].motion.rotation));
+    const uk_vec3 shift = uk_vec3_sub(c->centre[1], c->centre[0]);
+    const double core = solid->bound - solid->radius;
+    const double bulge = core * uk_vec3_dot(turn, turn);
+    const double travel = sqrt(2 * (uk_vec3_dot(shift, shift) + core * bulge));
+    const double margin = query->margin / 2 + query->margin_per_travel * travel;
+    const double padding =
+        solid->radius + uk_max(query->reach / 2, margin) + (is_round ? 0 : bulge / 4);
+    uk_box boxes[2];
     for (int time = 0; time < 2; time++) {
-        double centre[3];
-        double axis[3];
-        uk_vec3_store(c->centre[time], centre);
-        uk_vec3_store(c->axis[time], axis);
-        for (int k = 0; k < 3; k++) {
-            const double extent = c->half_length * fabs(axis[k]) + padding;
-            c->low[k] = time ? uk_min(c->low[k], centre[k] - extent) : centre[k] - extent;
-            c->high[k] = time ? uk_max(c->high[k], centre[k] + extent) : centre[k] + extent;
+        uk_vec3 extents = uk_vec3_scale(solid->scale.z, uk_vec3_abs(c->axis[time]));
+        if (!is_round) {
+            const uk_place place = uk_query_place(query, solid, time);
+            extents = uk_turned_extents(&place.rotation, solid->extents);
         }
+        boxes[time] = uk_box_about(c->centre[time], extents, padding);
     }
+    const uk_box box = uk_box_union(boxes[0], boxes[1]);
+    uk_vec3_store(box.low, c->low);
+    uk_vec3_store(box.high, c->high);
 }
 
 static int widest_axis(const uk_search *search) {
@@ -141,11 +150,28 @@ static bool boxes_overlap(const uk_collider *a, const uk_collider *b) {
     return !apart;
 }
 
+/* The lower geom comes first, so that ties do not depend on the sweep's order. */
 static void find_in_pair(uk_search *search, const uk_collider *a, const uk_collider *b) {
-    if (a->radius + b->radius > 0 && uk_geoms_may_collide(search->model, a->geom, b->geom)) {
-        const bool swap = b->link == UK_WORLD || (a->link != UK_WORLD && b->geom < a->geom);
-        uk_find_between_rounds(search, swap ? b : a, swap ? a : b);
+    if (!uk_geoms_may_collide(search->model, a->solid->geom, b->solid->geom)) {
+        return;
     }
+    const uk_collider *const pair[2] = {a < b ? a : b, a < b ? b : a};
+    const uk_solid *first = pair[0]->solid;
+    const uk_solid *second = pair[1]->solid;
+    const int before = search->found.count;
+    if (uk_shape_is_round(first->shape) && uk_shape_is_round(second->shape)) {
+        if (first->radius + second->radius > 0) {
+            uk_find_between_rounds(search, pair[0], pair[1]);
+        }
+    } else if (uk_solid_is_convex(first) && uk_solid_is_convex(second)) {
+        uk_find_between_convex(search, first, second);
+    } else if (first->surface && second->surface) {
+        uk_find_between_meshes(search, first, second);
+    } else {
+        uk_find_on_concave(search, first->surface ? first : second,
+                           first->surface ? second : first);
+    }
+    uk_search_reduce(search, before);
 }
 
 static void sweep_and_prune(uk_search *search) {
@@ -172,11 +198,13 @@ static void scan_plane(uk_search *search, const uk_collider *plane) {
     const double level = uk_vec3_dot(plane->axis[0], plane->centre[0]);
     for (int i = 0; i < search->collider_count; i++) {
         const uk_collider *c = &search->colliders[i];
-        const double start = uk_vec3_dot(plane->axis[0], c->centre[0]) - level - c->bound;
-        const double end = uk_vec3_dot(plane->axis[0], c->centre[1]) - level - c->bound;
-        if (uk_query_wants(&search->query, start, end, fabs(end - start)) &&
-            uk_geoms_may_collide(search->model, plane->geom, c->geom)) {
+        const double start = uk_vec3_dot(plane->axis[0], c->centre[0]) - level - c->solid->bound;
+        const double end = uk_vec3_dot(plane->axis[0], c->centre[1]) - level - c->solid->bound;
+        if (uk_query_may_want(&search->query, start, end, fabs(end - start)) &&
+            uk_geoms_may_collide(search->model, plane->solid->geom, c->solid->geom)) {
+            const int before = search->found.count;
             uk_find_on_plane(search, plane, c);
+            uk_search_reduce(search, before);
         }
     }
 }
@@ -184,7 +212,7 @@ static void scan_plane(uk_search *search, const uk_collider *plane) {
 UK_KERNEL bool uk_search_run(uk_search *search, uk_query query) {
     search->query = query;
     search->found.count = 0;
-    search->out_of_memory = false;
+    search->passes_through = search->out_of_memory = false;
     for (int time = !query.predicted; time < 2; time++) {
         place_colliders(search, time);
     }

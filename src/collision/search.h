@@ -3,18 +3,11 @@
 #define UK_COLLISION_SEARCH_H
 
 #include "src/collision/features.h"
-#include "src/collision/segments.h"
 #include "src/model/frames.h"
 
-/* A geom's origin and z axis in the world, at the start and at the end. */
+/* A solid's middle and z axis in the world, at the start and at the end. */
 typedef struct uk_collider {
-    int geom;
-    int link;
-    uk_shape shape;
-    uk_vec3 local_axis;
-    double radius; /* See shapes.h. */
-    double half_length;
-    double bound;
+    const uk_solid *solid;
     uk_vec3 centre[2];
     uk_vec3 axis[2];
     double low[3]; /* A box round the whole sweep. */
@@ -23,23 +16,44 @@ typedef struct uk_collider {
 
 typedef struct uk_query {
     const uk_frames *frames[2]; /* Start and end. */
+    const uk_key_map *known;    /* Keys of the pairs that need not be found again. */
     double reach;               /* m: wanted are features this close at the start, */
     double margin;              /* m: and those this close at the end, */
     double margin_per_travel;   /* plus this much of how far they moved. */
     bool predicted;             /* Otherwise the motion was solved for, and is being checked. */
 } uk_query;
 
+typedef struct uk_candidate {
+    uk_feature_pair features;
+    /* Roughly, to choose among many: */
+    uk_vec3 position;
+    double gaps[2]; /* At the start and the end. */
+
+    uint64_t key;
+    int group; /* See reduction.c. */
+} uk_candidate;
+
+/* A corner of an outline as it lies on a face, and the edge from it to the next. */
+typedef struct uk_outline_point {
+    int corner;
+    uk_vec3 position;
+    uk_vec3 inward; /* Unit, across the edge. */
+} uk_outline_point;
+
 typedef struct uk_search {
     const uk_model *model;
+    uk_solid *solids; /* geoms */
     uk_collider *colliders;
     int collider_count;
     int *planes; /* Indices of colliders. */
     int plane_count;
     int *sweep; /* Colliders that may meet one that is no plane, sorted along an axis. */
     int sweep_count;
+    uk_outline_point *outlines[2]; /* Scratch. */
 
     uk_query query;
-    UK_ARRAY(uk_feature_pair) found;
+    UK_ARRAY(uk_candidate) found;
+    bool passes_through; /* Some solids go deep into each other, and are clear again by the end. */
     bool out_of_memory;
 } uk_search;
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/dynamics/contact.h"
+#include "src/dynamics/grips.h"
 
 /* An impulse this many times what would stop the whole model at its pace is no honest one. */
 static const double OVERLOAD = 20;
@@ -17,6 +17,7 @@ bool uk_constraints_reserve(uk_stepper *stepper) {
     const int count = 2 * stepper->model->nv + contacts + 1;
     return UK_RESERVE(stepper->constraints, count) && UK_RESERVE(stepper->sites, count) &&
            UK_RESERVE(stepper->search.found, contacts) &&
+           UK_RESERVE(stepper->impacts, stepper->has_restitution ? contacts : 0) &&
            uk_key_map_reserve(&stepper->site_index, (unsigned)count) &&
            reserve_warm_start(&stepper->kept, count) && reserve_warm_start(&stepper->fresh, count);
 }
@@ -24,6 +25,7 @@ bool uk_constraints_reserve(uk_stepper *stepper) {
 void uk_constraints_free(uk_stepper *stepper) {
     free(stepper->constraints.items);
     free(stepper->sites.items);
+    free(stepper->impacts.items);
     uk_key_map_free(&stepper->site_index);
     uk_key_map_free(&stepper->kept.index);
     uk_key_map_free(&stepper->fresh.index);
@@ -60,10 +62,10 @@ static void recall(const uk_stepper *stepper, const uk_site *site, uk_constraint
     const uk_remembered force = stepper->warm->forces.items[index];
     c->point.impulse[0] = stepper->h * force.normal;
     for (int row = 1; row < c->end_row; row++) {
-        c->point.impulse[row] =
-            stepper->h * (site->kind == UK_SITE_CONTACT
-                              ? uk_vec3_dot(site->contact.directions[row], force.friction)
-                              : force.friction.x);
+        const uk_vec3 direction =
+            uk_site_has_grip(site) ? site->grip.directions[row - 1] : uk_vec3_basis(0);
+        c->point.impulse[row] = stepper->h * uk_vec3_dot(direction, force.friction) /
+                                uk_max(1e-30, uk_vec3_dot(direction, direction));
     }
 }
 
@@ -85,12 +87,19 @@ void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_site *site, uk_
     clearance->slack = uk_slack(stepper);
     const double timestep = stepper->model->description.options.timestep;
     uk_clearance_update(clearance, stepper->h, timestep, stepper->smoothing);
-    const double weight = is_contact ? site->contact.touch.weight : 1;
+    const bool bounces = is_contact && site->contact.impact >= 0 && !clearance->pinched;
+    if (bounces) {
+        const uk_impact *impact = &stepper->impacts.items[site->contact.impact];
+        clearance->floor = impact->floor + (impact->is_from_start ? clearance->start_gap : 0);
+        clearance->floor_slope = impact->is_from_start;
+        clearance->softness = clearance->softness_slope = 0;
+    }
+    const double weight = is_contact ? site->contact.weight : 1;
     c->kappa = c->mass * (UK_HARDNESS * stepper->h + weight * clearance->softness);
     c->friction_kappa = c->kappa * c->friction_share;
     site->base = (clearance->start_gap - clearance->floor) / stepper->h;
     c->impulse_limit = INFINITY;
-    if (uk_clearance_is_recovering(clearance) || clearance->softness > 0) {
+    if (uk_clearance_is_recovering(clearance) || clearance->softness > 0 || bounces) {
         const uk_scales *scales = &stepper->model->scales;
         const bool turns =
             !is_contact && stepper->model->motions[site->index].type == UK_JOINT_HINGE;
@@ -141,9 +150,8 @@ bool uk_constraints_remember(uk_stepper *stepper) {
     for (int i = 0; i < stepper->constraints.count; i++) {
         const uk_site *site = &stepper->sites.items[i];
         const uk_constraint *c = &stepper->constraints.items[i];
-        const uk_vec3 friction = site->kind == UK_SITE_CONTACT
-                                     ? uk_contact_friction(site, c)
-                                     : (uk_vec3){c->point.impulse[1], 0, 0};
+        const uk_vec3 friction = uk_site_has_grip(site) ? uk_grip_impulse(site, c)
+                                                        : (uk_vec3){c->point.impulse[1], 0, 0};
         fresh->forces.items[i] =
             (uk_remembered){rate * c->point.impulse[0], uk_vec3_scale(rate, friction)};
         uk_key_map_set(&fresh->index, site->key, i);

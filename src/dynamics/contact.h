@@ -3,6 +3,7 @@
 #ifndef UK_DYNAMICS_CONTACT_H
 #define UK_DYNAMICS_CONTACT_H
 
+#include "src/collision/piece_rows.h"
 #include "src/dynamics/partials.h"
 #include "src/dynamics/stepper.h"
 #include "ukemi/simulation.h"
@@ -15,13 +16,25 @@ typedef enum uk_admission {
     UK_CONTACT_NO_MEMORY
 } uk_admission;
 
-uk_admission uk_contact_add(uk_stepper *stepper, uk_feature_pair features);
+uk_admission uk_contact_add(uk_stepper *stepper, const uk_feature_pair *features, uint64_t key);
 void uk_contact_evaluate(const uk_stepper *stepper, uk_site *site, uk_constraint *c);
 void uk_contact_differentiate(const uk_stepper *stepper, const uk_site *site, uk_constraint *c);
 void uk_contact_record(const uk_stepper *stepper, int index, uk_partials *partials);
 
-/* The friction impulse on the second geom, in world axes. */
-uk_vec3 uk_contact_friction(const uk_site *site, const uk_constraint *c);
+/* With the impulses, in N s and N m s, in place of the force and the torque. */
 uk_contact uk_contact_report(const uk_stepper *stepper, int index);
+
+static inline bool uk_contact_is_loaded(const uk_constraint *c) {
+    return c->point.impulse[0] > c->mass * c->point.slack[0];
+}
+
+static inline uk_touch_inputs uk_contact_inputs(const uk_stepper *stepper,
+                                                const uk_partials *partials) {
+    return (uk_touch_inputs){stepper->model,
+                             stepper->search.solids,
+                             &partials->params,
+                             {&stepper->start, &stepper->end},
+                             {partials->start.twists, partials->end.twists}};
+}
 
 #endif

@@ -60,7 +60,7 @@ static bool evaluate(const uk_problem *problem, const double *u) {
         uk_constraint *c = &problem->constraints[i];
         if (site->kind == UK_SITE_CONTACT) {
             uk_contact_evaluate(stepper, site, c);
-        } else {
+        } else if (site->kind != UK_SITE_GRIP) {
             c->value[c->first_row] = site->base + c->coordinate_right * u[c->coordinate];
         }
     }

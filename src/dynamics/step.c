@@ -8,18 +8,21 @@
 #include "src/dynamics/contact.h"
 #include "src/dynamics/dry_friction.h"
 #include "src/dynamics/equations.h"
+#include "src/dynamics/impacts.h"
 #include "src/dynamics/limits.h"
 #include "src/dynamics/projection.h"
 #include "src/support/error.h"
 
 enum {
     MOST_HALVINGS = 12,
+    MOST_BOUNCE_HALVINGS = 8,
     LAST_RESORT_HALVINGS = 3, /* Exact friction gets this many tries at shorter steps first. */
     MOST_ROUNDS = 100
 };
 
 /* A part of a step. */
 typedef struct part {
+    const uk_observer *observer;
     int halvings;
     bool converged;
     bool too_long; /* It was solved, but a shorter one would be solved better. */
@@ -29,6 +32,7 @@ typedef struct part {
 /* Adds the constraints that the present u breaks; in a prediction, all that it comes near. */
 static uk_outcome find_constraints(uk_stepper *stepper, bool predicting, part *p) {
     uk_query query = {.frames = {&stepper->start, &stepper->end},
+                      .known = &stepper->site_index,
                       .margin = -2 * uk_slack(stepper),
                       .predicted = predicting};
     if (predicting) {
@@ -42,7 +46,8 @@ static uk_outcome find_constraints(uk_stepper *stepper, bool predicting, part *p
         return UK_OUT_OF_MEMORY;
     }
     for (int i = 0; i < stepper->search.found.count; i++) {
-        const uk_admission admission = uk_contact_add(stepper, stepper->search.found.items[i]);
+        const uk_candidate *found = &stepper->search.found.items[i];
+        const uk_admission admission = uk_contact_add(stepper, &found->features, found->key);
         if (admission == UK_CONTACT_NO_MEMORY) {
             return UK_OUT_OF_MEMORY;
         }
@@ -67,11 +72,7 @@ static uk_outcome solve(uk_stepper *stepper, part *p) {
 }
 
 static uk_outcome solve_until_nothing_is_missed(uk_stepper *stepper, part *p) {
-    uk_constraints_clear(stepper);
-    if (!uk_dry_friction_add(stepper)) {
-        return UK_OUT_OF_MEMORY;
-    }
-    uk_outcome outcome = find_constraints(stepper, true, p);
+    uk_outcome outcome = UK_SOLVED;
     for (int round = 1; round < MOST_ROUNDS && outcome == UK_SOLVED; round++) {
         const int known = stepper->constraints.count;
         outcome = solve(stepper, p);
@@ -90,9 +91,9 @@ static bool has_passed_contact(const uk_stepper *stepper) {
     for (int i = 0; i < stepper->constraints.count; i++) {
         const uk_site *site = &stepper->sites.items[i];
         const uk_constraint *c = &stepper->constraints.items[i];
+        const uk_closest *start = &site->contact.touch.start;
         if (site->kind == UK_SITE_CONTACT && site->contact.touch.end.passed &&
-            site->clearance.start_gap > -site->contact.touch.start.distance &&
-            c->point.impulse[0] > c->mass * c->point.slack[0]) {
+            start->gap > -uk_max(start->distance, 1e-6) && uk_contact_is_loaded(c)) {
             return true;
         }
     }
@@ -108,17 +109,26 @@ static bool project_and_check(uk_stepper *stepper, part *p) {
     return true;
 }
 
-static uk_outcome solve_part(uk_stepper *stepper, part *p) {
+/* Leaves the links where they would coast to, and lists what they come near. */
+static uk_outcome begin_part(uk_stepper *stepper, part *p) {
     uk_equations_begin(stepper);
     memcpy(stepper->u, stepper->velocity, (size_t)stepper->model->nv * sizeof(double));
     if (!uk_equations_place(stepper, stepper->u)) {
         return UK_OUT_OF_BOUNDS;
     }
+    uk_constraints_clear(stepper);
+    if (!uk_dry_friction_add(stepper) || !uk_impacts_add(stepper)) {
+        return UK_OUT_OF_MEMORY;
+    }
+    return find_constraints(stepper, true, p);
+}
+
+static uk_outcome solve_part(uk_stepper *stepper, part *p) {
     const uk_outcome outcome = solve_until_nothing_is_missed(stepper, p);
     if (outcome != UK_SOLVED) {
         return outcome;
     }
-    p->too_long = p->too_long || has_passed_contact(stepper);
+    p->too_long = p->too_long || stepper->search.passes_through || has_passed_contact(stepper);
     if (!project_and_check(stepper, p) || (p->too_long && p->halvings < MOST_HALVINGS)) {
         return UK_STALLED;
     }
@@ -141,27 +151,87 @@ static void move_on(uk_stepper *stepper) {
     memcpy(stepper->velocity, stepper->next_velocity, (size_t)model->nv * sizeof(double));
 }
 
-static uk_outcome take_part(uk_stepper *stepper, int halvings, const uk_observer *observer,
-                            uk_step_info *info) {
-    part p = {.halvings = halvings, .converged = true};
-    stepper->h = ldexp(stepper->model->description.options.timestep, -halvings);
-    const uk_outcome outcome = solve_part(stepper, &p);
+static uk_outcome outcome_of(uk_factoring observed) {
+    if (observed == UK_FACTORED) {
+        return UK_SOLVED;
+    }
+    return observed == UK_FACTOR_SINGULAR ? UK_STALLED : UK_OUT_OF_MEMORY;
+}
+
+static uk_outcome begin_and_solve(uk_stepper *stepper, part *p) {
+    const uk_outcome outcome = begin_part(stepper, p);
+    return outcome == UK_SOLVED ? solve_part(stepper, p) : outcome;
+}
+
+/* A tail's impulses would be a poor start for the next step. */
+static uk_outcome finish_part(uk_stepper *stepper, const part *p, bool is_tail,
+                              uk_step_info *info) {
+    const uk_outcome outcome = outcome_of(p->observer->solved(stepper, p->observer->context));
     if (outcome != UK_SOLVED) {
         return outcome;
     }
-    const uk_factoring observed =
-        observer ? observer->solved(stepper, observer->context) : UK_FACTORED;
-    if (observed != UK_FACTORED) {
-        return observed == UK_FACTOR_SINGULAR ? UK_STALLED : UK_OUT_OF_MEMORY;
-    }
-    if (!uk_constraints_remember(stepper)) {
+    if (!is_tail && !uk_constraints_remember(stepper)) {
         return UK_OUT_OF_MEMORY;
     }
     move_on(stepper);
-    info->substeps++;
-    info->converged = info->converged && p.converged;
-    info->residual = uk_max(info->residual, p.residual);
+    info->substeps += !is_tail;
+    info->converged = info->converged && p->converged;
+    info->residual = uk_max(info->residual, p->residual);
     return UK_SOLVED;
+}
+
+static uk_outcome measure_impacts(uk_stepper *stepper, const part *p, uk_impact_pose pose) {
+    if (uk_impacts_measure(stepper, pose) && p->halvings < MOST_BOUNCE_HALVINGS) {
+        return UK_STALLED;
+    }
+    const uk_observer *observer = p->observer;
+    return observer->measured ? outcome_of(observer->measured(stepper, pose, observer->context))
+                              : UK_SOLVED;
+}
+
+/* Solves the part again, short of its tail, with the impacts' rebounds. */
+static uk_outcome solve_rebounds(uk_stepper *stepper, part *p) {
+    stepper->h *= 1 - UK_TAIL;
+    uk_outcome outcome = begin_part(stepper, p);
+    outcome = outcome == UK_SOLVED ? measure_impacts(stepper, p, UK_COASTED) : outcome;
+    outcome = outcome == UK_SOLVED ? solve(stepper, p) : outcome;
+    outcome = outcome == UK_SOLVED ? measure_impacts(stepper, p, UK_LIFTED) : outcome;
+    if (outcome != UK_SOLVED) {
+        return outcome;
+    }
+    uk_impacts_rebound(stepper);
+    return solve_part(stepper, p);
+}
+
+/* The state has moved on, so a tail cannot be split. If it fails it goes without the bounces. */
+static uk_outcome take_tail(uk_stepper *stepper, const uk_observer *observer, uk_step_info *info) {
+    stepper->h *= UK_TAIL / (1 - UK_TAIL);
+    uk_impacts_begin_tail(stepper);
+    for (;;) {
+        part p = {.observer = observer, .halvings = MOST_HALVINGS, .converged = true};
+        uk_outcome outcome = begin_and_solve(stepper, &p);
+        outcome = outcome == UK_SOLVED ? finish_part(stepper, &p, true, info) : outcome;
+        if (outcome == UK_SOLVED || outcome == UK_OUT_OF_MEMORY || stepper->impacts.count == 0) {
+            return outcome;
+        }
+        stepper->impacts.count = 0;
+    }
+}
+
+/* Leaves impacts in the stepper if a tail is to follow. */
+static uk_outcome take_part(uk_stepper *stepper, int halvings, const uk_observer *observer,
+                            uk_step_info *info) {
+    part p = {.observer = observer, .halvings = halvings, .converged = true};
+    stepper->h = ldexp(stepper->model->description.options.timestep, -halvings);
+    stepper->impacts.count = 0;
+    uk_outcome outcome = begin_and_solve(stepper, &p);
+    if (outcome == UK_SOLVED && stepper->has_restitution) {
+        if (!uk_impacts_find(stepper)) {
+            return UK_OUT_OF_MEMORY;
+        }
+        outcome = stepper->impacts.count > 0 ? solve_rebounds(stepper, &p) : outcome;
+    }
+    return outcome == UK_SOLVED ? finish_part(stepper, &p, false, info) : outcome;
 }
 
 static uk_status fail(const uk_stepper *stepper, uk_outcome outcome, uk_error *error) {
@@ -188,6 +258,11 @@ uk_status uk_step(uk_stepper *stepper, const uk_observer *observer, uk_step_info
     for (unsigned done = 0; done < whole;) {
         const uk_outcome outcome = take_part(stepper, halvings, observer, info);
         if (outcome == UK_SOLVED) {
+            const uk_outcome tail =
+                stepper->impacts.count > 0 ? take_tail(stepper, observer, info) : UK_SOLVED;
+            if (tail != UK_SOLVED) {
+                return fail(stepper, tail, error);
+            }
             done += whole >> (unsigned)halvings;
             halvings = MOST_HALVINGS - __builtin_ctz(done);
         } else if (outcome == UK_OUT_OF_MEMORY || halvings++ == MOST_HALVINGS) {

@@ -5,6 +5,7 @@
 
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/equations.h"
+#include "src/model/materials.h"
 
 static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layout) {
     const int links = model->tree.node_count;
@@ -40,6 +41,8 @@ bool uk_stepper_create(uk_stepper *stepper, const uk_model *model, double tolera
     lay_out(stepper, model, &layout);
     stepper->memory = layout.block;
     stepper->links++;
+    stepper->has_rich_friction = uk_model_has_rich_friction(model);
+    stepper->has_restitution = uk_model_has_restitution(model);
     uk_search_init(&stepper->search, model);
     uk_equations_init(stepper, tolerance);
     return uk_ladder_create(&stepper->ladder, &model->tree) && uk_constraints_reserve(stepper);

@@ -7,9 +7,7 @@
 
 #include "solvers/ladder.h"
 #include "src/collision/search.h"
-#include "src/collision/touch.h"
-#include "src/dynamics/clearance.h"
-#include "src/model/pairs.h"
+#include "src/dynamics/sites.h"
 
 typedef struct uk_link_step {
     uk_mat3 tensor;     /* Inertia about the com, in world axes at the start. */
@@ -21,36 +19,24 @@ typedef struct uk_link_step {
     uk_vec6 carried;    /* The momentum that the link takes into the end pose. */
 } uk_link_step;
 
-typedef enum uk_site_kind {
-    UK_SITE_CONTACT,
-    UK_SITE_LIMIT,
-    UK_SITE_DRY_FRICTION,
-    UK_SITE_FORCE_LIMIT
-} uk_site_kind;
+/* The part of a bouncing step that its tail takes. */
+#define UK_TAIL (1.0 / 1024)
 
-typedef struct uk_contact_site {
-    uk_touch touch;
-    uk_friction friction;
-    uk_vec3 point;         /* Where the impulse acts. */
-    uk_vec3 directions[3]; /* The normal and two tangents, at the start. */
-    /* h slip = drift + (shares . turns) x lever; see contact.c. */
-    double shares[2];
-    uk_vec3 markers[2]; /* The points whose drift counts, at the end, each from its own origin. */
-    uk_vec3 spin;
-    uk_vec3 lever;
-    uk_vec3 slip;
-} uk_contact_site;
+typedef enum uk_impact_pose { UK_COASTED, UK_LIFTED } uk_impact_pose;
 
-/* What a constraint of the solver stands for. */
-typedef struct uk_site {
-    uk_site_kind kind;
+/* A contact that may bounce; see impacts.h. */
+typedef struct uk_impact {
+    uk_feature_pair features;
     uint64_t key;
-    int index;              /* The motion of a limit, the dof of dry friction, or the actuator. */
-    double sign;            /* 1 for a lower bound, -1 for an upper. */
-    double base;            /* The value at u = 0, for a constraint on one coordinate. */
-    uk_clearance clearance; /* Of a contact or a limit. */
-    uk_contact_site contact;
-} uk_site;
+    double start_gap;
+    double gaps[2];     /* At each uk_impact_pose. */
+    double floor;       /* In place of its clearance's, */
+    bool is_from_start; /* and whether that is over the gap at the start. */
+    double speed;       /* Outgoing. */
+    uk_row gap_rows[2];
+    uk_row floor_row;
+    uk_row tail_row; /* The floor's, in the tail. */
+} uk_impact;
 
 /* A constraint's force in an earlier step. */
 typedef struct uk_remembered {
@@ -79,6 +65,8 @@ typedef struct uk_stepper {
     double tolerance;
     uk_external *externals; /* bodies */
     bool has_externals;
+    bool has_rich_friction; /* See materials.h. */
+    bool has_restitution;
 
     /* The step in hand, or the part of it. */
     double h;
@@ -104,6 +92,7 @@ typedef struct uk_stepper {
     UK_ARRAY(uk_constraint) constraints;
     UK_ARRAY(uk_site) sites; /* One for each constraint. */
     uk_key_map site_index;
+    UK_ARRAY(uk_impact) impacts;
     uk_warm_start kept;  /* From the last step that counted. */
     uk_warm_start fresh; /* From the step in hand. */
     const uk_warm_start *warm;

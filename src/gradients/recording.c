@@ -6,6 +6,7 @@
 #include "src/dynamics/actuators.h"
 #include "src/dynamics/contact.h"
 #include "src/dynamics/dry_friction.h"
+#include "src/dynamics/impacts.h"
 #include "src/dynamics/limits.h"
 #include "src/dynamics/links.h"
 #include "src/dynamics/passive.h"
@@ -95,6 +96,8 @@ static void record_poses(const uk_stepper *stepper, uk_partials *partials) {
 static void record_constraints(const uk_stepper *stepper, uk_partials *partials) {
     for (int i = 0; i < stepper->constraints.count; i++) {
         partials->equations.constraints.items[i] = (uk_constraint_rows){0};
+    }
+    for (int i = 0; i < stepper->constraints.count; i++) {
         switch (stepper->sites.items[i].kind) {
         case UK_SITE_CONTACT:
             uk_contact_record(stepper, i, partials);
@@ -108,13 +111,14 @@ static void record_constraints(const uk_stepper *stepper, uk_partials *partials)
         case UK_SITE_FORCE_LIMIT:
             uk_force_limit_record(stepper, i, partials);
             break;
+        case UK_SITE_GRIP:
+            break;
         }
     }
 }
 
-/* Takes the rows of position and velocity from the start of a part of the step to its end. */
-static uk_factoring record_part(uk_stepper *stepper, void *context) {
-    uk_partials *partials = context;
+/* Leaves in the equations' x how u changes beyond keeping the end pose still. */
+static uk_factoring record_solution(uk_stepper *stepper, uk_partials *partials) {
     uk_solver *solver = &stepper->ladder.solver;
     if (!UK_RESERVE(partials->equations.constraints, stepper->constraints.capacity)) {
         return UK_FACTOR_NO_MEMORY;
@@ -132,6 +136,38 @@ static uk_factoring record_part(uk_stepper *stepper, void *context) {
     uk_pose_record_axes(stepper->model, &stepper->start, &partials->start, solver->loads, partials);
 
     uk_sensitivity_record(solver, &stepper->problem, &partials->tape, &partials->equations);
+    return UK_FACTORED;
+}
+
+static uk_factoring record_impacts(uk_stepper *stepper, uk_impact_pose pose, void *context) {
+    uk_partials *partials = context;
+    uk_row *change = partials->equations.x;
+    if (pose == UK_LIFTED) {
+        const uk_factoring factoring = record_solution(stepper, partials);
+        if (factoring != UK_FACTORED) {
+            return factoring;
+        }
+    } else {
+        record_poses(stepper, partials);
+        for (int j = 0; j < stepper->model->nv; j++) {
+            change[j] = uk_tape_sum(&partials->tape, 1, partials->velocity[j], -1, partials->u[j]);
+        }
+    }
+    uk_row *end_position = partials->u; /* Which has served. */
+    map_motions(stepper, stepper->h, uk_exp_jacobian, change, &partials->tape, end_position);
+    const uk_pose_change end = {&stepper->end, stepper->u, end_position, partials->zeros};
+    uk_pose_record(stepper->model, end, partials, &partials->end);
+    uk_impacts_record(stepper, pose, partials);
+    return UK_FACTORED;
+}
+
+/* Takes the rows of position and velocity from the start of a part of the step to its end. */
+static uk_factoring record_part(uk_stepper *stepper, void *context) {
+    uk_partials *partials = context;
+    const uk_factoring factoring = record_solution(stepper, partials);
+    if (factoring != UK_FACTORED) {
+        return factoring;
+    }
     const uk_row *change = partials->equations.x;
     map_motions(stepper, stepper->h, uk_exp_jacobian, change, &partials->tape, partials->position);
     for (int j = 0; j < stepper->model->nv; j++) {
@@ -154,7 +190,7 @@ uk_status uk_record_step(uk_recording *recording, uk_stepper *stepper, const cha
         partials->position[j] = uk_tape_input(model->dofs[j].qvel);
         partials->velocity[j] = uk_tape_input(model->nv + model->dofs[j].qvel);
     }
-    UK_TRY(uk_step(stepper, &(uk_observer){record_part, partials}, info, error));
+    UK_TRY(uk_step(stepper, &(uk_observer){record_part, record_impacts, partials}, info, error));
     for (int j = 0; j < model->nv; j++) {
         recording->outputs[model->dofs[j].qvel] = partials->position[j];
         recording->outputs[model->nv + model->dofs[j].qvel] = partials->velocity[j];

@@ -229,13 +229,7 @@ static uk_status compile(uk_model *model, const uk_model *original, uk_error *er
     UK_TRY(place_geoms(model, error));
     UK_TRY(uk_model_find_surfaces(model, original, error));
     UK_TRY(uk_model_measure(model, original, error));
-    UK_TRY(uk_model_index_pairs(model, error));
-    for (int g = 0; g < model->description.geoms.count; g++) {
-        if (model->description.geoms.items[g].shape > UK_SHAPE_MESH) {
-            return UK_OK; /* The table of unsupported pairs does not reach this far. */
-        }
-    }
-    return original ? UK_OK : uk_model_warn_of_pairs(model, error);
+    return uk_model_index_pairs(model, error);
 }
 
 uk_status uk_model_compile(uk_description *description, const uk_model *original, uk_model **model,

@@ -1,8 +1,5 @@
 #include "src/model/pairs.h"
 
-#include <stdio.h>
-
-#include "src/model/shapes.h"
 #include "src/support/error.h"
 
 static uint64_t unordered_key(int a, int b) {
@@ -40,8 +37,7 @@ bool uk_geoms_may_collide(const uk_model *model, int first, int second) {
     if (description->options.no_contact || links[0] == links[1]) {
         return false;
     }
-    if (description->pairs.count > 0 &&
-        uk_key_map_get(&model->pairs, unordered_key(first, second)) >= 0) {
+    if (uk_geoms_pair(model, first, second)) {
         return true;
     }
     const uk_geom_spec *a = &description->geoms.items[first];
@@ -53,79 +49,9 @@ bool uk_geoms_may_collide(const uk_model *model, int first, int second) {
             uk_key_map_get(&model->exclusions, unordered_key(a->body, b->body)) < 0);
 }
 
-uk_friction uk_geoms_friction(const uk_model *model, int first, int second) {
-    const int pair = uk_key_map_get(&model->pairs, unordered_key(first, second));
-    if (pair >= 0 && model->description.pairs.items[pair].friction >= 0) {
-        return (uk_friction){.mu = model->description.pairs.items[pair].friction};
-    }
-    const uk_geom_spec *a = &model->description.geoms.items[first];
-    const uk_geom_spec *b = &model->description.geoms.items[second];
-    if (a->priority != b->priority) {
-        const uk_geom_spec *winner = a->priority > b->priority ? a : b;
-        return winner->condim == 1 ? (uk_friction){0}
-                                   : (uk_friction){winner->friction, {winner == a, winner == b}};
-    }
-    if (a->condim == 1 && b->condim == 1) {
-        return (uk_friction){0};
-    }
-    /* Equal coefficients share the derivative, which is right when both change together. */
-    const double share = a->friction == b->friction ? 0.5 : a->friction > b->friction;
-    return (uk_friction){uk_max(a->friction, b->friction), {share, 1 - share}};
-}
-
-enum { SHAPE_COUNT = UK_SHAPE_MESH + 1 };
-
-typedef struct missed_pairs {
-    long count;
-    int example[2];
-} missed_pairs;
-
-static bool is_supported(uk_shape a, uk_shape b) {
-    const uk_shape other = a == UK_SHAPE_PLANE ? b : a;
-    if (a == UK_SHAPE_PLANE || b == UK_SHAPE_PLANE) {
-        return other != UK_SHAPE_ELLIPSOID && other != UK_SHAPE_MESH;
-    }
-    return uk_shape_is_round(a) && uk_shape_is_round(b);
-}
-
-static uk_status warn(uk_description *description, missed_pairs missed, uk_error *error) {
-    static const char *const names[SHAPE_COUNT] = {"sphere", "capsule",   "cylinder", "box",
-                                                   "plane",  "ellipsoid", "mesh"};
-    const uk_geom_spec *a = &description->geoms.items[missed.example[0]];
-    const uk_geom_spec *b = &description->geoms.items[missed.example[1]];
-    char others[64] = "";
-    if (missed.count > 1) {
-        (void)snprintf(others, sizeof others, " (and %ld more such pair%s)", missed.count - 1,
-                       missed.count > 2 ? "s" : "");
-    }
-    uk_error text;
-    uk_error_write(&text, NULL, 0,
-                   "%s-%s contact is not supported: geoms \"%s\" and \"%s\"%s pass through each "
-                   "other",
-                   names[a->shape], names[b->shape], a->name, b->name, others);
-    return uk_description_warn(description, b->line, text.message, error);
-}
-
-uk_status uk_model_warn_of_pairs(uk_model *model, uk_error *error) {
-    const uk_geom_spec *geoms = model->description.geoms.items;
-    const int count = model->description.geoms.count;
-    missed_pairs missed[SHAPE_COUNT * SHAPE_COUNT] = {0};
-    for (int b = 0; b < count; b++) {
-        for (int a = 0; a < count && !uk_shape_is_round(geoms[b].shape); a++) {
-            const bool in_order =
-                geoms[a].shape < geoms[b].shape || (geoms[a].shape == geoms[b].shape && a < b);
-            missed_pairs *kind = &missed[geoms[a].shape * SHAPE_COUNT + geoms[b].shape];
-            if (in_order && !is_supported(geoms[a].shape, geoms[b].shape) &&
-                uk_geoms_may_collide(model, a, b) && kind->count++ == 0) {
-                kind->example[0] = a;
-                kind->example[1] = b;
-            }
-        }
-    }
-    for (int kind = 0; kind < SHAPE_COUNT * SHAPE_COUNT; kind++) {
-        if (missed[kind].count > 0) {
-            UK_TRY(warn(&model->description, missed[kind], error));
-        }
-    }
-    return UK_OK;
+const uk_pair_spec *uk_geoms_pair(const uk_model *model, int first, int second) {
+    const int index = model->description.pairs.count > 0
+                          ? uk_key_map_get(&model->pairs, unordered_key(first, second))
+                          : -1;
+    return index >= 0 ? &model->description.pairs.items[index] : NULL;
 }

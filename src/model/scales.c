@@ -91,9 +91,12 @@ static void measure_scales(uk_model *model, const survey *s) {
     for (int g = 0; g < model->description.geoms.count; g++) {
         const uk_placement place = model->geoms[g];
         if (place.link != UK_WORLD) {
-            const uk_vec3 centre =
-                uk_frame_point(&s->frames.links[place.link], place.pose.position);
-            const double radius = uk_shape_bound(&model->description.geoms.items[g]);
+            const uk_surface *surface = model->surfaces[g];
+            const uk_vec3 middle =
+                uk_pose_apply(place.pose, surface ? surface->centre : (uk_vec3){0});
+            const uk_vec3 centre = uk_frame_point(&s->frames.links[place.link], middle);
+            const double radius =
+                surface ? surface->bound : uk_shape_bound(&model->description.geoms.items[g]);
             scales->geom_mobility[g] = geom_mobility(&s->blocks[place.link], centre, radius);
             scales->length = uk_max(scales->length, uk_vec3_norm(centre) + radius);
         }

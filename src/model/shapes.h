@@ -1,4 +1,4 @@
-/* A shape as a core (a point, segment, box or cylinder) that is grown by a radius. */
+/* A shape other than a mesh, as a core that is grown by a radius. */
 #ifndef UK_MODEL_SHAPES_H
 #define UK_MODEL_SHAPES_H
 
@@ -15,16 +15,17 @@ static inline double uk_shape_radius(const uk_geom_spec *geom) {
     return uk_shape_is_round(geom->shape) ? geom->dimensions[0] : 0;
 }
 
-/* The point of the core at `unit`, whose entries run from -1 to 1 across the core. It is linear in
- * the dimensions. */
-static inline uk_vec3 uk_shape_point(uk_shape shape, const double *dimensions, uk_vec3 unit) {
+/* The half-lengths of a box round the core. They are linear in the dimensions. */
+static inline uk_vec3 uk_shape_scale(uk_shape shape, const double *dimensions) {
     switch (shape) {
     case UK_SHAPE_CAPSULE:
-        return (uk_vec3){0, 0, unit.z * dimensions[1]};
+        return (uk_vec3){0, 0, dimensions[1]};
     case UK_SHAPE_CYLINDER:
-        return (uk_vec3){unit.x * dimensions[0], unit.y * dimensions[0], unit.z * dimensions[1]};
+    case UK_SHAPE_CONE:
+        return (uk_vec3){dimensions[0], dimensions[0], dimensions[1]};
     case UK_SHAPE_BOX:
-        return (uk_vec3){unit.x * dimensions[0], unit.y * dimensions[1], unit.z * dimensions[2]};
+    case UK_SHAPE_ELLIPSOID:
+        return uk_vec3_load(dimensions);
     default:
         return (uk_vec3){0};
     }
@@ -32,9 +33,12 @@ static inline uk_vec3 uk_shape_point(uk_shape shape, const double *dimensions, u
 
 /* The radius of a sphere about the geom's origin that holds it. */
 static inline double uk_shape_bound(const uk_geom_spec *geom) {
-    const uk_vec3 corner = {1, geom->shape == UK_SHAPE_BOX, 1};
-    return uk_vec3_norm(uk_shape_point(geom->shape, geom->dimensions, corner)) +
-           uk_shape_radius(geom);
+    uk_vec3 corner = uk_shape_scale(geom->shape, geom->dimensions);
+    if (geom->shape == UK_SHAPE_ELLIPSOID) {
+        return fmax(corner.x, fmax(corner.y, corner.z));
+    }
+    corner.y = geom->shape == UK_SHAPE_BOX ? corner.y : 0;
+    return uk_vec3_norm(corner) + uk_shape_radius(geom);
 }
 
 #endif

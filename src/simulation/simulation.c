@@ -4,12 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/dynamics/contact.h"
 #include "src/support/error.h"
 
 static const double DEFAULT_TOLERANCE = 1e-6;
-/* A contact is reported when its impulse / mass is at least this part of its slack. */
-static const double FELT = 1e-4;
 
 static uk_status read_options(const uk_simulation_options *given, double *tolerance,
                               uk_error *error) {
@@ -39,11 +36,10 @@ uk_status uk_simulation_create(const uk_model *model, const uk_simulation_option
     }
     created->model = model;
     created->state = calloc((size_t)uk_model_nx(model) + 1, sizeof(double));
-    created->joint_wrenches = calloc((size_t)model->description.joints.count + 1, sizeof(uk_vec6));
-    if (!created->state || !created->joint_wrenches ||
-        !uk_stepper_create(&created->stepper, model, tolerance) ||
+    if (!created->state || !uk_stepper_create(&created->stepper, model, tolerance) ||
         !uk_recording_create(&created->recording, model) ||
-        !UK_RESERVE(created->contacts, created->stepper.constraints.capacity)) {
+        !uk_report_create(&created->report, &created->stepper) ||
+        !uk_report_create(&created->pending, &created->stepper)) {
         uk_simulation_free(created);
         return UK_FAIL_MEMORY(error);
     }
@@ -56,8 +52,8 @@ void uk_simulation_free(uk_simulation *simulation) {
     if (simulation) {
         uk_recording_free(&simulation->recording);
         uk_stepper_free(&simulation->stepper);
-        free(simulation->contacts.items);
-        free(simulation->joint_wrenches);
+        uk_report_free(&simulation->report);
+        uk_report_free(&simulation->pending);
         free(simulation->state);
         free(simulation);
     }
@@ -84,47 +80,18 @@ uk_status uk_simulation_prepare(uk_simulation *simulation, const double *ctrl, d
     return UK_OK;
 }
 
-static void report_contacts(uk_simulation *simulation) {
-    const uk_stepper *stepper = &simulation->stepper;
-    simulation->contacts.count = 0;
-    for (int i = 0; i < stepper->constraints.count; i++) {
-        const uk_constraint *c = &stepper->constraints.items[i];
-        const uk_site *site = &stepper->sites.items[i];
-        if (site->kind == UK_SITE_CONTACT &&
-            (c->point.impulse[0] > FELT * c->mass * c->point.slack[0] ||
-             site->clearance.softness > 0 || site->contact.touch.end.gap < 0)) {
-            simulation->contacts.items[simulation->contacts.count++] =
-                uk_contact_report(stepper, i);
-        }
-    }
-}
-
-/* A joint supplies whatever its subtree lacks. */
-static void report_joints(uk_simulation *simulation) {
-    const uk_stepper *stepper = &simulation->stepper;
-    const double scale = -1 / stepper->h;
-    for (int j = 0; j < simulation->model->description.joints.count; j++) {
-        const uk_joint_address *address = &simulation->model->joints[j];
-        const uk_vec6 wrench = uk_vec6_scale(scale, &stepper->ladder.solver.loads[address->link]);
-        const uk_vec3 anchor = stepper->start.motions[address->last_motion].anchor;
-        simulation->joint_wrenches[j] =
-            uk_spatial(uk_moment_about(&wrench, anchor), uk_linear(&wrench));
-    }
-}
-
 uk_status uk_simulation_step(uk_simulation *simulation, const double *ctrl, double smoothing,
                              uk_step_info *info, uk_error *error) {
     UK_TRY(uk_simulation_prepare(simulation, ctrl, smoothing, info, error));
     uk_stepper *stepper = &simulation->stepper;
     uk_step_info outcome;
-    UK_TRY(uk_step(stepper, NULL, &outcome, error));
-    if (!UK_RESERVE(simulation->contacts, stepper->constraints.count)) {
-        return UK_FAIL_MEMORY(error);
-    }
+    const uk_observer observer = uk_report_begin(&simulation->pending);
+    UK_TRY(uk_step(stepper, &observer, &outcome, error));
     uk_stepper_store(stepper, simulation->state);
     simulation->time += simulation->model->description.options.timestep;
-    report_contacts(simulation);
-    report_joints(simulation);
+    const uk_report previous = simulation->report;
+    simulation->report = simulation->pending;
+    simulation->pending = previous;
     const uk_warm_start outdated = stepper->kept;
     stepper->kept = stepper->fresh;
     stepper->fresh = outdated;
@@ -133,7 +100,7 @@ uk_status uk_simulation_step(uk_simulation *simulation, const double *ctrl, doub
 }
 
 int uk_simulation_contact_count(const uk_simulation *simulation) {
-    return simulation->contacts.count;
+    return simulation->report.contacts.count;
 }
 
 uk_status uk_simulation_contact(const uk_simulation *simulation, int index, uk_contact *contact,
@@ -141,8 +108,8 @@ uk_status uk_simulation_contact(const uk_simulation *simulation, int index, uk_c
     UK_REQUIRE(simulation, error);
     UK_REQUIRE(contact, error);
     UK_TRY(uk_check_sized("uk_contact", contact, error));
-    UK_TRY(uk_check_index("contact", index, simulation->contacts.count, error));
-    uk_write_sized(&simulation->contacts.items[index], sizeof(uk_contact), contact);
+    UK_TRY(uk_check_index("contact", index, simulation->report.contacts.count, error));
+    uk_write_sized(&simulation->report.contacts.items[index].contact, sizeof(uk_contact), contact);
     return UK_OK;
 }
 
@@ -151,7 +118,7 @@ uk_status uk_simulation_joint_wrench(const uk_simulation *simulation, int joint,
     UK_REQUIRE(simulation, error);
     UK_REQUIRE(wrench, error);
     UK_TRY(uk_check_index("joint", joint, simulation->model->description.joints.count, error));
-    uk_vec3_store(uk_linear(&simulation->joint_wrenches[joint]), wrench);
-    uk_vec3_store(uk_angular(&simulation->joint_wrenches[joint]), wrench + 3);
+    uk_vec3_store(uk_linear(&simulation->report.joint_wrenches[joint]), wrench);
+    uk_vec3_store(uk_angular(&simulation->report.joint_wrenches[joint]), wrench + 3);
     return UK_OK;
 }

@@ -3,14 +3,14 @@
 #define UK_SIMULATION_SIMULATION_H
 
 #include "src/gradients/recording.h"
+#include "src/simulation/report.h"
 
 struct uk_simulation {
     const uk_model *model;
     double time;
-    double *state; /* nx */
-    /* Of the last step: */
-    UK_ARRAY(uk_contact) contacts;
-    uk_vec6 *joint_wrenches; /* joints: torque about the anchor, then force. */
+    double *state;     /* nx */
+    uk_report report;  /* Of the last step. */
+    uk_report pending; /* Of the step in hand. */
 
     uk_stepper stepper;
     uk_recording recording;

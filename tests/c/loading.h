@@ -2,6 +2,7 @@
 #ifndef UK_TESTS_LOADING_H
 #define UK_TESTS_LOADING_H
 
+#include "src/model/materials.h"
 #include "src/model/model.h"
 #include "src/model/pairs.h"
 #include "tests/c/support.h"
@@ -104,9 +105,10 @@ static inline bool may_collide(const uk_model *model, const char *first, const c
 
 static inline double friction_between(const uk_model *model, const char *first,
                                       const char *second) {
-    return uk_geoms_friction(model, index_of(model, UK_GEOM, first),
-                             index_of(model, UK_GEOM, second))
-        .mu;
+    const int geoms[2] = {index_of(model, UK_GEOM, first), index_of(model, UK_GEOM, second)};
+    return uk_geoms_condim(model, geoms) == 1
+               ? 0
+               : uk_geoms_coefficient(model, geoms, UK_FIELD_GEOM_FRICTION).value;
 }
 
 /* `names` has each name in order, followed by a space. */

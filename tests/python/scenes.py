@@ -85,10 +85,10 @@ def two_sided_params(model):
     """Those that may move both ways: a coefficient of 0 cannot, nor a free joint's anchor."""
 
     def can_fall(name):
-        value = model.param(name)
         try:
+            value = model.param(name)
             model.replace({name: value - 1e-9 * np.eye(value.size)[0]})
-        except ukemi.ModelError:
+        except (ukemi.ModelError, ukemi.UnknownNameError):
             return False
         return True
 

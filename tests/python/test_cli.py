@@ -187,7 +187,9 @@ def test_check_lists_what_was_loaded():
 
 
 def test_warnings_are_shown(scene):
-    scene.write_text(SCENE.replace('size="0.1"', 'type="ellipsoid" size=".1 .2 .3"'), "utf-8")
+    scene.write_text(
+        SCENE.replace("<worldbody>", '<option wind="1 0 0" density="1.2"/><worldbody>'), "utf-8"
+    )
     warnings = ukemi.load(scene).warnings
     assert warnings
     checked, ran = ukemi_command("check", scene), ukemi_command("run", scene, "--quiet")

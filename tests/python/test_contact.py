@@ -279,14 +279,6 @@ def test_coefficients_combine_as_in_mjcf(floor, body, mu):
     assert sim.qvel[0] == pytest.approx(5 - 0.5 * mu * G, abs=1e-5)
 
 
-def test_pair_that_cannot_collide_gets_a_warning():
-    model = scene(
-        free_body("a", (0, 0, 1), shape_geom("box")) + free_body("b", (0, 0, 2), 'size="0.1"')
-    )
-    (warning,) = model.warnings
-    assert 'sphere-box contact is not supported: geoms "b" and "a"' in warning
-
-
 def test_smoothed_step_has_no_jump_where_a_contact_comes_within_reach():
     model = scene(free_body("ball", (0, 0, 0), 'size="0.1"'), gravity=(0, 0, 0))
     gaps = np.linspace(0.002, 0.012, 501)

@@ -1,0 +1,192 @@
+/* The closest features of two convex solids, where no face holds them. */
+#include "src/collision/meeting.h"
+#include "src/collision/pieces.h"
+
+/* m: edges that cross nearer than this to an end only graze each other. */
+static const double END_CLEARANCE = 2e-6;
+
+static uk_piece piece_of(const uk_meeting *m, int side, const uk_feature *feature, int moment) {
+    uk_piece piece;
+    uk_piece_place(&piece, m->solids[side], feature, &m->places[side][moment]);
+    return piece;
+}
+
+static void emit(const uk_meeting *m, const uk_feature_pair *features) {
+    const double gap = m->separation.gap;
+    uk_search_emit(m->search, &(uk_candidate){.features = *features,
+                                              .position = uk_separation_point(&m->separation, 1),
+                                              .gaps = {gap, gap}});
+}
+
+void uk_find_frozen(uk_meeting *meeting) {
+    uk_feature_pair features = meeting->closest;
+    features.sides[0].hold = features.sides[1].hold = UK_HOLD_FIXED;
+    features.is_anchored = true;
+    features.weight = 0;
+    features.fade = UK_FADE_NEVER;
+    features.site = 1 + (int)meeting->search->query.known->count;
+    /* The plane is to be the one of this moment, so the side that carries it takes it back. */
+    const uk_solid *const *solids = meeting->solids;
+    const int flat = solids[1]->link == UK_WORLD ||
+                     (solids[0]->link != UK_WORLD && solids[1]->geom < solids[0]->geom);
+    const uk_place *places = meeting->places[flat];
+    features.normal = uk_mat3_apply(
+        places[UK_START].rotation,
+        uk_mat3_apply_transposed(places[UK_NOW].rotation, meeting->separation.normal));
+    emit(meeting, &features);
+}
+
+/* As long as the sine between two lines or rims at their closest points. */
+static uk_vec3 crossing_of(const uk_meeting *m, const uk_feature sides[2], int moment) {
+    uk_vec3 tangents[2];
+    for (int side = 0; side < 2; side++) {
+        const int when = sides[side].kind == UK_FEATURE_RIM ? UK_NOW : moment;
+        const uk_piece piece = piece_of(m, side, &sides[side], when);
+        tangents[side] = uk_vec3_normalize(uk_piece_tangent(&piece, sides[side].at));
+    }
+    return uk_vec3_cross(tangents[0], tangents[1]);
+}
+
+static bool is_curve(const uk_feature *feature) {
+    return feature->kind == UK_FEATURE_LINE || feature->kind == UK_FEATURE_RIM;
+}
+
+static bool is_clear_of_ends(const uk_piece *piece, const uk_feature *feature) {
+    return feature->kind != UK_FEATURE_LINE ||
+           uk_min(feature->at.x, 1 - feature->at.x) * uk_vec3_norm(piece->spans[0]) > END_CLEARANCE;
+}
+
+/* The line of a side that lies most nearly across the normal. */
+static bool find_line(const uk_meeting *m, int side, uk_feature *line) {
+    const uk_patch *patch = &m->patches[side];
+    const uk_solid *solid = m->solids[side];
+    if (patch->count < 2 || (patch->count > 2 && uk_solid_has_rims(solid))) {
+        return false;
+    }
+    const uk_vec3 outward = uk_mat3_apply_transposed(
+        m->places[side][UK_NOW].rotation, uk_vec3_scale(uk_outward(side), m->separation.normal));
+    double highest = -INFINITY;
+    for (int i = 0; i < patch->count; i++) {
+        const int ends[2] = {patch->outline[i], patch->outline[(i + 1) % patch->count]};
+        const double height = uk_vec3_dot(
+            outward, uk_vec3_add(uk_solid_corner(solid, ends[0]), uk_solid_corner(solid, ends[1])));
+        if (height > highest) {
+            highest = height;
+            *line = uk_line_feature(solid->geom, ends[0], ends[1], 0);
+        }
+    }
+    return true;
+}
+
+static uk_feature end_of(const uk_meeting *m, int side, int corner) {
+    const uk_solid *solid = m->solids[side];
+    if (!uk_solid_has_rims(solid) || (solid->shape == UK_SHAPE_CONE && corner == UK_CORNER_TOP)) {
+        return uk_point_feature(solid->geom, corner);
+    }
+    const uk_vec3 outward = uk_mat3_apply_transposed(
+        m->places[side][UK_NOW].rotation, uk_vec3_scale(uk_outward(side), m->separation.normal));
+    return uk_rim_feature(solid->geom, corner,
+                          uk_vec3_normalize((uk_vec3){outward.x, outward.y, 0}));
+}
+
+/* Along a line's surface, where it faces the normal. */
+static uk_vec3 surface_point(const uk_meeting *m, int side, const uk_piece *line, double along) {
+    const double squared = line->taper * line->taper;
+    const double below = squared / (uk_vec3_dot(line->spans[0], line->spans[0]) - squared);
+    const double at = along - (1 - along) * below;
+    return uk_vec3_add_scaled(uk_piece_point(line, (uk_vec3){at, 0, 0}),
+                              uk_outward(side) * (line->radius + line->taper * at),
+                              m->separation.normal);
+}
+
+/* Two lines that lie along each other, one of them rounded, rest on the ends of their overlap. */
+static void try_ends(const uk_meeting *m) {
+    uk_feature lines[2];
+    uk_vec3 ends[2][2];
+    uk_vec3 spans[2];
+    double radii = 0;
+    for (int side = 0; side < 2; side++) {
+        if (!find_line(m, side, &lines[side])) {
+            return;
+        }
+        const uk_piece piece = piece_of(m, side, &lines[side], UK_NOW);
+        radii += piece.radius;
+        ends[side][0] = surface_point(m, side, &piece, 0);
+        ends[side][1] = surface_point(m, side, &piece, 1);
+        spans[side] = uk_vec3_sub(ends[side][1], ends[side][0]);
+    }
+    const uk_vec3 direction = uk_vec3_normalize(spans[0]);
+    if (radii == 0 || fabs(uk_vec3_dot(direction, m->separation.normal)) > UK_TILTED_SINE ||
+        uk_vec3_norm(uk_vec3_cross(direction, uk_vec3_normalize(spans[1]))) > UK_TILTED_SINE) {
+        return;
+    }
+    for (int i = 0; i < 4; i++) {
+        const int side = i / 2;
+        const uk_vec3 span = spans[1 - side];
+        const double along = uk_vec3_dot(span, uk_vec3_sub(ends[side][i % 2], ends[1 - side][0])) /
+                             uk_vec3_dot(span, span);
+        if (fabs(along - 0.5) < (side ? 0.5 + 1e-4 : 0.5 - 1e-4)) { /* Level ends count once. */
+            uk_feature_pair features = m->closest;
+            features.sides[side] = end_of(m, side, lines[side].corners[i % 2]);
+            features.sides[1 - side] = lines[1 - side];
+            features.sides[1 - side].at.x = along;
+            features.fade = UK_FADE_NEVER;
+            emit(m, &features);
+        }
+    }
+}
+
+/* A face against a point, a dome or a tilted rim that its polygon missed. */
+static void try_face(uk_meeting *m, int side) {
+    const uk_feature *other = &m->closest.sides[1 - side];
+    if (m->is_grazing && m->separation.gap > -END_CLEARANCE) {
+        return;
+    }
+    if (other->kind == UK_FEATURE_POINT || other->kind == UK_FEATURE_DOME) {
+        emit(m, &m->closest);
+    } else if (m->time > 0 || m->separation.gap < -END_CLEARANCE) {
+        uk_find_frozen(m);
+    }
+}
+
+/* Sharp features that do not cross have no normal of their own once they touch, and could stop what
+ * only slides by. So they count when smoothing feels them from afar, or once they have met. */
+void uk_find_closest(uk_meeting *meeting) {
+    uk_feature_pair features = meeting->closest;
+    const uk_feature *sides = features.sides;
+    const double gap = meeting->separation.gap;
+    if (sides[0].kind == UK_FEATURE_FACE || sides[1].kind == UK_FEATURE_FACE) {
+        try_face(meeting, sides[1].kind == UK_FEATURE_FACE);
+        return;
+    }
+    double roundness = 0;
+    bool crosses = is_curve(&sides[0]) && is_curve(&sides[1]);
+    const uk_vec3 crossing = crosses ? crossing_of(meeting, sides, UK_START) : (uk_vec3){0};
+    const bool can_follow = !crosses || uk_can_slide(crossing, crossing_of(meeting, sides, UK_END));
+    const bool is_parallel = crosses && uk_vec3_norm(crossing) < 10 * UK_NOISE_SINE;
+    for (int side = 0; side < 2; side++) {
+        const uk_piece piece = piece_of(meeting, side, &sides[side], UK_NOW);
+        roundness += piece.kind == UK_FEATURE_DOME ? meeting->solids[side]->inradius : piece.radius;
+        crosses = crosses && !is_parallel && is_clear_of_ends(&piece, &sides[side]);
+    }
+    const bool has_met = meeting->time > 0 || gap < -END_CLEARANCE;
+    const bool is_slow =
+        meeting->travel < 0.75 * (roundness + gap) && roundness + gap > END_CLEARANCE;
+    if (!(has_met || crosses || is_slow || (roundness > 0 && gap < END_CLEARANCE))) {
+        return;
+    }
+    try_ends(meeting);
+    const bool are_lines = sides[0].kind == UK_FEATURE_LINE && sides[1].kind == UK_FEATURE_LINE;
+    if ((is_parallel && are_lines) || (roundness == 0 && !crosses && !is_slow)) {
+        if (has_met && (roundness == 0 || meeting->time == 1)) {
+            uk_find_frozen(meeting);
+        }
+        return;
+    }
+    if (roundness == 0) {
+        features.is_anchored = !crosses || !can_follow;
+    } else if (are_lines && !can_follow) {
+        features.sides[0].hold = UK_HOLD_PINNED;
+    }
+    emit(meeting, &features);
+}

@@ -1,0 +1,56 @@
+#include "src/collision/triangles.h"
+
+/* m: how far outside an edge a point still counts, so that none slips between two triangles. Past a
+ * hollow edge the plane runs on inside the mesh, where nothing may go either. */
+static const double SEAM = 1e-9;
+static const double HOLLOW_SEAM = 1e-5;
+
+static bool is_over(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point) {
+    for (int i = 0; i < 3; i++) {
+        const uk_vec3 from = surface->vertices[triangle->corners[i]].position;
+        const uk_vec3 span =
+            uk_vec3_sub(surface->vertices[triangle->corners[(i + 1) % 3]].position, from);
+        const double depth =
+            uk_vec3_dot(uk_vec3_cross(triangle->normal, span), uk_vec3_sub(point, from));
+        const double seam = surface->edges[triangle->edges[i]].is_ridge ? SEAM : HOLLOW_SEAM;
+        if (depth < 0 && depth * depth > seam * seam * uk_vec3_dot(span, span)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *path,
+                       double nearness) {
+    const uk_surface_triangle *t = &surface->triangles[triangle];
+    const uk_vec3 corner = surface->vertices[t->corners[0]].position;
+    uk_vec3 points[2];
+    double gaps[2];
+    for (int time = 0; time < 2; time++) {
+        points[time] = uk_vec3_add(path->points[time], path->nudge);
+        gaps[time] = uk_vec3_dot(t->normal, uk_vec3_sub(points[time], corner)) - path->radius;
+    }
+    if (gaps[0] + path->radius < -UK_SKIN) {
+        return false;
+    }
+    if (gaps[0] < uk_max(nearness, 0) + 4 * UK_NUDGE && is_over(surface, t, points[0])) {
+        return true;
+    }
+    if (gaps[1] >= 0 || gaps[0] < -UK_SKIN) {
+        return false;
+    }
+    const double time = gaps[0] > 0 ? gaps[0] / (gaps[0] - gaps[1]) : 1;
+    return is_over(surface, t,
+                   uk_vec3_add_scaled(points[0], time, uk_vec3_sub(points[1], points[0])));
+}
+
+bool uk_triangle_buries(const uk_surface *surface, int triangle, uk_vec3 point) {
+    const uk_surface_triangle *t = &surface->triangles[triangle];
+    const uk_vec3 corner = surface->vertices[t->corners[0]].position;
+    if (uk_vec3_dot(t->normal, uk_vec3_sub(point, corner)) > -UK_SKIN / 2 ||
+        !is_over(surface, t, point)) {
+        return false;
+    }
+    const uk_surface_point closest = uk_surface_closest(surface, point);
+    return closest.distance < 0 && surface->triangles[closest.triangle].facet == t->facet;
+}

@@ -1,0 +1,54 @@
+/* Whether a moving point or edge meets a given triangle or ridge of a concave mesh. */
+#ifndef UK_COLLISION_TRIANGLES_H
+#define UK_COLLISION_TRIANGLES_H
+
+#include "src/collision/narrow.h"
+
+/* m: what starts deeper than this behind a triangle may be outside the mesh on its far side. */
+#define UK_SKIN 2e-5
+/* m: corners are taken this far into their own solid, so that they slide over seams. */
+#define UK_NUDGE 2e-7
+
+/* A point of a core in the mesh's frame, at the start and the end. */
+typedef struct uk_path {
+    uk_vec3 points[2];
+    uk_vec3 nudge;
+    double radius;
+} uk_path;
+
+/* Whether the point starts over the triangle and within `nearness`, or comes down onto it. */
+bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *path,
+                       double nearness);
+
+/* Whether the point starts in the mesh, past its skin, and is nearest to this triangle's facet. */
+bool uk_triangle_buries(const uk_surface *surface, int triangle, uk_vec3 point);
+
+/* Whether a unit direction leads away from both of a ridge's triangles, to within a sine. */
+static inline bool uk_ridge_faces(const uk_surface *surface, const uk_surface_edge *edge,
+                                  uk_vec3 outward, double leeway) {
+    const uk_vec3 span = uk_vec3_sub(surface->vertices[edge->vertices[1]].position,
+                                     surface->vertices[edge->vertices[0]].position);
+    const uk_vec3 across = uk_vec3_cross(span, outward);
+    const uk_vec3 left = surface->triangles[edge->triangles[0]].normal;
+    const uk_vec3 right = surface->triangles[edge->triangles[1]].normal;
+    const double most = leeway * uk_vec3_norm(span);
+    return uk_vec3_dot(left, across) < most && -uk_vec3_dot(right, across) < most &&
+           uk_vec3_dot(uk_vec3_add(left, right), outward) > 0;
+}
+
+static inline const uk_surface_facet *uk_facet_of(const uk_surface *surface, int triangle) {
+    return &surface->facets[surface->triangles[triangle].facet];
+}
+
+/* m: how far the relative motion of two solids can take a point off the line between its ends. */
+static inline double uk_path_bulge(const uk_query *query, const uk_solid *a, const uk_solid *b) {
+    double squared_turn = 0;
+    for (int side = 0; side < 2; side++) {
+        const uk_vec3 half =
+            uk_quat_vector(query->frames[1]->links[(side ? b : a)->link].motion.rotation);
+        squared_turn += 4 * uk_vec3_dot(half, half);
+    }
+    return squared_turn * uk_min(a->bound, b->bound) / 4;
+}
+
+#endif

@@ -1,0 +1,203 @@
+#include "src/dynamics/impacts.h"
+
+#include "src/collision/touch_rows.h"
+#include "src/dynamics/constraints.h"
+#include "src/dynamics/contact.h"
+#include "src/model/materials.h"
+
+/* A contact comes to rest once it lands with less than this many steps' worth of falling. */
+static const double LEAST_FALL = 2;
+/* rad: the impulse acts along the normal of the start, which must be near that of the impact. */
+static const double MOST_NORMAL_TURN = 0.01;
+/* A lifted floor lies this many steps' travel down. */
+static const double LIFT = 100;
+
+static uk_coefficient restitution_of(const uk_stepper *stepper, const uk_feature_pair *features) {
+    const int geoms[2] = {features->sides[0].geom, features->sides[1].geom};
+    return uk_geoms_coefficient(stepper->model, geoms, UK_FIELD_GEOM_RESTITUTION);
+}
+
+bool uk_impacts_find(uk_stepper *stepper) {
+    stepper->impacts.count = 0;
+    uk_tree_spread(&stepper->model->tree, stepper->start.axes, stepper->velocity, stepper->twists);
+    for (int i = 0; i < stepper->constraints.count; i++) {
+        const uk_site *site = &stepper->sites.items[i];
+        const uk_constraint *c = &stepper->constraints.items[i];
+        if (site->kind != UK_SITE_CONTACT || !uk_contact_is_loaded(c) || site->clearance.pinched) {
+            continue;
+        }
+        double speed = 0;
+        for (int side = c->nodes[0] == UK_WORLD; side < 2; side++) {
+            speed -= uk_vec6_dot(&c->left[side][0], &stepper->twists[c->nodes[side]]);
+        }
+        const uk_feature_pair *features = &site->contact.touch.features;
+        if (speed > stepper->problem.speed_scale / 2 &&
+            restitution_of(stepper, features).value > 0) {
+            if (!UK_RESERVE(stepper->impacts, stepper->impacts.count + 1)) {
+                return false;
+            }
+            stepper->impacts.items[stepper->impacts.count++] =
+                (uk_impact){.features = *features,
+                            .key = site->key,
+                            .floor = -LIFT * stepper->h * stepper->pace};
+        }
+    }
+    return true;
+}
+
+/* NULL if the contact is immobile. */
+static uk_site *site_of(const uk_stepper *stepper, const uk_impact *impact) {
+    const int index = uk_key_map_get(&stepper->site_index, impact->key);
+    return index >= 0 ? &stepper->sites.items[index] : NULL;
+}
+
+static void attach(uk_stepper *stepper, uk_site *site, int impact) {
+    site->contact.impact = impact;
+    uk_constraint_apply_clearance(stepper, site,
+                                  &stepper->constraints.items[site - stepper->sites.items]);
+}
+
+bool uk_impacts_add(uk_stepper *stepper) {
+    for (int i = 0; i < stepper->impacts.count; i++) {
+        const uk_impact *impact = &stepper->impacts.items[i];
+        if (uk_contact_add(stepper, &impact->features, impact->key) == UK_CONTACT_NO_MEMORY) {
+            return false;
+        }
+        uk_site *site = site_of(stepper, impact);
+        if (site) {
+            attach(stepper, site, i);
+        }
+    }
+    return true;
+}
+
+bool uk_impacts_measure(uk_stepper *stepper, uk_impact_pose pose) {
+    bool turns = false;
+    for (int i = 0; i < stepper->impacts.count; i++) {
+        uk_impact *impact = &stepper->impacts.items[i];
+        uk_site *site = site_of(stepper, impact);
+        if (site) {
+            uk_touch *touch = &site->contact.touch;
+            uk_touch_update(touch, &stepper->end);
+            impact->start_gap = touch->start.gap;
+            impact->gaps[pose] = touch->end.gap;
+            turns = turns || uk_vec3_norm(uk_vec3_sub(touch->end.normal, touch->start.normal)) >
+                                 MOST_NORMAL_TURN;
+        }
+    }
+    return turns;
+}
+
+/* Each quantity with its slopes in the three gaps and the restitution. */
+enum { START, COASTED, LIFTED, RESTITUTION, INPUTS };
+
+typedef struct rebound {
+    bool happens;
+    double floor;
+    double speed;
+    double floor_slopes[INPUTS];
+    double speed_slopes[INPUTS];
+} rebound;
+
+/* A step's velocity is that of its middle. With v and u those of coasting and of the lifted solve,
+ * the gap closes with an acceleration a = (v - u) / h, and is shut at t = gap / -u, at the speed
+ * s = -(v + u) / 2 + a t. In the time r = h - t that is left it opens by e s r - a r^2 / 2, and the
+ * next step must find the velocity e s - a r + a h / 2. */
+static rebound rebound_of(const uk_impact *impact, double e, double h) {
+    const double v = (impact->gaps[UK_COASTED] - impact->start_gap) / h;
+    const double u = (impact->gaps[UK_LIFTED] - impact->start_gap) / h;
+    const double a = (v - u) / h;
+    const bool is_open = impact->start_gap > 0;
+    const double t = is_open ? impact->start_gap / -u : 0;
+    const double s = -(v + u) / 2 + a * t;
+    const double r = h - t;
+    const double rise = e * s * r - a * r * r / 2;
+    rebound result = {.happens = u < 0 && r > 0 && rise > 0 && s > LEAST_FALL * a * h,
+                      .floor = rise + uk_min(0, impact->start_gap),
+                      .speed = e * s - a * r + a * h / 2};
+    for (int k = 0; k < INPUTS; k++) {
+        const double dv = ((k == COASTED) - (k == START)) / h;
+        const double du = ((k == LIFTED) - (k == START)) / h;
+        const double da = (dv - du) / h;
+        const double dt = is_open ? ((k == START) + t * du) / -u : 0;
+        const double des = e * (-(dv + du) / 2 + da * t + a * dt) + (k == RESTITUTION) * s;
+        result.floor_slopes[k] =
+            des * r - (e * s - a * r) * dt - da * r * r / 2 + (!is_open && k == START);
+        result.speed_slopes[k] = des + da * (h / 2 - r) + a * dt;
+    }
+    return result;
+}
+
+static void record_rebound(const uk_stepper *stepper, uk_impact *impact, uk_row start_gap,
+                           uk_partials *partials) {
+    uk_tape *tape = &partials->tape;
+    const uk_coefficient e = restitution_of(stepper, &impact->features);
+    const rebound result = rebound_of(impact, e.value, stepper->h);
+    if (!result.happens) {
+        return;
+    }
+    for (int side = 0; side < 2; side++) {
+        uk_tape_add(
+            tape, e.shares[side],
+            uk_param_row(&partials->params, e.fields[side], impact->features.sides[side].geom, 0));
+    }
+    const uk_row inputs[INPUTS] = {start_gap, impact->gap_rows[UK_COASTED],
+                                   impact->gap_rows[UK_LIFTED], uk_tape_close(tape)};
+    for (int k = 0; k < INPUTS; k++) {
+        uk_tape_add(tape, result.floor_slopes[k], inputs[k]);
+    }
+    impact->floor_row = uk_tape_close(tape);
+    for (int k = 0; k < INPUTS; k++) {
+        uk_tape_add(tape, result.speed_slopes[k] * UK_TAIL * stepper->h / (1 - UK_TAIL), inputs[k]);
+    }
+    impact->tail_row = uk_tape_close(tape);
+}
+
+void uk_impacts_record(uk_stepper *stepper, uk_impact_pose pose, uk_partials *partials) {
+    const uk_touch_inputs inputs = uk_contact_inputs(stepper, partials);
+    for (int i = 0; i < stepper->impacts.count; i++) {
+        uk_impact *impact = &stepper->impacts.items[i];
+        const uk_site *site = site_of(stepper, impact);
+        if (!site) {
+            continue;
+        }
+        uk_touch_rows rows;
+        uk_touch_record_start(&site->contact.touch, &inputs, false, &partials->tape, &rows);
+        impact->gap_rows[pose] =
+            uk_touch_record_end_gap(&site->contact.touch, &inputs, &rows, &partials->tape);
+        if (pose == UK_LIFTED) {
+            record_rebound(stepper, impact, rows.gap, partials);
+        }
+    }
+}
+
+void uk_impacts_rebound(uk_stepper *stepper) {
+    for (int i = 0; i < stepper->impacts.count; i++) {
+        uk_impact *impact = &stepper->impacts.items[i];
+        uk_site *site = site_of(stepper, impact);
+        if (site) {
+            const rebound result =
+                rebound_of(impact, restitution_of(stepper, &impact->features).value, stepper->h);
+            impact->floor = result.floor;
+            impact->speed = result.speed;
+            attach(stepper, site, result.happens ? i : -1);
+        }
+    }
+}
+
+void uk_impacts_begin_tail(uk_stepper *stepper) {
+    int kept = 0;
+    for (int i = 0; i < stepper->impacts.count; i++) {
+        uk_impact impact = stepper->impacts.items[i];
+        const uk_site *site = site_of(stepper, &impact);
+        if (site && site->contact.impact >= 0 && !site->clearance.pinched) {
+            impact.features.normal = site->contact.touch.end.normal;
+            impact.features.overlap = 0;
+            impact.is_from_start = true;
+            impact.floor = impact.speed * stepper->h;
+            impact.floor_row = impact.tail_row;
+            stepper->impacts.items[kept++] = impact;
+        }
+    }
+    stepper->impacts.count = kept;
+}

@@ -1,0 +1,68 @@
+/* What the solver's constraints stand for. */
+#ifndef UK_DYNAMICS_SITES_H
+#define UK_DYNAMICS_SITES_H
+
+#include "src/collision/touch.h"
+#include "src/dynamics/clearance.h"
+
+typedef enum uk_site_kind {
+    UK_SITE_CONTACT,
+    UK_SITE_LIMIT,
+    UK_SITE_DRY_FRICTION,
+    UK_SITE_FORCE_LIMIT,
+    UK_SITE_GRIP /* A further cone of friction of the contact before it. */
+} uk_site_kind;
+
+typedef enum uk_grip_kind {
+    UK_GRIP_SLIDE,
+    UK_GRIP_RISING_DIAGONAL, /* The two halves of a pyramid. */
+    UK_GRIP_FALLING_DIAGONAL,
+    UK_GRIP_SPIN,
+    UK_GRIP_ROLL
+} uk_grip_kind;
+
+/* A cone of friction. */
+typedef struct uk_grip {
+    uk_grip_kind kind;
+    uk_vec3 directions[2]; /* The force, or the torque, per unit of each row's impulse. */
+} uk_grip;
+
+/* See slip.c. */
+typedef struct uk_slip {
+    uk_vec3 markers[2]; /* At the end, each from its own origin. */
+    uk_vec3 levers[2];
+    uk_vec3 mean_turn;
+    uk_vec3 conveyed; /* m: how far the second surface runs against the first, as belts do. */
+    uk_vec3 total;    /* m */
+} uk_slip;
+
+typedef struct uk_contact_site {
+    uk_touch touch;
+    uk_vec3 point;    /* Where the impulse acts. */
+    uk_vec3 frame[3]; /* The normal and two tangents, at the start. */
+    double weight;    /* Its share of the smoothing. */
+    int grip_count;   /* Its own, with or without friction, and those that follow it. */
+    int impact;       /* Its place among the stepper's impacts, or -1. */
+    uk_slip slip;
+} uk_contact_site;
+
+typedef struct uk_site {
+    uk_site_kind kind;
+    uint64_t key;
+    int index;              /* The motion of a limit, the dof of dry friction, or the actuator. */
+    double sign;            /* 1 for a lower bound, -1 for an upper. */
+    double base;            /* The value at u = 0, for a constraint on one coordinate. */
+    uk_clearance clearance; /* Of a contact or a limit. */
+    uk_grip grip;
+    uk_contact_site contact;
+} uk_site;
+
+static inline bool uk_site_has_grip(const uk_site *site) {
+    return site->kind == UK_SITE_CONTACT || site->kind == UK_SITE_GRIP;
+}
+
+static inline bool uk_grip_is_torque(const uk_grip *grip) {
+    return grip->kind >= UK_GRIP_SPIN;
+}
+
+#endif

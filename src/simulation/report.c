@@ -1,0 +1,91 @@
+#include "src/simulation/report.h"
+
+#include <stdlib.h>
+
+#include "src/dynamics/contact.h"
+
+/* A contact is reported when its impulse / mass is at least this part of its slack. */
+static const double FELT = 1e-4;
+
+bool uk_report_create(uk_report *report, const uk_stepper *stepper) {
+    report->joint_wrenches =
+        calloc((size_t)stepper->model->description.joints.count + 1, sizeof(uk_vec6));
+    return report->joint_wrenches && UK_RESERVE(report->contacts, stepper->constraints.capacity) &&
+           uk_key_map_reserve(&report->index, (unsigned)stepper->constraints.capacity);
+}
+
+void uk_report_free(uk_report *report) {
+    free(report->contacts.items);
+    free(report->joint_wrenches);
+    uk_key_map_free(&report->index);
+}
+
+static bool is_felt(const uk_site *site, const uk_constraint *c) {
+    return c->point.impulse[0] > FELT * c->mass * c->point.slack[0] ||
+           site->clearance.softness > 0 || site->contact.touch.end.gap < 0;
+}
+
+static bool index_contacts(uk_report *report) {
+    uk_key_map_clear(&report->index);
+    for (int i = 0; i < report->contacts.count; i++) {
+        if (!uk_key_map_set(&report->index, report->contacts.items[i].key, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A contact that several parts have keeps the place of the last. */
+static void add_contacts(uk_report *report, const uk_stepper *stepper, double rate) {
+    for (int i = 0; i < stepper->constraints.count; i++) {
+        const uk_site *site = &stepper->sites.items[i];
+        if (site->kind != UK_SITE_CONTACT) {
+            continue;
+        }
+        const int known = report->parts > 0 ? uk_key_map_get(&report->index, site->key) : -1;
+        if (known < 0 && !is_felt(site, &stepper->constraints.items[i])) {
+            continue;
+        }
+        uk_reported_contact *entry =
+            &report->contacts.items[known < 0 ? report->contacts.count++ : known];
+        uk_contact contact = uk_contact_report(stepper, i);
+        for (int k = 0; k < 3; k++) {
+            contact.force[k] = rate * contact.force[k] + (known < 0 ? 0 : entry->contact.force[k]);
+            contact.torque[k] =
+                rate * contact.torque[k] + (known < 0 ? 0 : entry->contact.torque[k]);
+        }
+        *entry = (uk_reported_contact){contact, site->key};
+    }
+}
+
+/* A joint supplies whatever its subtree lacks. */
+static void add_joints(uk_report *report, const uk_stepper *stepper, double rate) {
+    for (int j = 0; j < stepper->model->description.joints.count; j++) {
+        const uk_joint_address *address = &stepper->model->joints[j];
+        const uk_vec6 wrench = uk_vec6_scale(-rate, &stepper->ladder.solver.loads[address->link]);
+        const uk_vec3 anchor = stepper->start.motions[address->last_motion].anchor;
+        uk_vec6 sum = uk_spatial(uk_moment_about(&wrench, anchor), uk_linear(&wrench));
+        if (report->parts > 0) {
+            uk_vec6_accumulate(&sum, 1, &report->joint_wrenches[j]);
+        }
+        report->joint_wrenches[j] = sum;
+    }
+}
+
+static uk_factoring add_part(uk_stepper *stepper, void *context) {
+    uk_report *report = context;
+    if (!UK_RESERVE(report->contacts, report->contacts.count + stepper->constraints.count) ||
+        (report->parts > 0 && !index_contacts(report))) {
+        return UK_FACTOR_NO_MEMORY;
+    }
+    const double rate = 1 / stepper->model->description.options.timestep;
+    add_contacts(report, stepper, rate);
+    add_joints(report, stepper, rate);
+    report->parts++;
+    return UK_FACTORED;
+}
+
+uk_observer uk_report_begin(uk_report *report) {
+    report->contacts.count = report->parts = 0;
+    return (uk_observer){.solved = add_part, .context = report};
+}
