@@ -12,6 +12,7 @@ from libc.string cimport memcpy, memset
 from c_api cimport *
 
 import operator
+import os
 from collections.abc import Mapping
 
 import numpy as np
@@ -25,6 +26,7 @@ include "arrays.pxi"
 include "arguments.pxi"
 include "snapshot.pxi"
 include "results.pxi"
+include "mesh.pxi"
 include "model.pxi"
 include "simulation.pxi"
 include "rollout.pxi"

@@ -51,18 +51,67 @@ cdef extern from "ukemi/ukemi.h" nogil:
     uk_status uk_model_param(const uk_model *, const char *name, double *values, uk_error *)
     uk_status uk_model_replace(const uk_model *, const char *const *names, int name_count,
                                const double *values, uk_model **replaced, uk_error *)
+    uk_status uk_model_built_vertices(const uk_model *, int geom, double *vertices, uk_error *)
     uk_status uk_model_integrate(const uk_model *, const double *qpos, const double *dq,
                                  double *result, uk_error *)
     uk_status uk_model_difference(const uk_model *, const double *qpos_from,
                                   const double *qpos_to, double *dq, uk_error *)
 
+    # mesh.h
+    ctypedef struct uk_mesh
+
+    ctypedef struct uk_mesh_options:
+        size_t size
+        const char *name
+        double scale[3]
+
+    ctypedef struct uk_height_field:
+        size_t size
+        const double *heights
+        int rows
+        int columns
+        double half_lengths[2]
+        double bottom
+
+    ctypedef struct uk_distance_grid:
+        size_t size
+        const double *distances
+        int counts[3]
+        double origin[3]
+        double spacing[3]
+
+    uk_status uk_mesh_create(const double *vertices, int vertex_count, const int *triangles,
+                             int triangle_count, const uk_mesh_options *, uk_mesh **, uk_error *)
+    uk_status uk_mesh_load(const char *path, const uk_mesh_options *, uk_mesh **, uk_error *)
+    uk_status uk_mesh_from_heights(const uk_height_field *, const uk_mesh_options *, uk_mesh **,
+                                   uk_error *)
+    uk_status uk_mesh_from_distances(const uk_distance_grid *, const uk_mesh_options *, uk_mesh **,
+                                     uk_error *)
+    void uk_mesh_retain(const uk_mesh *)
+    void uk_mesh_release(const uk_mesh *)
+    const char *uk_mesh_name(const uk_mesh *)
+    int uk_mesh_vertex_count(const uk_mesh *)
+    int uk_mesh_triangle_count(const uk_mesh *)
+    void uk_mesh_vertices(const uk_mesh *, double *vertices)
+    void uk_mesh_triangles(const uk_mesh *, int *triangles)
+    uk_status uk_mesh_check_closed(const uk_mesh *, uk_error *)
+
     # load.h
+    ctypedef struct uk_named_mesh:
+        const char *name
+        const uk_mesh *mesh
+
     ctypedef struct uk_load_options:
         size_t size
         double timestep
         int floating
         int ground
         const char *const *package_paths
+        int concave_meshes
+        int pyramid_cone
+        const uk_named_mesh *meshes
+        void (*on_mesh_read)(void *context, const char *name, const uk_mesh *) noexcept nogil
+        void *context
 
     uk_status uk_model_load_text(const char *text, size_t length, const char *path,
                                  const uk_load_options *, uk_model **, uk_error *)

@@ -98,12 +98,12 @@ cdef class Model:
                 for index in range(uk_model_warning_count(self.handle))]
 
     def param(self, name):
-        """The value of a parameter such as "body.arm.mass", as a 1-D array."""
+        """The value of a parameter such as "body.arm.mass", as a 1-D array; vertices are (n, 3)."""
         cdef uk_error error
         cdef bytes encoded = encode_name(name)
         cdef cnp.ndarray values = new_vector(param_size(self.handle, encoded))
         check(uk_model_param(self.handle, encoded, data(values), &error), &error)
-        return values
+        return values.reshape(-1, 3) if name.endswith(".vertices") else values
 
     def replace(self, values):
         """A new model with these parameter values, given by name."""
@@ -154,7 +154,16 @@ cdef class Model:
         return self
 
     def __reduce__(self):
-        return restore_model, (PICKLE_VERSION, self.source, self.replaced.copy())
+        built = {name: self.built_vertices(name) for name in self.replaced
+                 if name.endswith(".vertices")}
+        return restore_model, (PICKLE_VERSION, self.source, built, self.replaced.copy())
+
+    cdef cnp.ndarray built_vertices(self, name):
+        cdef uk_error error
+        cdef int geom = self.find(UK_GEOM, name.removeprefix("geom.").removesuffix(".vertices"))
+        cdef cnp.ndarray vertices = new_vector(param_size(self.handle, encode_name(name)))
+        check(uk_model_built_vertices(self.handle, geom, data(vertices), &error), &error)
+        return vertices
 
     def __repr__(self):
         return f"<ukemi.Model nq={self.nq} nv={self.nv} nu={self.nu} timestep={self.timestep}>"
@@ -165,7 +174,9 @@ cdef tuple param_entries(name, value, int size):
     label = str(name)
     try:
         array = as_array(label, value)
-        if size != 1 or cnp.PyArray_NDIM(array) != 0:
+        if label.endswith(".vertices") and cnp.PyArray_NDIM(array) != 1:
+            as_matrix(label, array, size // 3, 3)
+        elif size != 1 or cnp.PyArray_NDIM(array) != 0:
             as_vector(label, array, size)
     except (TypeError, ValueError) as error:
         raise ModelError(str(error)) from None
@@ -173,9 +184,11 @@ cdef tuple param_entries(name, value, int size):
 
 
 def parse_model(bytes text not None, bytes path, timestep, bint floating, bint ground,
-                tuple package_paths not None):
+                tuple package_paths not None, bint concave_meshes=False, bint pyramid_cone=False,
+                meshes=None):
     """Reads URDF or MJCF from memory. `path`, which may be None, names it in messages."""
     cdef StringArray folders = StringArray(package_paths)
+    cdef MeshTable table = MeshTable({} if meshes is None else meshes)
     cdef uk_load_options options
     memset(&options, 0, sizeof(options))
     options.size = sizeof(options)
@@ -186,6 +199,11 @@ def parse_model(bytes text not None, bytes path, timestep, bint floating, bint g
     options.floating = floating
     options.ground = ground
     options.package_paths = folders.pointers
+    options.concave_meshes = concave_meshes
+    options.pyramid_cone = pyramid_cone
+    options.meshes = table.entries
+    options.on_mesh_read = remember_mesh
+    options.context = <void *>table
 
     cdef const char *characters = text
     cdef size_t length = len(text)
@@ -200,7 +218,9 @@ def parse_model(bytes text not None, bytes path, timestep, bint floating, bint g
                                     &error)
     check_model(status, &error)
     model.read_sizes()
-    model.source = (text, path, options.timestep or None, floating, ground, package_paths)
+    # With the meshes that were read, so that a pickle needs none of their files.
+    model.source = (text, path, options.timestep or None, floating, ground, package_paths,
+                    concave_meshes, pyramid_cone, table.all_meshes())
     model.replaced = {}
     return model
 
@@ -210,6 +230,8 @@ def restore_model(version, *record):
     if version != PICKLE_VERSION:
         raise ModelError(f"the pickled model has format version {version}; Ukemi {__version__} "
                          f"reads version {PICKLE_VERSION}")
-    source, replaced = record
+    source, *replacements = record
     model = parse_model(*source)
-    return model.replace(replaced) if replaced else model
+    for values in replacements:
+        model = model.replace(values) if values else model
+    return model

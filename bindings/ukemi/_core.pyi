@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from typing import Any, Literal, Self, TypeAlias, final
 
 import numpy as np
@@ -64,6 +65,35 @@ class BodyState:
     def linear_velocity(self) -> _Array: ...
     @property
     def angular_velocity(self) -> _Array: ...
+
+@final
+class Mesh:
+    def __new__(
+        cls,
+        vertices: ArrayLike,
+        triangles: ArrayLike | None = None,
+        *,
+        scale: ArrayLike = 1.0,
+        name: str | None = None,
+    ) -> Self: ...
+    @staticmethod
+    def from_file(path: str | PathLike[str], *, scale: ArrayLike = 1.0) -> Mesh: ...
+    @staticmethod
+    def from_heights(
+        heights: ArrayLike, half_lengths: ArrayLike, bottom: float, *, name: str | None = None
+    ) -> Mesh: ...
+    @staticmethod
+    def from_distances(
+        distances: ArrayLike, origin: ArrayLike, spacing: ArrayLike, *, name: str | None = None
+    ) -> Mesh: ...
+    @property
+    def name(self) -> str | None: ...
+    @property
+    def vertices(self) -> _Array: ...
+    @property
+    def triangles(self) -> NDArray[np.intc]: ...
+    @property
+    def is_closed(self) -> bool: ...
 
 @final
 class Model:
@@ -164,5 +194,9 @@ def parse_model(
     floating: bool,
     ground: bool,
     package_paths: tuple[bytes, ...],
+    concave_meshes: bool = False,
+    pyramid_cone: bool = False,
+    meshes: Mapping[str, Mesh] | None = None,
 ) -> Model: ...
+def restore_mesh(vertices: _Array, triangles: NDArray[np.intc], name: str | None) -> Mesh: ...
 def restore_model(version: int, *record: Any) -> Model: ...

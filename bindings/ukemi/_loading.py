@@ -3,10 +3,10 @@
 import errno
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ukemi._core import Model, parse_model
+from ukemi._core import Mesh, Model, parse_model
 from ukemi._errors import ModelError, ModelNotFoundError
 
 StrPath = str | os.PathLike[str]
@@ -22,15 +22,22 @@ def load(
     floating: bool = False,
     ground: bool = False,
     package_paths: StrPath | Iterable[StrPath] = (),
+    *,
+    meshes: Mapping[str, Mesh] | None = None,
+    concave_meshes: bool = False,
+    pyramid_cone: bool = False,
 ) -> Model:
     """Reads a URDF or MJCF file.
 
     `timestep=None` takes the file's, else 0.01 s. `floating` frees a URDF's root link, `ground`
-    adds a plane at z = 0, and `package_paths` are folders that hold ROS packages.
+    adds a plane at z = 0, and `package_paths` are folders that hold ROS packages. `meshes`
+    stand in for the assets or files of those names. With `concave_meshes`, meshes collide as they
+    are and not as their convex hulls. `pyramid_cone` makes the friction cone a four-sided pyramid.
     """
     # The model keeps these bytes, so that its pickle does not depend on the file.
     text = _read(os.fsdecode(path))
-    return parse_model(text, os.fsencode(path), timestep, floating, ground, _encode(package_paths))
+    options = (timestep, floating, ground, _encode(package_paths), concave_meshes, pyramid_cone)
+    return parse_model(text, os.fsencode(path), *options, meshes)
 
 
 def loads(
@@ -39,6 +46,10 @@ def loads(
     floating: bool = False,
     ground: bool = False,
     package_paths: StrPath | Iterable[StrPath] = (),
+    *,
+    meshes: Mapping[str, Mesh] | None = None,
+    concave_meshes: bool = False,
+    pyramid_cone: bool = False,
 ) -> Model:
     """Reads URDF or MJCF from text, with the options of `load`."""
     if isinstance(xml_text, str):
@@ -48,7 +59,8 @@ def loads(
         raise TypeError(
             f"xml_text must be str or bytes, not {type(xml_text).__name__}; ukemi.load reads files"
         )
-    return parse_model(xml_text, None, timestep, floating, ground, _encode(package_paths))
+    options = (timestep, floating, ground, _encode(package_paths), concave_meshes, pyramid_cone)
+    return parse_model(xml_text, None, *options, meshes)
 
 
 def _read(path: str) -> bytes:

@@ -2,11 +2,18 @@
 #ifndef UKEMI_LOAD_H
 #define UKEMI_LOAD_H
 
+#include "ukemi/mesh.h"
 #include "ukemi/model.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* Stands in for the MJCF asset of that name, or for the file that a model writes that way. */
+typedef struct uk_named_mesh {
+    const char *name;
+    const uk_mesh *mesh;
+} uk_named_mesh;
 
 typedef struct uk_load_options {
     size_t size;
@@ -14,6 +21,13 @@ typedef struct uk_load_options {
     int floating;                     /* Nonzero frees a URDF's root link. */
     int ground;                       /* Nonzero adds a plane at z = 0. */
     const char *const *package_paths; /* Folders that hold ROS packages; ends with NULL. */
+    int concave_meshes; /* Nonzero: meshes collide as they are, not as their convex hulls. */
+    int pyramid_cone;   /* Nonzero: a four-sided pyramid replaces the friction cone. */
+    const uk_named_mesh *meshes; /* Ends with a NULL name. */
+    /* Unless NULL, it is called for each mesh that is read from a file. Given as `meshes`, the same
+     * names and meshes load the model without those files. Retain a mesh to keep it. */
+    void (*on_mesh_read)(void *context, const char *name, const uk_mesh *mesh);
+    void *context;
 } uk_load_options;
 #define UK_LOAD_OPTIONS_INIT {.size = sizeof(uk_load_options)}
 

@@ -114,6 +114,18 @@ uk_status uk_read_list(const uk_reader *reader, const uk_element *element, const
     return UK_OK;
 }
 
+uk_status uk_read_long_list(uk_reader *reader, const uk_element *element, const char *attribute,
+                            uk_number_kind kind, double **values, int *count) {
+    const char *text = uk_element_attribute(element, attribute);
+    *count = text ? uk_word_count(text) : 0;
+    *values = uk_pool_take(&reader->pool, (size_t)*count * sizeof **values);
+    if (!*values) {
+        return UK_FAIL_MEMORY(reader->error);
+    }
+    return uk_read_list(reader, element, attribute, (uk_number_list){kind, 0, *count}, *values,
+                        NULL);
+}
+
 uk_status uk_read_number(const uk_reader *reader, const uk_element *element, const char *attribute,
                          uk_number_kind kind, double *value) {
     return uk_read_list(reader, element, attribute, (uk_number_list){kind, 1, 1}, value, NULL);

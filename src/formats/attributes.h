@@ -22,6 +22,9 @@ typedef struct uk_number_list {
 /* A NULL `attribute` reads the element's text. `count` may be NULL. */
 uk_status uk_read_list(const uk_reader *reader, const uk_element *element, const char *attribute,
                        uk_number_list list, double *values, int *count);
+/* Any number of them, into the reader's pool. Without the attribute, `count` becomes 0. */
+uk_status uk_read_long_list(uk_reader *reader, const uk_element *element, const char *attribute,
+                            uk_number_kind kind, double **values, int *count);
 uk_status uk_read_number(const uk_reader *reader, const uk_element *element, const char *attribute,
                          uk_number_kind kind, double *value);
 /* Exactly `count` finite numbers. */

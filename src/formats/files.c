@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "src/support/error.h"
 
@@ -45,16 +46,6 @@ uk_status uk_read_file(const char *path, uk_file_bytes *bytes, uk_error *error) 
     return status;
 }
 
-uk_status uk_check_readable(const char *path, uk_error *error) {
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        return report_file_error(path, errno, error);
-    }
-    const bool is_empty = fgetc(file) == EOF;
-    const int code = ferror(file) ? errno : 0;
-    (void)fclose(file);
-    if (code != 0) {
-        return report_file_error(path, code, error);
-    }
-    return is_empty ? UK_FAIL_AT(error, UK_BAD_MODEL, path, 0, "the file is empty") : UK_OK;
+bool uk_file_exists(const char *path) {
+    return path && access(path, F_OK) == 0;
 }

@@ -12,7 +12,6 @@ typedef UK_ARRAY(char) uk_file_bytes;
 /* Stops just past the size limit. After a success the caller frees `items`. */
 uk_status uk_read_file(const char *path, uk_file_bytes *bytes, uk_error *error);
 
-/* Refuses a file that cannot be read, or that is empty. */
-uk_status uk_check_readable(const char *path, uk_error *error);
+bool uk_file_exists(const char *path); /* Accepts NULL. */
 
 #endif

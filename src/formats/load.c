@@ -30,7 +30,7 @@ static uk_status build(const uk_reader *reader, uk_model **model) {
     const uk_status status = uk_builder_build(reader->builder, model, error);
     if (status == UK_BAD_MODEL && reader->lacks_mesh_mass && error) {
         const uk_error cause = *error;
-        uk_error_write(error, NULL, 0, "%s (meshes are not read, so mesh geoms give no mass)",
+        uk_error_write(error, NULL, 0, "%s (builtin and plugin meshes give no mass)",
                        cause.message);
         error->line = cause.line;
     }
@@ -73,6 +73,12 @@ static uk_status read_options(const uk_load_options *given, uk_load_options *opt
         return UK_FAIL(error, UK_BAD_ARGUMENT,
                        "timestep is %g; it must be positive, or 0 to take the file's",
                        options->timestep);
+    }
+    for (const uk_named_mesh *entry = options->meshes; entry && entry->name; entry++) {
+        if (!entry->mesh) {
+            return UK_FAIL(error, UK_BAD_ARGUMENT, "the mesh given for \"%s\" is NULL",
+                           entry->name);
+        }
     }
     return UK_OK;
 }

@@ -7,23 +7,27 @@
 #include <string.h>
 #include <strings.h>
 
-#include "src/formats/files.h"
+#include "src/formats/mesh_bytes.h"
 #include "src/geometry/mesh.h"
 #include "src/geometry/weld.h"
 
-/* Assimp reads dozens of other formats, which nothing here is tested on. */
-static const struct {
+typedef struct format {
     const char *suffix;
-    const char *format;
-} formats[] = {
-    {".stl", "STL"}, {".obj", "OBJ"}, {".dae", "COLLADA"}, {".gltf", "glTF"}, {".glb", "glTF"},
+    const char *name;
+    bool (*tidy)(uk_file_bytes *bytes); /* NULL where Assimp opens the file, and those it names. */
+} format;
+
+/* Assimp reads dozens of others, which nothing here is tested on. */
+static const format formats[] = {
+    {"stl", "STL", uk_tidy_stl}, {"obj", "OBJ", uk_tidy_obj}, {"dae", "COLLADA", NULL},
+    {"gltf", "glTF", NULL},      {"glb", "glTF", NULL},
 };
 
-static const char *find_format(const char *path) {
-    const char *suffix = strrchr(path, '.');
-    for (size_t i = 0; suffix && i < sizeof formats / sizeof *formats; i++) {
-        if (strcasecmp(suffix, formats[i].suffix) == 0) {
-            return formats[i].format;
+static const format *find_format(const char *path) {
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < sizeof formats / sizeof *formats; i++) {
+        if (strcasecmp(dot + 1, formats[i].suffix) == 0) {
+            return &formats[i];
         }
     }
     return NULL;
@@ -101,31 +105,50 @@ static bool add_scene(const struct aiScene *scene, uk_soup *soup) {
     return has_memory;
 }
 
-static const struct aiScene *import(const char *path) {
+/* NULL if the file cannot be understood. */
+static const struct aiScene *import(const char *path, const format *kind, uk_file_bytes *bytes) {
+    const unsigned steps = aiProcess_Triangulate | aiProcess_SortByPType;
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, 1);
     /* Otherwise a file without meshes gets a picture of its nodes. */
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
-    const struct aiScene *scene = aiImportFileExWithProperties(
-        path, aiProcess_Triangulate | aiProcess_SortByPType, NULL, properties);
+    const struct aiScene *scene = NULL;
+    if (!kind->tidy) {
+        scene = aiImportFileExWithProperties(path, steps, NULL, properties);
+    } else if (kind->tidy(bytes)) {
+        scene = aiImportFileFromMemoryWithProperties(bytes->items, (unsigned)bytes->count, steps,
+                                                     kind->suffix, properties);
+    }
     aiReleasePropertyStore(properties);
     return scene;
 }
 
-static uk_status read_soup(const char *path, const char *name, uk_soup *soup, uk_error *error) {
-    const char *format = find_format(path);
-    if (!format) {
+static uk_status read_scene(const char *path, const struct aiScene **scene, uk_error *error) {
+    const format *kind = find_format(path);
+    if (!kind) {
         return UK_FAIL_AT(error, UK_BAD_MODEL, path, 0,
                           "the mesh format is unknown; the name must end in .stl, .obj, .dae, "
                           ".gltf or .glb");
     }
-    UK_TRY(uk_check_readable(path, error));
-    const struct aiScene *scene = import(path);
-    if (!scene) {
+    uk_file_bytes bytes;
+    UK_TRY(uk_read_file(path, &bytes, error));
+    const bool is_too_large = bytes.count > UK_MAX_FILE_BYTES;
+    *scene = is_too_large ? NULL : import(path, kind, &bytes);
+    free(bytes.items);
+    if (is_too_large) {
         return UK_FAIL_AT(error, UK_BAD_MODEL, path, 0,
-                          "the file holds no %s mesh; it is empty, cut short or in another format",
-                          format);
+                          "the file is larger than the limit of %d bytes", UK_MAX_FILE_BYTES);
     }
+    return *scene ? UK_OK
+                  : UK_FAIL_AT(error, UK_BAD_MODEL, path, 0,
+                               "the file holds no %s mesh; it is empty, cut short, damaged or in "
+                               "another format",
+                               kind->name);
+}
+
+static uk_status read_soup(const char *path, const char *name, uk_soup *soup, uk_error *error) {
+    const struct aiScene *scene = NULL;
+    UK_TRY(read_scene(path, &scene, error));
     const bool has_memory = add_scene(scene, soup);
     aiReleaseImport(scene);
     if (!has_memory) {

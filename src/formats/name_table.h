@@ -2,13 +2,14 @@
 #ifndef UK_FORMATS_NAME_TABLE_H
 #define UK_FORMATS_NAME_TABLE_H
 
+#include "src/formats/element.h"
 #include "src/formats/pool.h"
 
 typedef struct uk_name {
     const char *text;
-    int line;       /* Where the name was declared. */
-    int duplicates; /* How many other names were derived from it to keep them unique. */
-    void *record;   /* The caller's. */
+    const uk_element *element; /* Where the name was declared, or NULL. */
+    int duplicates;            /* How many other names were derived from it to keep them unique. */
+    void *record;              /* The caller's. */
 } uk_name;
 
 typedef struct uk_name_table {

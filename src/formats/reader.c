@@ -71,6 +71,7 @@ uk_status uk_reader_begin(uk_reader *reader, uk_builder_options options) {
     if (reader->options.timestep > 0) {
         options.timestep = reader->options.timestep;
     }
+    options.pyramid_cone = options.pyramid_cone || reader->options.pyramid_cone;
     return uk_builder_create(&options, &reader->builder, reader->error);
 }
 
@@ -90,13 +91,13 @@ uk_status uk_reader_declare(uk_reader *reader, uk_name_table *names, const uk_el
     const uk_name *taken = uk_name_table_find(names, text);
     if (taken) {
         return UK_REFUSE(reader, element, "the name \"%s\" is already used at line %d", text,
-                         taken->line);
+                         taken->element ? taken->element->line : 0);
     }
     *name = uk_name_table_add(names, &reader->pool, text);
     if (!*name) {
         return UK_FAIL_MEMORY(reader->error);
     }
-    (*name)->line = element->line;
+    (*name)->element = element;
     return UK_OK;
 }
 
@@ -116,5 +117,8 @@ uk_status uk_reader_resolve(const uk_reader *reader, const uk_name_table *names,
 
 void uk_reader_free(uk_reader *reader) {
     uk_builder_free(reader->builder);
+    for (const uk_kept_mesh *kept = reader->meshes; kept; kept = kept->next) {
+        uk_mesh_release(kept->mesh);
+    }
     uk_pool_free(&reader->pool);
 }

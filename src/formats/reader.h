@@ -19,6 +19,11 @@ typedef struct uk_added_geom {
     struct uk_added_geom *next;
 } uk_added_geom;
 
+typedef struct uk_kept_mesh {
+    const uk_mesh *mesh;
+    struct uk_kept_mesh *next;
+} uk_kept_mesh;
+
 typedef struct uk_reader {
     const char *source; /* The file to name in messages, or NULL. */
     uk_load_options options;
@@ -29,7 +34,9 @@ typedef struct uk_reader {
     uk_name_table warnings;
     uk_name_table geom_names;
     uk_added_geom *geoms; /* The last one first. */
-    bool lacks_mesh_mass; /* Some body's mass would have come from a mesh. */
+    uk_kept_mesh *meshes;
+    uk_name_table mesh_files; /* Records are uk_mesh. */
+    bool lacks_mesh_mass;     /* Some body's mass may have been in a mesh that is not honoured. */
 } uk_reader;
 
 /* Sets `pointer` to zeroed memory from the reader's pool, or returns from the calling function. */

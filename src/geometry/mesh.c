@@ -170,7 +170,7 @@ uk_status uk_mesh_move(const uk_mesh *mesh, const double *vertices, uk_mesh **mo
         uk_mesh_release(made);
         return UK_FAIL_MEMORY(error);
     }
-    const uk_mesh *anchor = mesh->anchor ? mesh->anchor : mesh;
+    const uk_mesh *anchor = uk_mesh_anchor(mesh);
     uk_vec3 *points = made->soup.vertices.items;
     double farthest = 0;
     for (int v = 0; v < old->vertices.count; v++) {
@@ -256,6 +256,10 @@ void uk_mesh_release(const uk_mesh *mesh) {
         free(own);
         own = anchor;
     }
+}
+
+const uk_mesh *uk_mesh_anchor(const uk_mesh *mesh) {
+    return mesh->anchor ? mesh->anchor : mesh;
 }
 
 const uk_soup *uk_mesh_soup(const uk_mesh *mesh) {

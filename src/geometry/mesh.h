@@ -36,6 +36,8 @@ uk_status uk_mesh_move(const uk_mesh *mesh, const double *vertices, uk_mesh **mo
 uk_status uk_mesh_surface(const uk_mesh *mesh, bool is_convex, const uk_surface **surface,
                           uk_error *error);
 
+/* After a small move, the mesh whose surfaces give the structure; else the mesh itself. */
+const uk_mesh *uk_mesh_anchor(const uk_mesh *mesh);
 const uk_soup *uk_mesh_soup(const uk_mesh *mesh);
 uk_mesh_inertia uk_mesh_inertia_rule(const uk_mesh *mesh);
 

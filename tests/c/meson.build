@@ -6,6 +6,8 @@ test_names = [
   'inertia',
   'ladder',
   'maximal',
+  'mesh',
+  'mesh_formats',
   'mjcf',
   'newton',
   'params',

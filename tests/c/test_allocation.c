@@ -99,13 +99,45 @@ static void test_load_survives_each_failure(void **state) {
         "<mujoco><default><geom size='1'/></default><worldbody><body><joint name='j'/><geom/>"
         "</body></worldbody><actuator><motor joint='j'/></actuator></mujoco>",
         "<robot name='r'><link name='a'/><link name='b'/><joint name='j' type='fixed'>"
-        "<parent link='a'/><child link='b'/></joint></robot>"};
-    for (int i = 0; i < 2; i++) {
+        "<parent link='a'/><child link='b'/></joint></robot>",
+        "<mujoco><asset><mesh name='flat' vertex='0 0 0 1 0 0 0 1 0' inertia='exact'/>"
+        "<hfield name='h' nrow='2' ncol='3' size='1 1 1 1'/></asset><worldbody>"
+        "<geom type='hfield' hfield='h'/><body><geom name='g' type='mesh' mesh='flat'/>"
+        "<geom type='box' mesh='flat' contype='0' conaffinity='0'/></body></worldbody>"
+        "<custom><numeric name='geom.g.restitution' data='1'/></custom></mujoco>"};
+    for (int i = 0; i < 3; i++) {
         uk_model *model = NULL;
         assert_survives_each_failure(
             uk_model_load_text(texts[i], strlen(texts[i]), NULL, NULL, &model, NULL));
         uk_model_free(model);
     }
+}
+
+static void test_meshes_survive_each_failure(void **state) {
+    (void)state;
+    const double distances[27] = {-1, 1, 1, -1, -1, 1, [13] = -2};
+    const uk_distance_grid grid = {
+        .size = sizeof grid, .distances = distances, .counts = {3, 3, 3}, .spacing = {1, 1, 1}};
+    uk_mesh *mesh = NULL;
+    assert_survives_each_failure(uk_mesh_from_distances(&grid, NULL, &mesh, NULL));
+    uk_builder *builder = new_builder(NULL);
+    uk_geom_spec geom = geom_of("g", UK_WORLD, UK_SHAPE_MESH, 0);
+    geom.mesh = mesh;
+    add_geom(builder, geom);
+    uk_model *model = NULL;
+    uk_model *moved = NULL;
+    const char *name = "geom.g.vertices";
+    double vertices[3 * 200];
+    assert_true(uk_mesh_vertex_count(mesh) <= 200);
+    uk_mesh_vertices(mesh, vertices);
+
+    assert_survives_each_failure(uk_builder_build(builder, &model, NULL));
+    assert_survives_each_failure(uk_model_replace(model, &name, 1, vertices, &moved, NULL));
+
+    uk_model_free(moved);
+    uk_model_free(model);
+    uk_builder_free(builder);
+    uk_mesh_release(mesh);
 }
 
 /* The small pyramid takes the low-rank path, and the large one the sparse. */
@@ -137,6 +169,7 @@ static void test_warmed_up_step_and_gradients_allocate_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_meshes_survive_each_failure),
         cmocka_unit_test(test_load_survives_each_failure),
         cmocka_unit_test(test_warmed_up_step_and_gradients_allocate_nothing),
         cmocka_unit_test(test_failed_calls_leave_the_builder_as_it_was),

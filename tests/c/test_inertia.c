@@ -118,8 +118,30 @@ static void test_massless_parts_combine_to_finite_values(void **state) {
     assert_near(both.tensor.row[2].z, 2, 0);
 }
 
+static void test_a_cone_has_its_mass_a_quarter_of_the_way_up(void **state) {
+    (void)state;
+    const double radius = 0.2;
+    const double height = 0.6;
+    const double mass = 500 * UK_PI * radius * radius * height / 3;
+    const double across = mass * (3 * radius * radius / 20 + 3 * height * height / 80);
+    uk_builder *builder = new_builder(NULL);
+    uk_body_spec body = UK_BODY_SPEC_INIT;
+    body.name = "b";
+    uk_geom_spec cone = geom_of(NULL, add_body(builder, body), UK_SHAPE_CONE, radius);
+    cone.dimensions[1] = height / 2;
+    cone.density = 500;
+    add_geom(builder, cone);
+    uk_model *model = finish(builder);
+    assert_param_near(model, "body.b.mass", &mass, 1, 1e-13);
+    assert_param_near(model, "body.b.com", (double[]){0, 0, -height / 4}, 3, 1e-13);
+    assert_param_near(model, "body.b.inertia",
+                      (double[6]){across, across, 0.3 * mass * radius * radius}, 6, 1e-13);
+    uk_model_free(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_cone_has_its_mass_a_quarter_of_the_way_up),
         cmocka_unit_test(test_solids_have_their_textbook_inertias),
         cmocka_unit_test(test_turned_rod_has_products_of_inertia),
         cmocka_unit_test(test_total_mass_scales_bodies_and_ignores_the_world),

@@ -299,6 +299,7 @@ static void test_unsupported_actuators_keep_their_controls(void **state) {
 #define TENDON(attributes)                                                                         \
     "<tendon><fixed name='t' " attributes "><joint joint='j' coef='1'/></fixed></tendon>"
 #define MESH "<asset><mesh file='missing/part.stl'/></asset>"
+#define BUILTIN "<asset><mesh name='ball' builtin='sphere' params='1'/></asset>"
 
 static void test_what_has_no_physics_gets_no_warning(void **state) {
     (void)state;
@@ -319,8 +320,8 @@ static void test_what_has_no_physics_gets_no_warning(void **state) {
 static void test_physics_that_is_left_out_gets_one_warning(void **state) {
     (void)state;
     const message_case cases[] = {
-        {MJCF("<default>\n<geom condim='6'/></default>\n", BODY(BALL, BALL)),
-         "test.xml:2: geom condim 6 is not honoured"},
+        {MJCF("<default>\n<geom adhesion='6'/></default>\n", BODY(BALL, BALL)),
+         "test.xml:2: geom adhesion \"6\" is not honoured"},
         {MJCF("<option viscosity='0.1'/>"), "viscosity \"0.1\" is not honoured"},
         {MJCF("<option fricmix='min'/>"), "fricmix"},
         {MJCF("<option o_friction='2'><flag override='enable'/></option>"), "o_friction"},
@@ -333,9 +334,8 @@ static void test_physics_that_is_left_out_gets_one_warning(void **state) {
         {MJCF(BODY("<joint springdamper='1 1'/>", BALL)), "springdamper"},
         {MJCF(BODY("<freejoint align='true'/>", BALL)), "alignment"},
         {MJCF(BODY("<geom size='1' shellinertia='true'/>")), "shellinertia"},
-        {MJCF(BODY("<geom size='1' adhesion='2'/>")), "adhesion"},
-        {MJCF(MESH, BODY("<geom type='mesh' mesh='part'/>")), "lacks the mass of its meshes"},
-        {MJCF(MESH, BODY("<geom mesh='part' mass='0'/>")), "fitted to a mesh"},
+        {MJCF(BUILTIN, BODY("<geom type='mesh' mesh='ball'/>")), "is builtin or made by a plugin"},
+        {MJCF("<custom><numeric name='geom.g.restitution' data='1'/></custom>"), "no geom of that"},
         {MJCF(HINGE, "<equality><joint joint1='j'/></equality>"), "equality constraint"},
         {MJCF(HINGE, TENDON("range='0 1'")), "tendon with range"},
         {MJCF("<default><tendon damping='1'/></default>", HINGE, TENDON("")),
@@ -351,8 +351,8 @@ static void test_physics_that_is_left_out_gets_one_warning(void **state) {
               ACTUATORS("<position joint='j'/><velocity joint='j'/>")),
          "actuatorfrcrange"},
         {MJCF(WORLD(FREE_BALL("a", ""), FREE_BALL("b", "")),
-              "<contact><pair geom1='a' geom2='b' friction='.1 2'/></contact>"),
-         "0.1 along one tangent and 2 along the other"},
+              "<contact><pair geom1='a' geom2='b' condim='6' friction='1 1 1 .1 2'/></contact>"),
+         "0.1 about one tangent and 2 about the other"},
     };
     assert_each_warned_once(cases);
 }
@@ -377,8 +377,9 @@ static void test_mistakes_are_refused_by_name(void **state) {
          "body2 \"c\" is unknown"},
         {MJCF(BODY("\n<body name='b'/>")),
          "test.xml:2: body \"b\": the name \"b\" is already used at line 1"},
-        {MJCF(MESH, BODY("<freejoint/><geom type='mesh' mesh='part'/>")),
-         "mesh geoms give no mass"},
+        {MJCF(BUILTIN, BODY("<freejoint/><geom type='mesh' mesh='ball'/>")), "meshes give no mass"},
+        {MJCF(MESH, BODY("<geom type='mesh' mesh='part'/>")), "missing/part.stl: cannot read"},
+        {MJCF(BODY("<geom type='sdf'/>")), "needs the attribute \"mesh\""},
         {MJCF(WORLD("<joint/>")), "cannot belong to the world"},
         {MJCF(BODY("<geom type='box' size='1'/>")),
          "size has 1 value; it needs three half-lengths"},

@@ -161,16 +161,16 @@ static void test_a_mimic_has_no_motor(void **state) {
 
 static void test_shapes_get_half_lengths_and_unique_names(void **state) {
     (void)state;
-    uk_model *model = load(URDF(
-        LINK_WITH("a", SHAPE("<box size='2 4 6'/>"), SHAPE("<cylinder radius='1' length='4'/>"),
-                  SHAPE("<mesh filename='package://missing/a.stl'/>"),
-                  "<collision name='toe'><origin xyz='1 2 3'/><geometry>"
-                  "<drake:capsule radius='1' length='6'/></geometry></collision>"
-                  "<visual><geometry><sphere radius='1'/></geometry></visual>")));
+    uk_model *model = load(
+        URDF(LINK_WITH("a", SHAPE("<box size='2 4 6'/>"),
+                       SHAPE("<cylinder radius='1' length='4'/>"), SHAPE("<sphere radius='1'/>"),
+                       "<collision name='toe'><origin xyz='1 2 3'/><geometry>"
+                       "<drake:capsule radius='1' length='6'/></geometry></collision>"
+                       "<visual><geometry><mesh filename='missing.stl'/></geometry></visual>")));
     assert_names(model, UK_GEOM, "a a_2 a_3 toe ");
     assert_values(geom_named(model, "a")->dimensions, 1, 2, 3);
     assert_values(geom_named(model, "a_2")->dimensions, 1, 2);
-    assert_int_equal(geom_named(model, "a_3")->shape, UK_SHAPE_MESH);
+    assert_int_equal(geom_named(model, "a_3")->shape, UK_SHAPE_SPHERE);
     assert_values(geom_named(model, "toe")->dimensions, 1, 3);
     assert_values(geom_named(model, "toe")->position, 1, 2, 3);
     uk_model_free(model);

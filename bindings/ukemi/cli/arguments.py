@@ -51,7 +51,28 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--floating", action="store_true", help="free a URDF's root link")
     parser.add_argument("--ground", action="store_true", help="add a plane at z = 0")
+    parser.add_argument(
+        "--package-path",
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="a folder that holds ROS packages; may be repeated",
+    )
+    parser.add_argument(
+        "--concave-meshes", action="store_true", help="collide with meshes, not their convex hulls"
+    )
+    parser.add_argument(
+        "--pyramid-cone", action="store_true", help="use a four-sided pyramid as the friction cone"
+    )
 
 
 def load_model(options: argparse.Namespace) -> ukemi.Model:
-    return ukemi.load(options.model, options.timestep, options.floating, options.ground)
+    return ukemi.load(
+        options.model,
+        options.timestep,
+        options.floating,
+        options.ground,
+        options.package_path,
+        concave_meshes=options.concave_meshes,
+        pyramid_cone=options.pyramid_cone,
+    )

@@ -2,18 +2,23 @@
 #include "src/formats/mjcf/internal.h"
 
 /* A pair's friction has defaults of its own: it never comes from the geoms. */
-static uk_status read_pair_friction(uk_mjcf *mjcf, const uk_mjcf_layer *layer, double *sliding) {
-    double friction[5] = {1, 1};
-    int frictionless = 0;
+static uk_status read_pair_friction(uk_mjcf *mjcf, const uk_mjcf_layer *layer, uk_pair_spec *pair) {
+    double friction[5] = {1, 1, UK_MJCF_SPIN_FRICTION, UK_MJCF_ROLL_FRICTION,
+                          UK_MJCF_ROLL_FRICTION};
     UK_TRY(uk_mjcf_partial_list(mjcf, layer, "friction", (uk_number_list){UK_NOT_NEGATIVE, 1, 5},
                                 friction, NULL));
-    UK_TRY(uk_mjcf_read_condim(mjcf, layer, mjcf->settings.enabled.contact, &frictionless));
-    *sliding = frictionless ? 0 : friction[0];
-    if (!frictionless && friction[0] != friction[1]) {
+    UK_TRY(uk_mjcf_read_condim(mjcf, layer, &pair->condim));
+    pair->friction = pair->condim == 1 ? 0 : friction[0];
+    if (pair->condim > 1 && friction[1] != friction[0]) {
+        pair->cross_friction = friction[1];
+    }
+    pair->spin_friction = friction[2];
+    pair->roll_friction = friction[3];
+    if (pair->condim == 6 && friction[3] != friction[4]) {
         return uk_reader_warn(mjcf->reader, uk_mjcf_setter(layer, "friction"),
-                              "friction is %g along one tangent and %g along the other, which is "
-                              "not honoured; the first acts in every direction",
-                              friction[0], friction[1]);
+                              "rolling friction is %g about one tangent and %g about the other, "
+                              "which is not honoured; the first acts about both",
+                              friction[3], friction[4]);
     }
     return UK_OK;
 }
@@ -33,7 +38,8 @@ static uk_status read_pair(uk_mjcf *mjcf, const uk_element *element) {
     }
     uk_mjcf_layer layer;
     UK_TRY(uk_mjcf_apply_defaults(mjcf, element, mjcf->main_class, &layer));
-    UK_TRY(read_pair_friction(mjcf, &layer, &pair.friction));
+    UK_TRY(read_pair_friction(mjcf, &layer, &pair));
+    UK_TRY(uk_mjcf_customize_pair(mjcf, uk_element_attribute(element, "name"), &pair));
     UK_TRY(uk_mjcf_warn_of_attributes(mjcf, &layer));
     return uk_builder_add_pair(reader->builder, &pair, reader->error);
 }

@@ -20,8 +20,8 @@ static const shape_rule shape_rules[] = {
     {UK_SHAPE_ELLIPSOID, 3, "three radii"},
     {UK_SHAPE_PLANE, 0, ""},
     {UK_SHAPE_MESH, 0, ""},
-    {UK_SHAPE_MESH, 0, ""},
-    {UK_SHAPE_MESH, 0, ""},
+    {UK_SHAPE_CONCAVE_MESH, 0, ""},
+    {UK_SHAPE_CONCAVE_MESH, 0, ""},
 };
 
 static bool collides(const uk_mjcf *mjcf, const uk_geom_spec *geom) {
@@ -44,20 +44,19 @@ static uk_status read_size(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, cons
     return UK_OK;
 }
 
-static uk_status read_shape(uk_mjcf *mjcf, const uk_mjcf_layer *layer, uk_geom_spec *geom) {
+static uk_status read_shape(const uk_mjcf *mjcf, uk_mjcf_part *part) {
+    const uk_mjcf_layer *layer = &part->layer;
     int keyword = 0;
     UK_TRY(uk_mjcf_keyword(mjcf, layer, "type", SHAPE_KEYWORDS, &keyword));
     const shape_rule *rule = &shape_rules[keyword];
-    if (rule->size_count == 0 || !uk_mjcf_setter(layer, "mesh")) {
-        geom->shape = rule->shape;
-        return read_size(mjcf, layer, rule, geom);
+    part->geom.shape = rule->shape;
+    part->is_height_field = keyword == uk_word_index(SHAPE_KEYWORDS, "hfield");
+    part->lacks_mesh =
+        rule->shape != UK_SHAPE_PLANE && (rule->size_count == 0 || uk_mjcf_setter(layer, "mesh"));
+    if (part->lacks_mesh && uk_mjcf_setter(layer, "fromto")) {
+        return UK_REFUSE(mjcf->reader, layer->element, "has both a mesh and fromto; give one");
     }
-    geom->shape = UK_SHAPE_MESH;
-    return collides(mjcf, geom)
-               ? uk_reader_warn(mjcf->reader, layer->element,
-                                "is a primitive fitted to a mesh, which is not honoured; give it "
-                                "a size in place of the mesh")
-               : UK_OK;
+    return part->lacks_mesh ? UK_OK : read_size(mjcf, layer, rule, &part->geom);
 }
 
 /* Sets the pose and the length. As in MuJoCo, z points from the second end to the first. */
@@ -106,20 +105,14 @@ static uk_status read_mask(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, cons
     return UK_OK;
 }
 
-uk_status uk_mjcf_read_condim(uk_mjcf *mjcf, const uk_mjcf_layer *layer, bool warn,
-                              int *frictionless) {
+uk_status uk_mjcf_read_condim(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, int *condim) {
     const uk_element *setter = uk_mjcf_setter(layer, "condim");
-    double condim = 3;
-    UK_TRY(uk_read_number(mjcf->reader, setter, "condim", UK_INTEGER, &condim));
-    if (condim != 1 && condim != 3 && condim != 4 && condim != 6) {
-        return UK_REFUSE(mjcf->reader, setter, "condim is %g; it must be 1, 3, 4 or 6", condim);
+    double value = 3;
+    UK_TRY(uk_read_number(mjcf->reader, setter, "condim", UK_INTEGER, &value));
+    if (value != 1 && value != 3 && value != 4 && value != 6) {
+        return UK_REFUSE(mjcf->reader, setter, "condim is %g; it must be 1, 3, 4 or 6", value);
     }
-    *frictionless = condim == 1;
-    if (condim > 3 && warn) {
-        return uk_reader_warn(mjcf->reader, setter,
-                              "condim %g is not honoured; there is sliding friction, but no %s",
-                              condim, condim == 4 ? "torsional" : "torsional or rolling");
-    }
+    *condim = (int)value;
     return UK_OK;
 }
 
@@ -130,13 +123,15 @@ static uk_status read_contact_properties(uk_mjcf *mjcf, const uk_mjcf_layer *lay
     double priority = 0;
     UK_TRY(uk_mjcf_number(mjcf, layer, "priority", UK_INTEGER, &priority));
     geom->priority = (int)fmin(priority, INT32_MAX);
-    double friction[3] = {geom->friction};
+    double friction[3] = {1, UK_MJCF_SPIN_FRICTION, UK_MJCF_ROLL_FRICTION};
     UK_TRY(uk_mjcf_partial_list(mjcf, layer, "friction", (uk_number_list){UK_NOT_NEGATIVE, 1, 3},
                                 friction, NULL));
     geom->friction = friction[0];
-    int frictionless = 0;
-    UK_TRY(uk_mjcf_read_condim(mjcf, layer, collides(mjcf, geom), &frictionless));
-    geom->condim = frictionless ? 1 : 3;
+    geom->spin_friction = friction[1];
+    geom->roll_friction = friction[2];
+    UK_TRY(uk_mjcf_read_condim(mjcf, layer, &geom->condim));
+    UK_TRY(uk_mjcf_partial_list(mjcf, layer, "surfacevel", (uk_number_list){UK_FINITE, 1, 6},
+                                geom->surface_velocity, NULL));
     return collides(mjcf, geom) ? uk_mjcf_warn_of_attributes(mjcf, layer) : UK_OK;
 }
 
@@ -147,6 +142,10 @@ uk_status uk_mjcf_read_geom(uk_mjcf *mjcf, uk_mjcf_part *part, int body) {
     geom->line = part->layer.element->line;
     geom->body = body;
     UK_TRY(read_contact_properties(mjcf, &part->layer, geom));
-    UK_TRY(read_shape(mjcf, &part->layer, geom));
-    return read_placement(mjcf, part);
+    UK_TRY(read_shape(mjcf, part));
+    UK_TRY(read_placement(mjcf, part));
+    if (part->lacks_mesh) {
+        UK_TRY(uk_mjcf_read_geom_mesh(mjcf, part));
+    }
+    return uk_mjcf_customize_geom(mjcf, geom);
 }

@@ -12,6 +12,10 @@
     "general motor position velocity intvelocity damper cylinder muscle adhesion dcmotor pid "     \
     "orientation"
 
+/* m: MJCF's defaults. */
+#define UK_MJCF_SPIN_FRICTION 0.005
+#define UK_MJCF_ROLL_FRICTION 0.0001
+
 /* In the order of the keywords "false true auto". */
 typedef enum uk_mjcf_choice { UK_MJCF_FALSE, UK_MJCF_TRUE, UK_MJCF_AUTO } uk_mjcf_choice;
 
@@ -31,6 +35,11 @@ typedef struct uk_mjcf_settings {
     bool balance_inertia;
     bool auto_limits;
     bool align_free;
+    const char *mesh_folder; /* Or NULL, as may be the next. */
+    const char *asset_folder;
+    bool strip_path;
+    bool fit_box;
+    bool exact_mesh_inertia;
     unsigned disabled_actuator_groups; /* A bit for each. */
     uk_mjcf_features enabled;
 } uk_mjcf_settings;
@@ -48,6 +57,8 @@ typedef struct uk_mjcf_part {
     uk_mjcf_layer layer;
     uk_pose frame;
     uk_geom_spec geom; /* Of a geom, once it is read. */
+    bool is_height_field;
+    bool lacks_mesh; /* The geom names a mesh or height field that it has not got. */
     struct uk_mjcf_part *next;
 } uk_mjcf_part;
 
@@ -69,7 +80,8 @@ typedef struct uk_mjcf {
     uk_name_table bodies;  /* Records are the bodies' numbers, as int. */
     uk_name_table
         joints; /* Records are uk_mjcf_joint; those of the reader's geoms, uk_added_geom. */
-    uk_name_table sites, tendons, actuators, meshes, height_fields;
+    uk_name_table sites, tendons, actuators, pairs, meshes, height_fields;
+    uk_name_table custom;
 } uk_mjcf;
 
 /* schema.c: refuses elements and attributes that MJCF lacks, or that cannot be skipped. */
@@ -119,13 +131,35 @@ uk_status uk_mjcf_add_joint(uk_mjcf *mjcf, const uk_mjcf_part *part, int body);
 
 /* geoms.c: reading leaves mass and density at 0. */
 uk_status uk_mjcf_read_geom(uk_mjcf *mjcf, uk_mjcf_part *part, int body);
-/* Of a geom or a pair. With `warn`, friction beyond sliding gets a warning. */
-uk_status uk_mjcf_read_condim(uk_mjcf *mjcf, const uk_mjcf_layer *layer, bool warn,
-                              int *frictionless);
+/* Of a geom or a pair. */
+uk_status uk_mjcf_read_condim(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, int *condim);
+
+/* geom_meshes.c: for a geom that `lacks_mesh`. Reading requires the mesh if the geom collides. */
+uk_status uk_mjcf_read_geom_mesh(uk_mjcf *mjcf, uk_mjcf_part *part);
+uk_status uk_mjcf_require_mesh(uk_mjcf *mjcf, uk_mjcf_part *part);
+
+/* assets.c: `mesh` becomes NULL for one that MuJoCo would generate. */
+uk_status uk_mjcf_find_mesh(uk_mjcf *mjcf, uk_name *asset, bool is_concave, const uk_mesh **mesh);
+uk_status uk_mjcf_asset_path(uk_mjcf *mjcf, const char *file, const char **path);
+
+/* height_fields.c */
+uk_status uk_mjcf_find_height_field(uk_mjcf *mjcf, uk_name *asset, const uk_mesh **mesh);
+
+/* fit.c: sizes a primitive, and moves it from its place to the mesh's middle. */
+uk_status uk_mjcf_fit_to_mesh(uk_mjcf *mjcf, uk_mjcf_part *part, const uk_mesh *mesh);
+
+/* custom.c: every child of the section is declared before a geom or pair takes its entries. */
+uk_status uk_mjcf_read_custom_options(const uk_reader *reader, uk_builder_options *options);
+uk_status uk_mjcf_declare_custom(uk_mjcf *mjcf, const uk_element *element);
+uk_status uk_mjcf_customize_geom(uk_mjcf *mjcf, uk_geom_spec *geom);
+uk_status uk_mjcf_customize_pair(uk_mjcf *mjcf, const char *name, uk_pair_spec *pair);
 
 /* mass.c: puts the body's mass in its own spec or in those of its geoms. */
 uk_status uk_mjcf_read_mass(uk_mjcf *mjcf, const uk_element *element, uk_mjcf_part *parts,
                             uk_body_spec *body);
+/* Sets the body's mass, com and inertia to the sum of the geoms', and clears theirs. */
+uk_status uk_mjcf_move_geom_mass_to_body(const uk_reader *reader, uk_mjcf_part *parts,
+                                         uk_body_spec *body);
 
 /* contacts.c and actuators.c: each reads one child of its section. */
 uk_status uk_mjcf_read_contact(uk_mjcf *mjcf, const uk_element *element);

@@ -6,8 +6,7 @@ static const double default_density = 1000; /* kg/m^3 */
 
 typedef struct mass_sources {
     const uk_mjcf_part *inertial; /* Or NULL. */
-    bool primitives;              /* Some primitive geom has mass that counts. */
-    bool meshes;                  /* Likewise a mesh, whose volume is unknown. */
+    bool geoms;                   /* Some geom has mass that counts. */
 } mass_sources;
 
 static uk_status read_inertia(const uk_mjcf *mjcf, const uk_element *element, double *tensor) {
@@ -69,11 +68,10 @@ static uk_status read_geom_mass(uk_mjcf *mjcf, uk_mjcf_part *part, bool wanted,
         part->geom.shape == UK_SHAPE_PLANE) {
         return UK_OK;
     }
-    if (part->geom.shape == UK_SHAPE_MESH) {
-        sources->meshes = true;
-        return UK_OK;
+    if (part->lacks_mesh) {
+        return uk_mjcf_require_mesh(mjcf, part); /* To say why. */
     }
-    sources->primitives = true;
+    sources->geoms = true;
     part->geom.mass = mass;
     part->geom.density = density;
     return warn_of_shell(mjcf, &part->layer);
@@ -122,9 +120,9 @@ static uk_status read_lone_body(const uk_model *model, uk_body_spec *body, uk_er
     return uk_model_param(model, "body.lone.inertia", body->inertia, error);
 }
 
-/* The compiler's bounds apply to the sum of the geoms, which the builder knows how to form. */
-static uk_status move_geom_mass_to_body(const uk_reader *reader, uk_mjcf_part *parts,
-                                        uk_body_spec *body) {
+/* The builder knows how to form the sum. */
+uk_status uk_mjcf_move_geom_mass_to_body(const uk_reader *reader, uk_mjcf_part *parts,
+                                         uk_body_spec *body) {
     uk_builder_options options = UK_BUILDER_OPTIONS_INIT;
     options.source = reader->source;
     uk_builder *builder = NULL;
@@ -168,21 +166,15 @@ uk_status uk_mjcf_read_mass(uk_mjcf *mjcf, const uk_element *element, uk_mjcf_pa
                             uk_body_spec *body) {
     mass_sources sources = {0};
     UK_TRY(find_sources(mjcf, parts, &sources));
-    if (sources.meshes) {
-        mjcf->reader->lacks_mesh_mass = true;
-        UK_TRY(uk_reader_warn(mjcf->reader, element,
-                              "lacks the mass of its meshes, which are not read; give it an "
-                              "<inertial>"));
-    }
     if (sources.inertial) {
         uk_body_spec overridden = *body;
-        UK_TRY(read_inertial(mjcf, sources.inertial, sources.primitives ? &overridden : body));
+        UK_TRY(read_inertial(mjcf, sources.inertial, sources.geoms ? &overridden : body));
     }
-    if (!sources.primitives) {
+    if (!sources.geoms) {
         return correct(mjcf, sources.inertial ? sources.inertial->layer.element : element, body);
     }
     if (mjcf->settings.least_mass > 0 || mjcf->settings.least_inertia > 0) {
-        UK_TRY(move_geom_mass_to_body(mjcf->reader, parts, body));
+        UK_TRY(uk_mjcf_move_geom_mass_to_body(mjcf->reader, parts, body));
         return correct(mjcf, element, body);
     }
     return UK_OK;

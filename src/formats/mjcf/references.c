@@ -1,5 +1,6 @@
 /* Names, and the attributes that refer to them, in whatever order the file has them. */
 #include "src/formats/mjcf/internal.h"
+#include "src/formats/paths.h"
 
 typedef struct name_space {
     const char *kind;
@@ -16,9 +17,7 @@ static uk_status find_name(uk_reader *reader, const uk_element *element, const c
     if (*name || !stem) {
         return UK_OK;
     }
-    for (const char *separator = NULL; (separator = strpbrk(stem, "/\\")) != NULL;) {
-        stem = separator + 1;
-    }
+    stem = uk_base_name(stem);
     const char *dot = strrchr(stem, '.');
     *name = uk_pool_copy(&reader->pool, stem, dot ? (size_t)(dot - stem) : strlen(stem));
     return *name ? UK_OK : UK_FAIL_MEMORY(reader->error);
@@ -46,9 +45,23 @@ static uk_status check_references(const uk_reader *reader, const name_space *spa
     return UK_OK;
 }
 
+/* The caller's meshes need no element. */
+static uk_status declare_given(uk_reader *reader, uk_name_table *names) {
+    for (const uk_named_mesh *given = reader->options.meshes; given && given->name; given++) {
+        if (!uk_name_table_find(names, given->name) &&
+            !uk_name_table_add(names, &reader->pool, given->name)) {
+            return UK_FAIL_MEMORY(reader->error);
+        }
+    }
+    return UK_OK;
+}
+
 static uk_status check_name_space(uk_reader *reader, const name_space *space) {
     UK_FOR_DESCENDANTS(element, reader->root) {
         UK_TRY(declare(reader, space, element));
+    }
+    if (uk_has_word(space->parents, "asset")) {
+        UK_TRY(declare_given(reader, space->names));
     }
     /* In other sections these attributes are colours, flags, or defaults that may go unused. */
     UK_FOR_CHILDREN(section, reader->root, "worldbody contact equality tendon actuator sensor") {
@@ -70,6 +83,7 @@ uk_status uk_mjcf_declare_names(uk_mjcf *mjcf) {
          "site site1 site2 refsite sidesite cranksite slidersite"},
         {"tendon", &mjcf->tendons, "tendon", NULL, "tendon tendon1 tendon2"},
         {"actuator", &mjcf->actuators, "actuator", NULL, "actuator"},
+        {"pair", &mjcf->pairs, "contact", "pair", ""},
         {"mesh", &mjcf->meshes, "asset", "mesh", "mesh"},
         {"hfield", &mjcf->height_fields, "asset", "hfield", "hfield"},
     };

@@ -81,7 +81,11 @@ static const schema_rule rules[] = {
     {"tendon", "fixed spatial", "name class " TENDON_ATTRIBUTES},
     {"fixed", "joint", "joint coef"},
     {"spatial", "site geom pulley", NULL},
-    {"asset", "mesh hfield skin texture material model", NULL},
+    {"asset", "mesh",
+     "name class file content_type vertex face scale refpos refquat inertia maxhullvert builtin "
+     "params normal texcoord facenormal facetexcoord smoothnormal material"},
+    {"asset", "hfield", "name file content_type size nrow ncol elevation"},
+    {"asset", "skin texture material model", NULL},
     {"visual", "global quality headlight map scale rgba", NULL},
     {"custom", "numeric text tuple", NULL},
     {"keyframe", "key", NULL},

@@ -28,6 +28,17 @@ static uk_status read_mass_settings(const uk_reader *reader, const uk_element *c
     return uk_read_flag(reader, compiler, "balanceinertia", &settings->balance_inertia);
 }
 
+static uk_status read_mesh_settings(const uk_reader *reader, const uk_element *compiler,
+                                    uk_mjcf_settings *settings) {
+    const char *meshes = uk_element_attribute(compiler, "meshdir");
+    const char *assets = uk_element_attribute(compiler, "assetdir");
+    settings->mesh_folder = meshes ? meshes : settings->mesh_folder;
+    settings->asset_folder = assets ? assets : settings->asset_folder;
+    UK_TRY(uk_read_flag(reader, compiler, "strippath", &settings->strip_path));
+    UK_TRY(uk_read_flag(reader, compiler, "fitaabb", &settings->fit_box));
+    return uk_read_flag(reader, compiler, "exactmeshinertia", &settings->exact_mesh_inertia);
+}
+
 static uk_status read_compiler(const uk_reader *reader, const uk_element *compiler,
                                uk_mjcf_settings *settings, uk_builder_options *options) {
     int global = 0;
@@ -39,6 +50,7 @@ static uk_status read_compiler(const uk_reader *reader, const uk_element *compil
     }
     UK_TRY(read_angle_settings(reader, compiler, settings));
     UK_TRY(read_mass_settings(reader, compiler, settings));
+    UK_TRY(read_mesh_settings(reader, compiler, settings));
     UK_TRY(uk_read_number(reader, compiler, "settotalmass", UK_FINITE, &options->total_mass));
     options->total_mass = fmax(options->total_mass, 0); /* MJCF's "none" is -1. */
     UK_TRY(uk_read_flag(reader, compiler, "alignfree", &settings->align_free));
@@ -135,6 +147,7 @@ uk_status uk_mjcf_read_settings(uk_mjcf *mjcf) {
     }
     options.no_contact = !settings->enabled.contact;
     options.parents_collide = !settings->enabled.filter_parent;
+    UK_TRY(uk_mjcf_read_custom_options(reader, &options));
     UK_TRY(uk_reader_begin(reader, options));
     UK_FOR_CHILDREN(option, reader->root, "option") {
         UK_TRY(warn_of_option(mjcf, option));

@@ -20,7 +20,6 @@ static const unsupported_attribute unsupported_attributes[] = {
     {"joint", "springdamper", "", "give stiffness and damping"},
     {"joint", "springyield", "", "the spring never yields"},
     {"geom pair", "adhesion", "", "contacts only push"},
-    {"geom", "surfacevel", "", "the surface moves with its body"},
     {HONOURED_ACTUATORS, "armature", "", "give it to the joint, times the gear squared"},
     {HONOURED_ACTUATORS, "damping", "", "give it to the joint, times the gear squared"},
     {HONOURED_ACTUATORS, "delay", "", "the control acts at once"},

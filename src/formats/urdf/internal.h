@@ -60,6 +60,9 @@ uk_status uk_urdf_read_origin(const uk_reader *reader, const uk_element *element
 /* links.c */
 uk_status uk_urdf_add_link(uk_urdf *urdf, const uk_urdf_link *link);
 
+/* meshes.c: sets `mesh`, and may make the shape concave. */
+uk_status uk_urdf_read_mesh(uk_reader *reader, const uk_element *element, uk_geom_spec *geom);
+
 /* joints.c: adds the joints and their motors. */
 uk_status uk_urdf_add_joints(uk_urdf *urdf);
 

@@ -63,6 +63,9 @@ static uk_status read_collision(uk_reader *reader, const uk_urdf_link *link,
         if (uk_element_is(shape, shape_rules[i].tags)) {
             uk_geom_spec geom = UK_GEOM_SPEC_INIT;
             UK_TRY(read_dimensions(reader, shape, &shape_rules[i], &geom));
+            if (geom.shape == UK_SHAPE_MESH) {
+                UK_TRY(uk_urdf_read_mesh(reader, shape, &geom));
+            }
             return add_geom(reader, link, collision, &geom);
         }
     }

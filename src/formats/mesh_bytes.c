@@ -1,0 +1,56 @@
+#include "src/formats/mesh_bytes.h"
+
+#include <stdint.h>
+#include <string.h>
+
+/* Drops a byte order mark, indentation and blank lines, and makes each line end a line feed. */
+static void tidy_lines(uk_file_bytes *bytes) {
+    char *text = bytes->items;
+    const bool has_mark = bytes->count >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0;
+    int kept = 0;
+    for (int i = has_mark ? 3 : 0; i < bytes->count; i++) {
+        if (text[i] == '\r') {
+            text[i] = '\n';
+        }
+        const bool is_space = text[i] == ' ' || text[i] == '\t' || text[i] == '\n';
+        if (!is_space || (kept > 0 && text[kept - 1] != '\n')) {
+            text[kept++] = text[i];
+        }
+    }
+    bytes->count = kept;
+}
+
+static bool last_line_starts_with(const uk_file_bytes *bytes, const char *word) {
+    int start = bytes->count - 1;
+    while (start > 0 && bytes->items[start - 1] != '\n') {
+        start--;
+    }
+    return start >= 0 && (size_t)(bytes->count - start) >= strlen(word) &&
+           memcmp(bytes->items + start, word, strlen(word)) == 0;
+}
+
+/* Text cannot pass for binary: four of its letters are a count beyond the limit on a file's size.
+ */
+bool uk_tidy_stl(uk_file_bytes *bytes) {
+    enum { HEADER_BYTES = 80, TRIANGLE_BYTES = 50 };
+    uint32_t triangle_count = 0;
+    if ((size_t)bytes->count >= HEADER_BYTES + sizeof triangle_count) {
+        memcpy(&triangle_count, bytes->items + HEADER_BYTES, sizeof triangle_count);
+    }
+    const uint64_t binary_size =
+        HEADER_BYTES + sizeof triangle_count + (uint64_t)triangle_count * TRIANGLE_BYTES;
+    if (binary_size <= (uint64_t)bytes->count) {
+        bytes->count = (int)binary_size;
+        return true;
+    }
+    tidy_lines(bytes);
+    for (char *letter = bytes->items; letter < bytes->items + bytes->count; letter++) {
+        *letter = (char)(*letter >= 'A' && *letter <= 'Z' ? *letter - 'A' + 'a' : *letter);
+    }
+    return last_line_starts_with(bytes, "end") && !last_line_starts_with(bytes, "endloop");
+}
+
+bool uk_tidy_obj(uk_file_bytes *bytes) {
+    tidy_lines(bytes);
+    return bytes->count > 0;
+}

@@ -1,0 +1,19 @@
+/* Finds the files that a model names. Paths live in the reader's pool. */
+#ifndef UK_FORMATS_PATHS_H
+#define UK_FORMATS_PATHS_H
+
+#include "src/formats/reader.h"
+
+/* What follows the last slash or backslash. */
+const char *uk_base_name(const char *path);
+
+/* `name` under `folder` under the model's own folder, unless one of the two is absolute. `folder`
+ * may be NULL. Backslashes count as slashes. */
+uk_status uk_path_from_model(uk_reader *reader, const char *folder, const char *name,
+                             const char **path);
+
+/* A URDF's package://, model://, file:// or plain name. `path` becomes NULL if the name needs a
+ * search and that finds nothing. */
+uk_status uk_path_from_uri(uk_reader *reader, const char *uri, const char **path);
+
+#endif
