@@ -61,10 +61,11 @@ static uk_status thicken_if_flat(hull_builder *b, uk_error *error) {
     return UK_OK;
 }
 
-/* Without `has_outlines`, a facet takes all that lies in its plane, whatever its shape. */
+/* Without `has_outlines`, a facet takes all that lies in its plane, whatever its shape. Merging is
+ * the fallback, as it takes minutes on a face with thousands of corners. */
 static uk_status wrap(hull_builder *b, bool has_outlines, uk_surface **surface, uk_error *error) {
     uk_status status = UK_BAD_MODEL;
-    for (int joggle = 0; joggle < 2 && status == UK_BAD_MODEL; joggle++) {
+    for (int joggle = 1; joggle >= 0 && status == UK_BAD_MODEL; joggle--) {
         status = uk_qhull(&b->soup, b->left_out, b->vertex_limit, joggle, error);
         if (status == UK_OK) {
             status = uk_surface_assemble(&b->soup, b->flatness, has_outlines, surface, error);
