@@ -138,6 +138,7 @@ cdef extern from "ukemi/ukemi.h" nogil:
         double normal[3]
         double distance
         double force[3]
+        double torque[3]
 
     enum:
         UK_BODY_STATE_SIZE
@@ -170,6 +171,20 @@ cdef extern from "ukemi/ukemi.h" nogil:
                                 const char *const *params, int param_count,
                                 const double *cotangent, double *d_state, double *d_ctrl,
                                 double *d_params, uk_step_info *, uk_error *)
+
+    # distance.h
+    ctypedef struct uk_distance:
+        size_t size
+        double distance
+        double points[2][3]
+        double normal[3]
+
+    enum:
+        UK_DISTANCE_ROWS
+
+    uk_status uk_simulation_distance(uk_simulation *, int geom, int other_geom,
+                                     const char *const *params, int param_count, uk_distance *,
+                                     double *d_qpos, double *d_params, uk_error *)
 
     # rollout.h
     ctypedef struct uk_rollout_options:

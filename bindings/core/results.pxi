@@ -68,9 +68,10 @@ cdef class Contact:
     cdef readonly cnp.ndarray normal
     cdef readonly double distance
     cdef readonly cnp.ndarray force
+    cdef readonly cnp.ndarray torque
 
     def __repr__(self):
-        return describe(self, ("geoms", "position", "normal", "distance", "force"))
+        return describe(self, ("geoms", "position", "normal", "distance", "force", "torque"))
 
 
 cdef Contact new_contact(const uk_model *model, const uk_contact *contact):
@@ -81,7 +82,27 @@ cdef Contact new_contact(const uk_model *model, const uk_contact *contact):
     result.normal = copy_vector(contact.normal, 3)
     result.distance = contact.distance
     result.force = copy_vector(contact.force, 3)
+    result.torque = copy_vector(contact.torque, 3)
     return result
+
+
+@cython.final
+@cython.no_gc
+@cython.auto_pickle(True)
+cdef class Distance:
+    """The signed distance between two geoms, their closest points and the normal, in the world.
+
+    The Jacobians' ten rows are the distance, the first point, the second, and the normal.
+    """
+
+    cdef readonly double distance
+    cdef readonly cnp.ndarray points
+    cdef readonly cnp.ndarray normal
+    cdef readonly cnp.ndarray d_qpos
+    cdef readonly cnp.ndarray d_params
+
+    def __repr__(self):
+        return describe(self, ("distance", "points", "normal", "d_qpos", "d_params"))
 
 
 @cython.final

@@ -120,6 +120,25 @@ cdef class Simulation:
         result.info = new_step_info(&info)
         return result
 
+    def distance(self, geom, other_geom, params=()):
+        """How far apart two geoms are now, with derivatives in the tangent to qpos and `params`."""
+        cdef int first = self.model.find(UK_GEOM, geom)
+        cdef int second = self.model.find(UK_GEOM, other_geom)
+        cdef ParamSelection selection = self.select(params)
+        cdef Distance result = Distance.__new__(Distance)
+        result.d_qpos = new_matrix(UK_DISTANCE_ROWS, self.model.nv)
+        result.d_params = new_matrix(UK_DISTANCE_ROWS, selection.entries)
+        cdef uk_error error
+        cdef uk_distance found
+        found.size = sizeof(found)
+        check(uk_simulation_distance(self.idle_handle(), first, second, selection.names.pointers,
+                                     selection.names.count, &found, data(result.d_qpos),
+                                     data(result.d_params), &error), &error)
+        result.distance = found.distance
+        result.points = copy_vector(&found.points[0][0], 6).reshape(2, 3)
+        result.normal = copy_vector(found.normal, 3)
+        return result
+
     cdef cnp.ndarray read_state(self, str attribute, int start, int length):
         cdef cnp.ndarray state = new_vector(self.model.nx)
         uk_simulation_state(self.idle_handle(), data(state))

@@ -3,6 +3,7 @@
 from ukemi._core import (
     BodyState,
     Contact,
+    Distance,
     Gradients,
     Jacobians,
     Mesh,
@@ -18,6 +19,7 @@ from ukemi._loading import load, loads
 __all__ = [
     "BodyState",
     "Contact",
+    "Distance",
     "Gradients",
     "Jacobians",
     "Mesh",

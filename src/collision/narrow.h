@@ -30,6 +30,14 @@ void uk_find_between_convex(uk_search *search, const uk_solid *first, const uk_s
 void uk_find_on_concave(uk_search *search, const uk_solid *mesh, const uk_solid *other);
 void uk_find_between_meshes(uk_search *search, const uk_solid *first, const uk_solid *other);
 
+static inline void uk_find_with_concave(uk_search *search, const uk_solid *a, const uk_solid *b) {
+    if (a->surface && b->surface) {
+        uk_find_between_meshes(search, a, b);
+    } else {
+        uk_find_on_concave(search, a->surface ? a : b, a->surface ? b : a);
+    }
+}
+
 /* Puts the sides in order, and adds the candidate unless it is known. */
 void uk_search_emit(uk_search *search, const uk_candidate *candidate);
 /* Thins out the candidates from `first` on, which belong to one pair of geoms. */

@@ -165,11 +165,8 @@ static void find_in_pair(uk_search *search, const uk_collider *a, const uk_colli
         }
     } else if (uk_solid_is_convex(first) && uk_solid_is_convex(second)) {
         uk_find_between_convex(search, first, second);
-    } else if (first->surface && second->surface) {
-        uk_find_between_meshes(search, first, second);
     } else {
-        uk_find_on_concave(search, first->surface ? first : second,
-                           first->surface ? second : first);
+        uk_find_with_concave(search, first, second);
     }
     uk_search_reduce(search, before);
 }

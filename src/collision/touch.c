@@ -131,9 +131,14 @@ static uk_vec3 parting_direction(const uk_piece pieces[2]) {
                                     : uk_vec3_basis(2);
 }
 
-static void open_segments(uk_touch *touch) {
-    uk_closest *closest = &touch->start;
+/* False, with nothing changed, if the cores have gone through each other. */
+static bool open_segments(uk_touch *touch) {
+    uk_closest found = touch->start;
+    uk_closest *closest = &found;
     const uk_vec3 offset = measure_segments(touch->pieces, closest);
+    if (uk_vec3_dot(offset, touch->features.normal) < -COINCIDENT) {
+        return false;
+    }
     touch->method = UK_TOUCH_SEGMENTS;
     closest->normal = closest->distance > COINCIDENT ? uk_vec3_scale(1 / closest->distance, offset)
                                                      : parting_direction(touch->pieces);
@@ -142,6 +147,8 @@ static void open_segments(uk_touch *touch) {
         touch->slides[side] =
             touch->slides[side] && closest->at[side].x > 0 && closest->at[side].x < 1;
     }
+    touch->start = found;
+    return true;
 }
 
 static bool open_smooth(uk_touch *touch) {
@@ -201,9 +208,7 @@ UK_KERNEL void uk_touch_open(uk_touch *touch, const uk_solid *solids,
     const bool is_given = features->is_anchored && !touch->slides[0] && !touch->slides[1];
     if (has_face) {
         open_on_face(touch, solids, start);
-    } else if (!is_given && are_segments(touch->pieces)) {
-        open_segments(touch);
-    } else if (is_given || !open_smooth(touch)) {
+    } else if (is_given || !((are_segments(touch->pieces) && open_segments(touch)) || open_smooth(touch))) {
         open_frozen(touch);
     }
     touch->end = touch->start;

@@ -5,14 +5,14 @@
 static const double SEAM = 1e-9;
 static const double HOLLOW_SEAM = 1e-5;
 
-static bool is_over(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point) {
+static bool is_over(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point, double hollow_seam) {
     for (int i = 0; i < 3; i++) {
         const uk_vec3 from = surface->vertices[triangle->corners[i]].position;
         const uk_vec3 span =
             uk_vec3_sub(surface->vertices[triangle->corners[(i + 1) % 3]].position, from);
         const double depth =
             uk_vec3_dot(uk_vec3_cross(triangle->normal, span), uk_vec3_sub(point, from));
-        const double seam = surface->edges[triangle->edges[i]].is_ridge ? SEAM : HOLLOW_SEAM;
+        const double seam = surface->edges[triangle->edges[i]].is_ridge ? SEAM : hollow_seam;
         if (depth < 0 && depth * depth > seam * seam * uk_vec3_dot(span, span)) {
             return false;
         }
@@ -33,7 +33,7 @@ bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *p
     if (gaps[0] + path->radius < -UK_SKIN) {
         return false;
     }
-    if (gaps[0] < uk_max(nearness, 0) + 4 * UK_NUDGE && is_over(surface, t, points[0])) {
+    if (gaps[0] < uk_max(nearness, 0) + 4 * UK_NUDGE && is_over(surface, t, points[0], HOLLOW_SEAM)) {
         return true;
     }
     if (gaps[1] >= 0 || gaps[0] < -UK_SKIN) {
@@ -41,14 +41,14 @@ bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *p
     }
     const double time = gaps[0] > 0 ? gaps[0] / (gaps[0] - gaps[1]) : 1;
     return is_over(surface, t,
-                   uk_vec3_add_scaled(points[0], time, uk_vec3_sub(points[1], points[0])));
+                   uk_vec3_add_scaled(points[0], time, uk_vec3_sub(points[1], points[0])), HOLLOW_SEAM);
 }
 
 bool uk_triangle_buries(const uk_surface *surface, int triangle, uk_vec3 point) {
     const uk_surface_triangle *t = &surface->triangles[triangle];
     const uk_vec3 corner = surface->vertices[t->corners[0]].position;
-    if (uk_vec3_dot(t->normal, uk_vec3_sub(point, corner)) > -UK_SKIN / 2 ||
-        !is_over(surface, t, point)) {
+    const double depth = uk_vec3_dot(t->normal, uk_vec3_sub(corner, point));
+    if (depth < UK_SKIN / 2 || !is_over(surface, t, point, 4 * depth)) {
         return false;
     }
     const uk_surface_point closest = uk_surface_closest(surface, point);
