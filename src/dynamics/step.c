@@ -6,6 +6,7 @@
 #include "src/dynamics/coasting.h"
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/contact.h"
+#include "src/dynamics/contact_work.h"
 #include "src/dynamics/dry_friction.h"
 #include "src/dynamics/equations.h"
 #include "src/dynamics/impacts.h"
@@ -128,7 +129,7 @@ static uk_outcome solve_part(uk_stepper *stepper, part *p) {
     if (outcome != UK_SOLVED) {
         return outcome;
     }
-    p->too_long = p->too_long || stepper->search.passes_through || has_passed_contact(stepper);
+    p->too_long = p->too_long || stepper->search.passes_through || has_passed_contact(stepper) || uk_contacts_add_energy(stepper);
     if (!project_and_check(stepper, p) || (p->too_long && p->halvings < MOST_HALVINGS)) {
         return UK_STALLED;
     }
