@@ -124,6 +124,8 @@ static void add_row(uk_assembly *assembly, const uk_tree_matrix *matrix, const u
 
 bool uk_assemble(uk_assembly *assembly, const uk_problem *problem, const uk_tree_matrix *matrix) {
     const uk_tree *tree = problem->tree;
+    assembly->pattern += assembly->size != tree->size;
+    assembly->size = tree->size;
     prepare(assembly, tree, matrix);
     assembly->incidences.count = 0;
     for (int i = 0; i < problem->constraint_count; i++) {

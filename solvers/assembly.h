@@ -16,6 +16,7 @@ typedef struct uk_incidence {
 
 typedef struct uk_assembly {
     /* Compressed rows, with columns in no order. */
+    int size;
     int *starts; /* size + 1 */
     UK_ARRAY(int) columns;
     UK_ARRAY(double) values;

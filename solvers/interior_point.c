@@ -14,8 +14,7 @@ void uk_solver_layout(uk_solver *solver, const uk_tree *tree, uk_layout *layout)
     UK_TAKE(layout, solver->step, tree->size);
 }
 
-/* Fills the loads and the imbalance, and returns the largest as a velocity. */
-UK_KERNEL static double balance(uk_solver *solver, const uk_problem *problem) {
+UK_KERNEL double uk_solver_balance(uk_solver *solver, const uk_problem *problem) {
     const uk_tree *tree = problem->tree;
     memcpy(solver->loads, problem->wrenches, (size_t)tree->node_count * sizeof(uk_vec6));
     memcpy(solver->imbalance, problem->forces, (size_t)tree->size * sizeof(double));
@@ -35,7 +34,7 @@ UK_KERNEL static double balance(uk_solver *solver, const uk_problem *problem) {
 
 /* How far the constraints' impulses are from right, as a velocity. */
 static double initial_error(uk_solver *solver, const uk_problem *problem) {
-    double error = balance(solver, problem);
+    double error = uk_solver_balance(solver, problem);
     for (int i = 0; i < problem->constraint_count; i++) {
         const uk_constraint *c = &problem->constraints[i];
         if (uk_constraint_is_unilateral(c)) {
@@ -180,7 +179,8 @@ uk_outcome uk_interior_point(uk_solver *solver, const uk_problem *problem, uk_co
             uk_cones_start(problem, a.speed * a.speed, iteration > 0);
             a.outside = false;
         }
-        solver->residual = uk_max(uk_cones_residual(problem, a.method), balance(solver, problem));
+        solver->residual =
+            uk_max(uk_cones_residual(problem, a.method), uk_solver_balance(solver, problem));
         uk_outcome outcome = UK_STALLED;
         if (is_over(&a, iteration, &outcome)) {
             return outcome;

@@ -35,6 +35,10 @@ typedef struct uk_solver {
 /* Set newton.sparse too. */
 void uk_solver_layout(uk_solver *solver, const uk_tree *tree, uk_layout *layout);
 
+/* Fills the loads and the imbalance at the x last evaluated, and returns the largest as a velocity.
+ */
+double uk_solver_balance(uk_solver *solver, const uk_problem *problem);
+
 /* Improves x. When solved, the problem was last evaluated at the solution. */
 uk_outcome uk_interior_point(uk_solver *solver, const uk_problem *problem, uk_cone_method method,
                              uk_start start, double *x);

@@ -28,7 +28,7 @@ bool uk_ladder_create(uk_ladder *ladder, const uk_tree *tree) {
     }
     lay_out(ladder, tree, &layout);
     ladder->memory = layout.block;
-    ladder->solver.newton.sparse = uk_sparse_create(tree->size);
+    ladder->solver.newton.sparse = uk_sparse_create();
     return ladder->solver.newton.sparse != NULL;
 }
 

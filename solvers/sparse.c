@@ -24,12 +24,11 @@ struct uk_sparse {
     cholmod_dense *workspaces[2];
 };
 
-uk_sparse *uk_sparse_create(int size) {
+uk_sparse *uk_sparse_create(void) {
     uk_sparse *sparse = calloc(1, sizeof *sparse);
     if (!sparse) {
         return NULL;
     }
-    sparse->size = size;
     klu_defaults(&sparse->klu);
     sparse->klu.btf = 0;    /* One pair of factors, */
     sparse->klu.scale = -1; /* and no scaling, so that a tape can replay them. */
@@ -100,6 +99,7 @@ static uk_factoring factor_cholesky(uk_sparse *sparse, uk_assembly *assembly) {
 }
 
 uk_factoring uk_sparse_factor(uk_sparse *sparse, uk_assembly *assembly, bool symmetric) {
+    sparse->size = assembly->size;
     sparse->symmetric = symmetric;
     return symmetric ? factor_cholesky(sparse, assembly) : factor_lu(sparse, assembly);
 }

@@ -9,7 +9,7 @@ typedef enum uk_factoring { UK_FACTORED, UK_FACTOR_SINGULAR, UK_FACTOR_NO_MEMORY
 
 typedef struct uk_sparse uk_sparse;
 
-uk_sparse *uk_sparse_create(int size); /* NULL when memory runs out. */
+uk_sparse *uk_sparse_create(void); /* NULL when memory runs out. */
 void uk_sparse_free(uk_sparse *sparse);
 
 uk_factoring uk_sparse_factor(uk_sparse *sparse, uk_assembly *assembly, bool symmetric);

@@ -8,8 +8,8 @@
 extern "C" {
 #endif
 
-/* In the world. In overlap the distance is negative: between convex geoms, minus the least shift that
- * parts them; with a concave mesh, the gap of the deepest contact. */
+/* In the world. In overlap the distance is negative: between convex geoms, minus the least shift
+ * that parts them; with a concave mesh, the gap of the deepest contact. */
 typedef struct uk_distance {
     size_t size;
     double distance;     /* m */
@@ -20,13 +20,15 @@ typedef struct uk_distance {
 
 enum { UK_DISTANCE_ROWS = 10 }; /* The numbers above, in order. */
 
-/* At the simulation's state, whether or not the two may collide. The Jacobians are in the tangent to
- * qpos and in parameters named as in gradient.h, and may be NULL. Where the closest points are not
- * unique, as between flush faces, they are those of the pair returned. */
+/* At the simulation's state, whether or not the two may collide. The Jacobians are in the tangent
+ * to qpos and in parameters named as in gradient.h, and may be NULL. Where the closest points are
+ * not unique, as between flush faces, they are those of the pair returned. */
 UK_API uk_status uk_simulation_distance(uk_simulation *simulation, int geom, int other_geom,
-                                        const char *const *params, int param_count, uk_distance *distance,
+                                        const char *const *params, int param_count,
+                                        uk_distance *distance,
                                         double *d_qpos /* UK_DISTANCE_ROWS x nv */,
-                                        double *d_params /* UK_DISTANCE_ROWS x np */, uk_error *error);
+                                        double *d_params /* UK_DISTANCE_ROWS x np */,
+                                        uk_error *error);
 
 #ifdef __cplusplus
 }

@@ -10,7 +10,8 @@ static const double AGREEMENT = 1e-7;
 static int lowest_vertex(const uk_surface *surface, uk_vec3 normal) {
     int lowest = 0;
     for (int v = 1; v < surface->vertex_count; v++) {
-        if (uk_vec3_dot(normal, uk_vec3_sub(surface->vertices[v].position, surface->vertices[lowest].position)) < 0) {
+        if (uk_vec3_dot(normal, uk_vec3_sub(surface->vertices[v].position,
+                                            surface->vertices[lowest].position)) < 0) {
             lowest = v;
         }
     }
@@ -20,9 +21,11 @@ static int lowest_vertex(const uk_surface *surface, uk_vec3 normal) {
 static uk_feature_pair on_plane(const uk_couple *couple) {
     static const int corners[3] = {UK_CORNER_ORIGIN, UK_CORNER_X, UK_CORNER_Y};
     const uk_solid *solid = couple->solids[1];
-    const uk_vec3 normal = uk_mat3_transpose(uk_place_within(&couple->places[1], &couple->places[0]).rotation).row[2];
-    const int corner = solid->surface ? lowest_vertex(solid->surface, normal)
-                                      : uk_solid_support(solid, uk_vec3_scale(-1, normal), -1).corner;
+    const uk_vec3 normal =
+        uk_mat3_transpose(uk_place_within(&couple->places[1], &couple->places[0]).rotation).row[2];
+    const int corner = solid->surface
+                           ? lowest_vertex(solid->surface, normal)
+                           : uk_solid_support(solid, uk_vec3_scale(-1, normal), -1).corner;
     uk_feature_pair pair = {.sides = {uk_face_feature(couple->solids[0]->geom, corners),
                                       uk_point_feature(solid->geom, corner)}};
     const bool is_apex = solid->shape == UK_SHAPE_CONE && corner == UK_CORNER_TOP;
@@ -34,7 +37,8 @@ static uk_feature_pair on_plane(const uk_couple *couple) {
     return pair;
 }
 
-/* Where the closest points are not unique, or Newton's method misses them, the points found stand. */
+/* Where the closest points are not unique, or Newton's method misses them, the points found stand.
+ */
 static void open_between_convex(uk_touch *touch, const uk_search *search, const uk_couple *couple) {
     const uk_separation separation = uk_separate(couple, INFINITY);
     uk_feature_pair pair = {.sides = {uk_separation_feature(couple, &separation, 0),
@@ -43,15 +47,18 @@ static void open_between_convex(uk_touch *touch, const uk_search *search, const 
     for (int side = 0; side < 2; side++) {
         uk_feature *other = &pair.sides[1 - side];
         const uk_vec3 axis = uk_mat3_apply(couple->places[1 - side].rotation, uk_vec3_basis(2));
-        const bool is_flush = other->kind == UK_FEATURE_RIM ? uk_vec3_norm(uk_vec3_cross(axis, pair.normal)) < 1e-7
-                                                            : other->kind != UK_FEATURE_DOME;
-        if (pair.sides[side].kind == UK_FEATURE_FACE && pair.sides[side].hold != UK_HOLD_FIXED && is_flush) {
+        const bool is_flush = other->kind == UK_FEATURE_RIM
+                                  ? uk_vec3_norm(uk_vec3_cross(axis, pair.normal)) < 1e-7
+                                  : other->kind != UK_FEATURE_DOME;
+        if (pair.sides[side].kind == UK_FEATURE_FACE && pair.sides[side].hold != UK_HOLD_FIXED &&
+            is_flush) {
             other->hold = UK_HOLD_FIXED;
         }
     }
     uk_touch_open(touch, search->solids, &pair, search->query.frames[0]);
     const double shown = uk_gap_along(couple, touch->start.normal);
-    if (!(shown > uk_max(separation.gap, touch->start.gap) - AGREEMENT && touch->start.gap > shown - AGREEMENT)) {
+    if (!(shown > uk_max(separation.gap, touch->start.gap) - AGREEMENT &&
+          touch->start.gap > shown - AGREEMENT)) {
         pair.sides[0].hold = pair.sides[1].hold = UK_HOLD_FIXED;
         pair.is_anchored = true;
         uk_touch_open(touch, search->solids, &pair, search->query.frames[0]);
@@ -66,7 +73,9 @@ typedef struct descent {
 } descent;
 
 static const uk_surface_node *node_of(const descent *d, int side, int node) {
-    return uk_solid_is_convex(d->whole->solids[side]) ? NULL : &d->whole->solids[side]->surface->nodes[node];
+    return uk_solid_is_convex(d->whole->solids[side])
+               ? NULL
+               : &d->whole->solids[side]->surface->nodes[node];
 }
 
 static double gap_of_boxes(const descent *d, const int nodes[2]) {
@@ -78,7 +87,8 @@ static double gap_of_boxes(const descent *d, const int nodes[2]) {
             boxes[side] = (uk_solid){.shape = UK_SHAPE_BOX, .scale = uk_node_extents(node)};
             boxes[side].bound = uk_vec3_norm(boxes[side].scale);
             couple.solids[side] = &boxes[side];
-            couple.places[side].position = uk_place_point(&couple.places[side], uk_node_middle(node));
+            couple.places[side].position =
+                uk_place_point(&couple.places[side], uk_node_middle(node));
         }
     }
     return uk_separate(&couple, d->gap).gap;
@@ -91,10 +101,12 @@ static void try_leaves(descent *d, const uk_surface_node *const leaves[2]) {
         for (int side = 0; side < 2; side++) {
             for (int k = 0; k < 3 && leaves[side]; k++) {
                 const int triangle = leaves[side]->first + (side ? i / counts[0] : i % counts[0]);
-                parts[side].part[parts[side].part_count++] = parts[side].surface->triangles[triangle].corners[k];
+                parts[side].part[parts[side].part_count++] =
+                    parts[side].surface->triangles[triangle].corners[k];
             }
         }
-        const uk_couple couple = {{&parts[0], &parts[1]}, {d->whole->places[0], d->whole->places[1]}};
+        const uk_couple couple = {{&parts[0], &parts[1]},
+                                  {d->whole->places[0], d->whole->places[1]}};
         const double gap = uk_separate(&couple, d->gap).gap;
         if (gap < d->gap) {
             *d = (descent){d->whole, {parts[0], parts[1]}, gap};
@@ -113,7 +125,9 @@ static void descend(descent *d) {
         const uk_surface_node *const nodes[2] = {node_of(d, 0, pair[0]), node_of(d, 1, pair[1])};
         double sizes[2];
         for (int side = 0; side < 2; side++) {
-            sizes[side] = nodes[side] && nodes[side]->count == 0 ? uk_vec3_norm(uk_node_extents(nodes[side])) : -1;
+            sizes[side] = nodes[side] && nodes[side]->count == 0
+                              ? uk_vec3_norm(uk_node_extents(nodes[side]))
+                              : -1;
         }
         const int split = sizes[1] > sizes[0];
         if (stack[depth].gap >= d->gap) {
@@ -147,7 +161,8 @@ static bool open_on_concave(uk_touch *touch, uk_search *search, const uk_couple 
     double deepest = 0;
     for (int i = 0; i < search->found.count; i++) {
         uk_touch trial;
-        uk_touch_open(&trial, search->solids, &search->found.items[i].features, search->query.frames[0]);
+        uk_touch_open(&trial, search->solids, &search->found.items[i].features,
+                      search->query.frames[0]);
         if (trial.start.gap < deepest) {
             deepest = trial.start.gap;
             *touch = trial;
@@ -156,7 +171,9 @@ static bool open_on_concave(uk_touch *touch, uk_search *search, const uk_couple 
     if (deepest == 0) {
         descent d = {couple, {*couple->solids[0], *couple->solids[1]}, INFINITY};
         descend(&d);
-        open_between_convex(touch, search, &(uk_couple){{&d.closest[0], &d.closest[1]}, {couple->places[0], couple->places[1]}});
+        open_between_convex(
+            touch, search,
+            &(uk_couple){{&d.closest[0], &d.closest[1]}, {couple->places[0], couple->places[1]}});
     }
     return !search->out_of_memory;
 }
@@ -164,7 +181,8 @@ static bool open_on_concave(uk_touch *touch, uk_search *search, const uk_couple 
 bool uk_touch_closest(uk_touch *touch, uk_search *search, const uk_frames *const frames[2],
                       const int geoms[2]) {
     static const uk_key_map nothing_known = {0};
-    search->query = (uk_query){.frames = {frames[0], frames[1]}, .known = &nothing_known, .predicted = true};
+    search->query =
+        (uk_query){.frames = {frames[0], frames[1]}, .known = &nothing_known, .predicted = true};
     const int swap = search->solids[geoms[1]].shape == UK_SHAPE_PLANE;
     uk_couple couple;
     for (int side = 0; side < 2; side++) {

@@ -208,7 +208,8 @@ UK_KERNEL void uk_touch_open(uk_touch *touch, const uk_solid *solids,
     const bool is_given = features->is_anchored && !touch->slides[0] && !touch->slides[1];
     if (has_face) {
         open_on_face(touch, solids, start);
-    } else if (is_given || !((are_segments(touch->pieces) && open_segments(touch)) || open_smooth(touch))) {
+    } else if (is_given ||
+               !((are_segments(touch->pieces) && open_segments(touch)) || open_smooth(touch))) {
         open_frozen(touch);
     }
     touch->end = touch->start;

@@ -5,7 +5,8 @@
 static const double SEAM = 1e-9;
 static const double HOLLOW_SEAM = 1e-5;
 
-static bool is_over(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point, double hollow_seam) {
+static bool is_over(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point,
+                    double hollow_seam) {
     for (int i = 0; i < 3; i++) {
         const uk_vec3 from = surface->vertices[triangle->corners[i]].position;
         const uk_vec3 span =
@@ -33,7 +34,8 @@ bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *p
     if (gaps[0] + path->radius < -UK_SKIN) {
         return false;
     }
-    if (gaps[0] < uk_max(nearness, 0) + 4 * UK_NUDGE && is_over(surface, t, points[0], HOLLOW_SEAM)) {
+    if (gaps[0] < uk_max(nearness, 0) + 4 * UK_NUDGE &&
+        is_over(surface, t, points[0], HOLLOW_SEAM)) {
         return true;
     }
     if (gaps[1] >= 0 || gaps[0] < -UK_SKIN) {
@@ -41,7 +43,8 @@ bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *p
     }
     const double time = gaps[0] > 0 ? gaps[0] / (gaps[0] - gaps[1]) : 1;
     return is_over(surface, t,
-                   uk_vec3_add_scaled(points[0], time, uk_vec3_sub(points[1], points[0])), HOLLOW_SEAM);
+                   uk_vec3_add_scaled(points[0], time, uk_vec3_sub(points[1], points[0])),
+                   HOLLOW_SEAM);
 }
 
 bool uk_triangle_buries(const uk_surface *surface, int triangle, uk_vec3 point) {

@@ -125,17 +125,18 @@ static bool is_to_blame(const uk_site *site, const uk_constraint *c, uk_outcome 
     }
 }
 
-bool uk_constraints_pinch(uk_stepper *stepper, uk_outcome outcome) {
+bool uk_constraints_pinch(uk_stepper *stepper, const uk_problem *problem, const int *sites,
+                          uk_outcome outcome) {
     bool any = false;
-    for (int i = 0; i < stepper->constraints.count; i++) {
-        uk_site *site = &stepper->sites.items[i];
-        if (is_to_blame(site, &stepper->constraints.items[i], outcome)) {
+    for (int i = 0; i < problem->constraint_count; i++) {
+        uk_site *site = uk_site_of(stepper, sites, i);
+        if (is_to_blame(site, &problem->constraints[i], outcome)) {
             site->clearance.pinched = any = true;
-            uk_constraint_apply_clearance(stepper, site, &stepper->constraints.items[i]);
+            uk_constraint_apply_clearance(stepper, site, &problem->constraints[i]);
         }
     }
-    for (int i = 0; i < stepper->constraints.count && any; i++) {
-        stepper->constraints.items[i].point = (uk_cone_point){0};
+    for (int i = 0; i < problem->constraint_count && any; i++) {
+        problem->constraints[i].point = (uk_cone_point){0};
     }
     return any;
 }

@@ -36,7 +36,8 @@ void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_site *site, uk_
 
 /* Marks as pinched the constraints that may be to blame for the solver's outcome. If there are any
  * it forgets the impulses and returns true, and the problem is to be solved again. */
-bool uk_constraints_pinch(uk_stepper *stepper, uk_outcome outcome);
+bool uk_constraints_pinch(uk_stepper *stepper, const uk_problem *problem, const int *sites,
+                          uk_outcome outcome);
 
 /* Stores the impulses in `fresh`, and starts from those next. False when memory runs out. */
 bool uk_constraints_remember(uk_stepper *stepper);

@@ -8,7 +8,8 @@ static const double ALLOWED_GAIN = 0.02;
 static bool is_squeezed(const uk_stepper *stepper) {
     for (int i = 0; i < stepper->constraints.count; i++) {
         const uk_constraint *c = &stepper->constraints.items[i];
-        if (stepper->sites.items[i].kind == UK_SITE_CONTACT && c->point.impulse[0] > c->mass * stepper->pace) {
+        if (stepper->sites.items[i].kind == UK_SITE_CONTACT &&
+            c->point.impulse[0] > c->mass * stepper->pace) {
             return true;
         }
     }
@@ -22,7 +23,8 @@ static double work_along_twists(const uk_stepper *stepper) {
         const uk_constraint *c = &stepper->constraints.items[i];
         for (int side = c->nodes[0] == UK_WORLD; side < 2 && c->coordinate < 0; side++) {
             for (int row = 0; row < c->end_row; row++) {
-                work += c->point.impulse[row] * uk_vec6_dot(&c->left[side][row], &stepper->twists[c->nodes[side]]);
+                work += c->point.impulse[row] *
+                        uk_vec6_dot(&c->left[side][row], &stepper->twists[c->nodes[side]]);
             }
         }
     }
@@ -39,7 +41,8 @@ static double accounted_work(const uk_stepper *stepper) {
             const uk_contact_site *contact = &site->contact;
             const double opening = fabs(contact->touch.end.gap - contact->touch.start.gap);
             const double belt = c->mu > 0 ? 2 * c->mu * uk_vec3_norm(contact->slip.conveyed) : 0;
-            work += c->point.impulse[0] * ((opening + belt) / stepper->h + 1e-3 * stepper->problem.speed_scale) +
+            work += c->point.impulse[0] *
+                        ((opening + belt) / stepper->h + 1e-3 * stepper->problem.speed_scale) +
                     c->mass * stepper->problem.speed_scale * stepper->problem.speed_scale;
         }
     }

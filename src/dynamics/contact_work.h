@@ -1,5 +1,6 @@
-/* Contacts do no work of their own. But impulses act along the start pose while gaps hold at the end,
- * and where wedged bodies squeeze each other hard, that small difference can set them spinning. */
+/* Contacts do no work of their own. But impulses act along the start pose while gaps hold at the
+ * end, and where wedged bodies squeeze each other hard, that small difference can set them
+ * spinning. */
 #ifndef UK_DYNAMICS_CONTACT_WORK_H
 #define UK_DYNAMICS_CONTACT_WORK_H
 

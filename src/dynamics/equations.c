@@ -15,10 +15,16 @@ static const double LEAST_SPEED = 1e-3;
 /* m/s: about the speed at which overlap is undone. */
 static const double LEAST_PACE = 0.2;
 
-/* Bounds the turn of every link, even where the logarithm would wrap round. */
-static bool turns_too_far(uk_stepper *stepper, const double *u) {
-    uk_tree_spread(&stepper->model->tree, stepper->start.axes, u, stepper->twists);
-    for (int i = 0; i < stepper->model->tree.node_count; i++) {
+bool uk_equations_turn_too_far(uk_stepper *stepper, const uk_problem *problem, const double *u) {
+    double total_rate = 0;
+    for (int j = 0; j < problem->tree->size; j++) {
+        total_rate += fabs(u[j]);
+    }
+    if (stepper->h * total_rate < LARGEST_TURN) {
+        return false;
+    }
+    uk_tree_spread(problem->tree, problem->matrix.left, u, stepper->twists);
+    for (int i = 0; i < problem->tree->node_count; i++) {
         const uk_vec3 turn = uk_vec3_scale(stepper->h, uk_angular(&stepper->twists[i]));
         if (!(uk_vec3_dot(turn, turn) < LARGEST_TURN * LARGEST_TURN)) {
             return true;
@@ -27,36 +33,33 @@ static bool turns_too_far(uk_stepper *stepper, const double *u) {
     return false;
 }
 
+bool uk_equations_place_span(uk_stepper *stepper, uk_span links) {
+    uk_frames_advance(stepper->model, links, &stepper->start, stepper->placed_u, stepper->h,
+                      &stepper->end);
+    stepper->largest_turn = sqrt(uk_links_evaluate(stepper, links));
+    return stepper->largest_turn < LARGEST_TURN;
+}
+
 bool uk_equations_place(uk_stepper *stepper, const double *u) {
-    const uk_model *model = stepper->model;
-    const size_t bytes = (size_t)model->nv * sizeof *u;
+    const size_t bytes = (size_t)stepper->model->nv * sizeof *u;
     if (stepper->is_placed && memcmp(u, stepper->placed_u, bytes) == 0) {
         return true;
     }
-    double total_rate = 0;
-    for (int j = 0; j < model->nv; j++) {
-        total_rate += fabs(u[j]);
-    }
-    if (!(stepper->h * total_rate < LARGEST_TURN) && turns_too_far(stepper, u)) {
+    if (uk_equations_turn_too_far(stepper, &stepper->problem, u)) {
         return false;
     }
     memcpy(stepper->placed_u, u, bytes);
-    uk_frames_advance(model, &stepper->start, u, stepper->h, &stepper->end);
-    stepper->largest_turn = sqrt(uk_links_evaluate(stepper));
-    stepper->is_placed = stepper->largest_turn < LARGEST_TURN;
+    stepper->is_placed = uk_equations_place_span(stepper, uk_all_links(stepper->model));
     return stepper->is_placed;
 }
 
-static bool evaluate(const uk_problem *problem, const double *u) {
-    uk_stepper *stepper = problem->context;
-    if (!uk_equations_place(stepper, u)) {
-        return false;
-    }
+void uk_equations_evaluate_rest(uk_stepper *stepper, const uk_problem *problem, const int *sites,
+                                const double *drive, const double *u) {
     for (int j = 0; j < problem->tree->size; j++) {
-        problem->forces[j] = stepper->drive[j] - problem->matrix.diagonal[j] * u[j];
+        problem->forces[j] = drive[j] - problem->matrix.diagonal[j] * u[j];
     }
     for (int i = 0; i < problem->constraint_count; i++) {
-        uk_site *site = &stepper->sites.items[i];
+        uk_site *site = uk_site_of(stepper, sites, i);
         uk_constraint *c = &problem->constraints[i];
         if (site->kind == UK_SITE_CONTACT) {
             uk_contact_evaluate(stepper, site, c);
@@ -64,45 +67,70 @@ static bool evaluate(const uk_problem *problem, const double *u) {
             c->value[c->first_row] = site->base + c->coordinate_right * u[c->coordinate];
         }
     }
+}
+
+static bool evaluate(const uk_problem *problem, const double *u) {
+    uk_stepper *stepper = problem->context;
+    if (!uk_equations_place(stepper, u)) {
+        return false;
+    }
+    uk_equations_evaluate_rest(stepper, problem, NULL, stepper->drive, u);
     return true;
 }
 
 /* The end pose's twist per h du: its axes, bent by the exponential map for a ball. */
-static void set_right_axes(uk_stepper *stepper) {
-    const uk_model *model = stepper->model;
-    uk_vec6 *right = stepper->problem.matrix.right;
-    memcpy(right, stepper->end.axes, (size_t)model->nv * sizeof *right);
-    for (int m = 0; m < model->motion_count; m++) {
-        const int dof = model->motions[m].dof;
-        if (model->motions[m].type != UK_JOINT_BALL) {
-            continue;
+static void set_right_axes(uk_stepper *stepper, const uk_motion *motion) {
+    uk_vec6 *right = stepper->problem.matrix.right + motion->dof;
+    const uk_vec6 *axes = stepper->end.axes + motion->dof;
+    if (motion->type != UK_JOINT_BALL) {
+        *right = *axes;
+        return;
+    }
+    const uk_mat3 columns = uk_mat3_transpose(
+        uk_exp_jacobian(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->placed_u + motion->dof))));
+    for (int k = 0; k < 3; k++) {
+        right[k] = uk_vec6_scale(columns.row[k].x, &axes[0]);
+        uk_vec6_accumulate(&right[k], columns.row[k].y, &axes[1]);
+        uk_vec6_accumulate(&right[k], columns.row[k].z, &axes[2]);
+    }
+}
+
+void uk_equations_differentiate_span(uk_stepper *stepper, uk_span links) {
+    for (int i = links.first; i < links.end; i++) {
+        const uk_link *link = &stepper->model->links[i];
+        for (int m = 0; m < link->motion_count; m++) {
+            set_right_axes(stepper, &stepper->model->motions[link->first_motion + m]);
         }
-        const uk_mat3 columns = uk_mat3_transpose(
-            uk_exp_jacobian(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->placed_u + dof))));
-        for (int k = 0; k < 3; k++) {
-            right[dof + k] = uk_vec6_scale(columns.row[k].x, &stepper->end.axes[dof]);
-            uk_vec6_accumulate(&right[dof + k], columns.row[k].y, &stepper->end.axes[dof + 1]);
-            uk_vec6_accumulate(&right[dof + k], columns.row[k].z, &stepper->end.axes[dof + 2]);
+    }
+    uk_links_differentiate(stepper, links);
+}
+
+void uk_equations_differentiate_contacts(const uk_stepper *stepper, const uk_problem *problem,
+                                         const int *sites) {
+    for (int i = 0; i < problem->constraint_count; i++) {
+        const uk_site *site = uk_site_of(stepper, sites, i);
+        if (site->kind == UK_SITE_CONTACT) {
+            uk_contact_differentiate(stepper, site, &problem->constraints[i]);
         }
     }
 }
 
 static void differentiate(const uk_problem *problem) {
     uk_stepper *stepper = problem->context;
-    set_right_axes(stepper);
-    uk_links_differentiate(stepper);
-    for (int i = 0; i < problem->constraint_count; i++) {
-        if (stepper->sites.items[i].kind == UK_SITE_CONTACT) {
-            uk_contact_differentiate(stepper, &stepper->sites.items[i], &problem->constraints[i]);
-        }
+    uk_equations_differentiate_span(stepper, uk_all_links(stepper->model));
+    uk_equations_differentiate_contacts(stepper, problem, NULL);
+}
+
+void uk_equations_approximate_span(const uk_stepper *stepper, uk_span links, uk_mat6 *blocks) {
+    for (int i = links.first; i < links.end; i++) {
+        blocks[i - links.first] =
+            uk_link_inertia(&stepper->model->links[i], &stepper->start.links[i]);
     }
 }
 
 static void approximate(const uk_problem *problem, uk_mat6 *blocks) {
     const uk_stepper *stepper = problem->context;
-    for (int i = 0; i < problem->tree->node_count; i++) {
-        blocks[i] = uk_link_inertia(&stepper->model->links[i], &stepper->start.links[i]);
-    }
+    uk_equations_approximate_span(stepper, uk_all_links(stepper->model), blocks);
 }
 
 void uk_equations_init(uk_stepper *stepper, double tolerance) {

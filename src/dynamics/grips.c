@@ -230,8 +230,9 @@ void uk_grips_differentiate(const uk_stepper *stepper, const uk_site *site, uk_c
                 const uk_vec3 direction = grip->directions[row - 1];
                 c[k].right[side][row] =
                     uk_grip_is_torque(grip)
-                        ? uk_spatial(uk_mat3_apply(stepper->links[c->nodes[side]].turn_slope,
-                                                   uk_vec3_scale(-uk_outward(side), direction)),
+                        ? uk_spatial(uk_mat3_apply(
+                                         stepper->links[site->contact.touch.links[side]].turn_slope,
+                                         uk_vec3_scale(-uk_outward(side), direction)),
                                      (uk_vec3){0})
                         : uk_slip_slope(stepper, &site->contact, side, direction);
             }

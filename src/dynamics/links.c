@@ -60,11 +60,11 @@ static uk_vec3 bend(const uk_link_step *link, uk_vec3 y) {
                               uk_vec3_cross(link->turn, once));
 }
 
-UK_KERNEL double uk_links_evaluate(uk_stepper *stepper) {
+UK_KERNEL double uk_links_evaluate(uk_stepper *stepper, uk_span links) {
     const uk_model *model = stepper->model;
     const double rate = 1 / stepper->h;
     double largest = 0;
-    for (int i = 0; i < model->tree.node_count; i++) {
+    for (int i = links.first; i < links.end; i++) {
         const uk_link_frame *start = &stepper->start.links[i];
         const uk_link_frame *end = &stepper->end.links[i];
         uk_link_step *link = &stepper->links[i];
@@ -98,8 +98,8 @@ static uk_mat3 spin_slope(const uk_link_step *link) {
 }
 
 /* A block is h d(carried) / d(twist of the end pose). */
-UK_KERNEL void uk_links_differentiate(uk_stepper *stepper) {
-    for (int i = 0; i < stepper->model->tree.node_count; i++) {
+UK_KERNEL void uk_links_differentiate(uk_stepper *stepper, uk_span links) {
+    for (int i = links.first; i < links.end; i++) {
         uk_link_step *link = &stepper->links[i];
         link->turn_slope = uk_turn_polynomial(link->turn, 0.5, link->coefficient);
         stepper->problem.matrix.blocks[i] = uk_spatial_inertia(

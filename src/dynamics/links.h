@@ -13,8 +13,8 @@
 /* Each needs the frames that it speaks of. */
 void uk_links_begin(uk_stepper *stepper);
 /* Returns the largest squared turn. */
-double uk_links_evaluate(uk_stepper *stepper);
-void uk_links_differentiate(uk_stepper *stepper);
+double uk_links_evaluate(uk_stepper *stepper, uk_span links);
+void uk_links_differentiate(uk_stepper *stepper, uk_span links);
 
 /* Fills the equations' wrenches and the partials' carried momenta. */
 void uk_links_record(const uk_stepper *stepper, uk_partials *partials);

@@ -12,6 +12,7 @@
 #include "src/dynamics/impacts.h"
 #include "src/dynamics/limits.h"
 #include "src/dynamics/projection.h"
+#include "src/dynamics/solve.h"
 #include "src/support/error.h"
 
 enum {
@@ -25,10 +26,16 @@ enum {
 typedef struct part {
     const uk_observer *observer;
     int halvings;
-    bool converged;
+    uk_solving solving;
     bool too_long; /* It was solved, but a shorter one would be solved better. */
-    double residual;
 } part;
+
+static part new_part(const uk_observer *observer, int halvings) {
+    return (part){
+        .observer = observer,
+        .halvings = halvings,
+        .solving = {.allows_last_resort = halvings >= LAST_RESORT_HALVINGS, .converged = true}};
+}
 
 /* Adds the constraints that the present u breaks; in a prediction, all that it comes near. */
 static uk_outcome find_constraints(uk_stepper *stepper, bool predicting, part *p) {
@@ -57,26 +64,12 @@ static uk_outcome find_constraints(uk_stepper *stepper, bool predicting, part *p
     return UK_SOLVED;
 }
 
-/* Solves for u under the constraints found so far. */
-static uk_outcome solve(uk_stepper *stepper, part *p) {
-    uk_outcome outcome = UK_STALLED;
-    do {
-        outcome = uk_ladder_solve(&stepper->ladder, &stepper->problem, stepper->u);
-    } while (uk_constraints_pinch(stepper, outcome));
-    if (outcome == UK_STALLED && p->halvings >= LAST_RESORT_HALVINGS) {
-        outcome = uk_ladder_solve_fixed_bounds(&stepper->ladder, &stepper->problem, stepper->u);
-        p->converged = false;
-    }
-    const double residual = stepper->ladder.solver.residual;
-    p->residual = p->converged ? residual : uk_max(p->residual, residual);
-    return outcome;
-}
-
 static uk_outcome solve_until_nothing_is_missed(uk_stepper *stepper, part *p) {
     uk_outcome outcome = UK_SOLVED;
+    int known = -1;
     for (int round = 1; round < MOST_ROUNDS && outcome == UK_SOLVED; round++) {
-        const int known = stepper->constraints.count;
-        outcome = solve(stepper, p);
+        outcome = uk_solve(stepper, known, &p->solving);
+        known = stepper->constraints.count;
         if (outcome == UK_SOLVED) {
             outcome = find_constraints(stepper, false, p);
         }
@@ -129,7 +122,8 @@ static uk_outcome solve_part(uk_stepper *stepper, part *p) {
     if (outcome != UK_SOLVED) {
         return outcome;
     }
-    p->too_long = p->too_long || stepper->search.passes_through || has_passed_contact(stepper) || uk_contacts_add_energy(stepper);
+    p->too_long = p->too_long || stepper->search.passes_through || has_passed_contact(stepper) ||
+                  uk_contacts_add_energy(stepper);
     if (!project_and_check(stepper, p) || (p->too_long && p->halvings < MOST_HALVINGS)) {
         return UK_STALLED;
     }
@@ -176,8 +170,8 @@ static uk_outcome finish_part(uk_stepper *stepper, const part *p, bool is_tail,
     }
     move_on(stepper);
     info->substeps += !is_tail;
-    info->converged = info->converged && p->converged;
-    info->residual = uk_max(info->residual, p->residual);
+    info->converged = info->converged && p->solving.converged;
+    info->residual = uk_max(info->residual, p->solving.residual);
     return UK_SOLVED;
 }
 
@@ -195,7 +189,7 @@ static uk_outcome solve_rebounds(uk_stepper *stepper, part *p) {
     stepper->h *= 1 - UK_TAIL;
     uk_outcome outcome = begin_part(stepper, p);
     outcome = outcome == UK_SOLVED ? measure_impacts(stepper, p, UK_COASTED) : outcome;
-    outcome = outcome == UK_SOLVED ? solve(stepper, p) : outcome;
+    outcome = outcome == UK_SOLVED ? uk_solve(stepper, -1, &p->solving) : outcome;
     outcome = outcome == UK_SOLVED ? measure_impacts(stepper, p, UK_LIFTED) : outcome;
     if (outcome != UK_SOLVED) {
         return outcome;
@@ -209,7 +203,7 @@ static uk_outcome take_tail(uk_stepper *stepper, const uk_observer *observer, uk
     stepper->h *= UK_TAIL / (1 - UK_TAIL);
     uk_impacts_begin_tail(stepper);
     for (;;) {
-        part p = {.observer = observer, .halvings = MOST_HALVINGS, .converged = true};
+        part p = new_part(observer, MOST_HALVINGS);
         uk_outcome outcome = begin_and_solve(stepper, &p);
         outcome = outcome == UK_SOLVED ? finish_part(stepper, &p, true, info) : outcome;
         if (outcome == UK_SOLVED || outcome == UK_OUT_OF_MEMORY || stepper->impacts.count == 0) {
@@ -222,7 +216,7 @@ static uk_outcome take_tail(uk_stepper *stepper, const uk_observer *observer, uk
 /* Leaves impacts in the stepper if a tail is to follow. */
 static uk_outcome take_part(uk_stepper *stepper, int halvings, const uk_observer *observer,
                             uk_step_info *info) {
-    part p = {.observer = observer, .halvings = halvings, .converged = true};
+    part p = new_part(observer, halvings);
     stepper->h = ldexp(stepper->model->description.options.timestep, -halvings);
     stepper->impacts.count = 0;
     uk_outcome outcome = begin_and_solve(stepper, &p);

@@ -28,6 +28,7 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, stepper->problem.matrix.blocks, links);
     UK_TAKE(layout, stepper->problem.matrix.right, model->nv);
     UK_TAKE(layout, stepper->problem.matrix.diagonal, model->nv);
+    uk_islands_layout(&stepper->islands, &model->tree, layout);
     uk_tree_factors_layout(&stepper->mass, &model->tree, layout);
 }
 
@@ -45,11 +46,13 @@ bool uk_stepper_create(uk_stepper *stepper, const uk_model *model, double tolera
     stepper->has_restitution = uk_model_has_restitution(model);
     uk_search_init(&stepper->search, model);
     uk_equations_init(stepper, tolerance);
+    uk_islands_init(stepper);
     return uk_ladder_create(&stepper->ladder, &model->tree) && uk_constraints_reserve(stepper);
 }
 
 void uk_stepper_free(uk_stepper *stepper) {
     uk_constraints_free(stepper);
+    uk_islands_free(&stepper->islands);
     uk_search_free(&stepper->search);
     uk_ladder_free(&stepper->ladder);
     free(stepper->memory);

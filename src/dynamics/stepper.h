@@ -7,6 +7,7 @@
 
 #include "solvers/ladder.h"
 #include "src/collision/search.h"
+#include "src/dynamics/islands.h"
 #include "src/dynamics/sites.h"
 
 typedef struct uk_link_step {
@@ -60,7 +61,7 @@ typedef struct uk_energy_budget {
     double allowed_error;
 } uk_energy_budget;
 
-typedef struct uk_stepper {
+struct uk_stepper {
     const uk_model *model;
     double tolerance;
     uk_external *externals; /* bodies */
@@ -98,11 +99,17 @@ typedef struct uk_stepper {
     const uk_warm_start *warm;
 
     uk_problem problem;
+    uk_islands islands;
     uk_ladder ladder;
     uk_tree_factors mass;      /* At the end pose, after the projection. */
     uk_energy_budget *budgets; /* links: at the root of each tree. */
     void *memory;
-} uk_stepper;
+};
+
+/* The site of a problem's constraint. `sites` is an island's, or NULL for the whole problem. */
+static inline uk_site *uk_site_of(const uk_stepper *stepper, const int *sites, int constraint) {
+    return &stepper->sites.items[sites ? sites[constraint] : constraint];
+}
 
 /* `stepper` starts out zeroed. False when memory runs out; free it in either case. */
 bool uk_stepper_create(uk_stepper *stepper, const uk_model *model, double tolerance);

@@ -99,9 +99,9 @@ static uk_pose advance_motion(const uk_motion *motion, const uk_vec6 *axes, uk_v
     return moved;
 }
 
-UK_KERNEL void uk_frames_advance(const uk_model *model, const uk_frames *start,
+UK_KERNEL void uk_frames_advance(const uk_model *model, uk_span links, const uk_frames *start,
                                  const double *velocity, double duration, uk_frames *end) {
-    for (int i = 0; i < model->tree.node_count; i++) {
+    for (int i = links.first; i < links.end; i++) {
         const uk_link *link = &model->links[i];
         uk_pose moved = end->links[model->tree.nodes[i].parent].motion;
         for (int m = link->first_motion; m < link->first_motion + link->motion_count; m++) {

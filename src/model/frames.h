@@ -31,12 +31,22 @@ typedef struct uk_frames {
     uk_vec6 *axes; /* nv: twist per unit of each velocity. */
 } uk_frames;
 
+/* Links from `first` up to `end`, which make up whole trees. */
+typedef struct uk_span {
+    int first;
+    int end;
+} uk_span;
+
+static inline uk_span uk_all_links(const uk_model *model) {
+    return (uk_span){0, model->tree.node_count};
+}
+
 void uk_frames_layout(uk_frames *frames, const uk_model *model, uk_layout *layout);
 
 void uk_frames_place(const uk_model *model, const double *qpos, uk_frames *frames);
 /* The frames after moving on from `start` at `velocity` for `duration`. They keep its origins. */
-void uk_frames_advance(const uk_model *model, const uk_frames *start, const double *velocity,
-                       double duration, uk_frames *end);
+void uk_frames_advance(const uk_model *model, uk_span links, const uk_frames *start,
+                       const double *velocity, double duration, uk_frames *end);
 
 static inline uk_vec3 uk_frame_point(const uk_link_frame *frame, uk_vec3 local) {
     return uk_vec3_add(frame->position, uk_mat3_apply(frame->matrix, local));

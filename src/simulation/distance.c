@@ -15,14 +15,18 @@ static uk_status check_geoms(const uk_simulation *simulation, const int geoms[2]
         UK_TRY(uk_check_index("geom", geoms[side], description->geoms.count, error));
         if (!uk_solid_exists(&solids[geoms[side]])) {
             return UK_FAIL(error, UK_BAD_ARGUMENT,
-                           "geom \"%s\" is a mesh that never collides, so its surface was not built; give it a "
-                           "contype or a conaffinity", description->geoms.items[geoms[side]].name);
+                           "geom \"%s\" is a mesh that never collides, so its surface was not "
+                           "built; give it a "
+                           "contype or a conaffinity",
+                           description->geoms.items[geoms[side]].name);
         }
     }
-    if (geoms[0] == geoms[1] || (solids[geoms[0]].shape == UK_SHAPE_PLANE && solids[geoms[1]].shape == UK_SHAPE_PLANE)) {
-        return UK_FAIL(error, UK_BAD_ARGUMENT,
-                       "geoms \"%s\" and \"%s\" have no distance; name two geoms, at most one of them a plane",
-                       description->geoms.items[geoms[0]].name, description->geoms.items[geoms[1]].name);
+    if (geoms[0] == geoms[1] ||
+        (solids[geoms[0]].shape == UK_SHAPE_PLANE && solids[geoms[1]].shape == UK_SHAPE_PLANE)) {
+        return UK_FAIL(
+            error, UK_BAD_ARGUMENT,
+            "geoms \"%s\" and \"%s\" have no distance; name two geoms, at most one of them a plane",
+            description->geoms.items[geoms[0]].name, description->geoms.items[geoms[1]].name);
     }
     return UK_OK;
 }
@@ -32,23 +36,25 @@ static uk_distance read_touch(const uk_touch *touch, const uk_frames *frames, in
     const uk_closest *closest = &touch->start;
     uk_distance result = {.size = sizeof result, .distance = closest->gap};
     for (int side = 0; side < 2; side++) {
-        const uk_vec3 point =
-            uk_vec3_add_scaled(closest->points[side], uk_outward(side) * closest->radii[side], closest->normal);
-        uk_vec3_store(uk_vec3_add(point, frames->links[touch->links[1]].origin), result.points[side != first]);
+        const uk_vec3 point = uk_vec3_add_scaled(
+            closest->points[side], uk_outward(side) * closest->radii[side], closest->normal);
+        uk_vec3_store(uk_vec3_add(point, frames->links[touch->links[1]].origin),
+                      result.points[side != first]);
     }
     uk_vec3_store(uk_vec3_scale(uk_outward(first), closest->normal), result.normal);
     return result;
 }
 
-static void record_touch(const uk_touch *touch, const uk_touch_inputs *inputs, int first, uk_tape *tape,
-                         uk_row *outputs) {
+static void record_touch(const uk_touch *touch, const uk_touch_inputs *inputs, int first,
+                         uk_tape *tape, uk_row *outputs) {
     uk_touch_rows rows;
     uk_touch_record_start(touch, inputs, true, tape, &rows);
     uk_row3 vectors[3];
     for (int side = 0; side < 2; side++) {
-        vectors[side != first] = UK_SUM3(tape, uk_term_scaled(1, rows.points[side]),
-                                         uk_term_along(uk_outward(side), touch->start.normal, rows.radii[side]),
-                                         uk_term_scaled(uk_outward(side) * touch->start.radii[side], rows.normal));
+        vectors[side != first] =
+            UK_SUM3(tape, uk_term_scaled(1, rows.points[side]),
+                    uk_term_along(uk_outward(side), touch->start.normal, rows.radii[side]),
+                    uk_term_scaled(uk_outward(side) * touch->start.radii[side], rows.normal));
     }
     vectors[2] = UK_SUM3(tape, uk_term_scaled(uk_outward(first), rows.normal));
     outputs[0] = rows.gap;
@@ -59,7 +65,8 @@ static void record_touch(const uk_touch *touch, const uk_touch_inputs *inputs, i
     }
 }
 
-static bool differentiate(uk_simulation *simulation, const uk_touch *touch, int first, const uk_columns groups[2]) {
+static bool differentiate(uk_simulation *simulation, const uk_touch *touch, int first,
+                          const uk_columns groups[2]) {
     const uk_model *model = simulation->model;
     const uk_stepper *stepper = &simulation->stepper;
     uk_partials *partials = &simulation->recording.partials;
@@ -69,12 +76,14 @@ static bool differentiate(uk_simulation *simulation, const uk_touch *touch, int 
     for (int j = 0; j < model->nv; j++) {
         partials->position[j] = uk_tape_input(model->dofs[j].qvel);
     }
-    const uk_pose_change change = {&stepper->start, stepper->velocity, partials->position, partials->zeros};
+    const uk_pose_change change = {&stepper->start, stepper->velocity, partials->position,
+                                   partials->zeros};
     uk_pose_record(model, change, partials, &partials->start);
     const uk_touch_inputs inputs = uk_contact_inputs(stepper, partials);
     uk_row outputs[UK_DISTANCE_ROWS];
     record_touch(touch, &inputs, first, &partials->tape, outputs);
-    return !partials->tape.failed && uk_tape_forward(&partials->tape, outputs, UK_DISTANCE_ROWS, groups, 2);
+    return !partials->tape.failed &&
+           uk_tape_forward(&partials->tape, outputs, UK_DISTANCE_ROWS, groups, 2);
 }
 
 uk_status uk_simulation_distance(uk_simulation *simulation, int geom, int other_geom,
@@ -91,9 +100,11 @@ uk_status uk_simulation_distance(uk_simulation *simulation, int geom, int other_
     uk_stepper *stepper = &simulation->stepper;
     uk_stepper_load(stepper, simulation->state);
     uk_frames_place(model, stepper->qpos, &stepper->start);
-    uk_frames_advance(model, &stepper->start, stepper->velocity, 0, &stepper->end);
+    uk_frames_advance(model, uk_all_links(model), &stepper->start, stepper->velocity, 0,
+                      &stepper->end);
     uk_touch touch;
-    if (!uk_touch_closest(&touch, &stepper->search, (const uk_frames *[]){&stepper->start, &stepper->end}, geoms)) {
+    if (!uk_touch_closest(&touch, &stepper->search,
+                          (const uk_frames *[]){&stepper->start, &stepper->end}, geoms)) {
         return UK_FAIL_MEMORY(error);
     }
     const int first = touch.features.sides[1].geom == geom;
