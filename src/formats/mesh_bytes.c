@@ -20,13 +20,17 @@ static void tidy_lines(uk_file_bytes *bytes) {
     bytes->count = kept;
 }
 
+static bool has_at(const uk_file_bytes *bytes, int start, const char *word) {
+    return start >= 0 && (size_t)(bytes->count - start) >= strlen(word) &&
+           memcmp(bytes->items + start, word, strlen(word)) == 0;
+}
+
 static bool last_line_starts_with(const uk_file_bytes *bytes, const char *word) {
     int start = bytes->count - 1;
     while (start > 0 && bytes->items[start - 1] != '\n') {
         start--;
     }
-    return start >= 0 && (size_t)(bytes->count - start) >= strlen(word) &&
-           memcmp(bytes->items + start, word, strlen(word)) == 0;
+    return has_at(bytes, start, word);
 }
 
 /* Text cannot pass for binary: four of its letters are a count beyond the limit on a file's size.
@@ -52,5 +56,34 @@ bool uk_tidy_stl(uk_file_bytes *bytes) {
 
 bool uk_tidy_obj(uk_file_bytes *bytes) {
     tidy_lines(bytes);
+    return bytes->count > 0;
+}
+
+static bool holds_only_indices(const uk_file_bytes *bytes, int start) {
+    for (int i = start; i < bytes->count && bytes->items[i] != '<'; i++) {
+        if (bytes->items[i] == '\0' || !strchr("0123456789- \t\r\n", bytes->items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool tag_has_count(const uk_file_bytes *bytes, int start) {
+    for (int i = start; i < bytes->count && bytes->items[i] != '>'; i++) {
+        if (has_at(bytes, i + 1, "count") && strchr(" \t\r\n", bytes->items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool uk_tidy_collada(uk_file_bytes *bytes) {
+    for (int i = 0; i < bytes->count; i++) {
+        if (bytes->items[i] == '<' &&
+            ((has_at(bytes, i, "<p>") && !holds_only_indices(bytes, i + 3)) ||
+             (has_at(bytes, i, "<float_array") && !tag_has_count(bytes, i)))) {
+            return false;
+        }
+    }
     return bytes->count > 0;
 }

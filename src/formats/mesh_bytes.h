@@ -1,11 +1,12 @@
-/* Rewrites, in place, the forms of STL and OBJ that Assimp refuses or misreads. */
+/* Prepares a file for Assimp: rewrites, in place, the forms that it refuses or misreads. */
 #ifndef UK_FORMATS_MESH_BYTES_H
 #define UK_FORMATS_MESH_BYTES_H
 
 #include "src/formats/files.h"
 
-/* Each is false for a file that is cut short, which Assimp might take for a smaller mesh. */
+/* Each is false for damage that Assimp would overlook, or crash or hang on. */
 bool uk_tidy_stl(uk_file_bytes *bytes);
 bool uk_tidy_obj(uk_file_bytes *bytes);
+bool uk_tidy_collada(uk_file_bytes *bytes);
 
 #endif

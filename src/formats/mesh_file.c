@@ -19,7 +19,7 @@ typedef struct format {
 
 /* Assimp reads dozens of others, which nothing here is tested on. */
 static const format formats[] = {
-    {"stl", "STL", uk_tidy_stl}, {"obj", "OBJ", uk_tidy_obj}, {"dae", "COLLADA", NULL},
+    {"stl", "STL", uk_tidy_stl}, {"obj", "OBJ", uk_tidy_obj}, {"dae", "COLLADA", uk_tidy_collada},
     {"gltf", "glTF", NULL},      {"glb", "glTF", NULL},
 };
 
@@ -70,16 +70,19 @@ static bool add_part(const struct aiMesh *part, const placed_node *at, uk_soup *
     return true;
 }
 
+static bool has_triangles(const struct aiMesh *part) {
+    return (part->mPrimitiveTypes & (unsigned)aiPrimitiveType_TRIANGLE) != 0;
+}
+
 /* Lines and points beside triangles are an artist's helpers, not part of the solid. */
 static bool add_node(const struct aiScene *scene, const placed_node *at, uk_soup *soup) {
-    bool has_triangles = false;
-    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
-        has_triangles |= (scene->mMeshes[i]->mPrimitiveTypes & aiPrimitiveType_TRIANGLE) != 0;
+    bool is_cloud = true;
+    for (unsigned i = 0; is_cloud && i < scene->mNumMeshes; i++) {
+        is_cloud = !has_triangles(scene->mMeshes[i]);
     }
     for (unsigned i = 0; i < at->node->mNumMeshes; i++) {
         const struct aiMesh *part = scene->mMeshes[at->node->mMeshes[i]];
-        if ((!has_triangles || (part->mPrimitiveTypes & aiPrimitiveType_TRIANGLE)) &&
-            !add_part(part, at, soup)) {
+        if ((is_cloud || has_triangles(part)) && !add_part(part, at, soup)) {
             return false;
         }
     }

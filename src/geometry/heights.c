@@ -32,19 +32,22 @@ static uk_status check_field(const uk_height_field *field, const char *name, uk_
     return UK_OK;
 }
 
+static uk_vec3 sample_at(const uk_height_field *field, int index) {
+    const int row = index / field->columns;
+    const int column = index % field->columns;
+    return (uk_vec3){field->half_lengths[0] * (2.0 * column / (field->columns - 1) - 1),
+                     field->half_lengths[1] * (2.0 * row / (field->rows - 1) - 1),
+                     field->heights[index]};
+}
+
 /* Each cell is cut from its lowest row and column to its highest, as in MuJoCo. */
 static bool add_top(const uk_height_field *field, uk_soup *soup) {
     const int columns = field->columns;
     for (int i = 0; i < field->rows * columns; i++) {
-        const int row = i / columns;
-        const int column = i % columns;
-        const uk_vec3 sample = {field->half_lengths[0] * (2.0 * column / (columns - 1) - 1),
-                                field->half_lengths[1] * (2.0 * row / (field->rows - 1) - 1),
-                                field->heights[i]};
-        if (!uk_soup_add_vertex(soup, sample)) {
+        if (!uk_soup_add_vertex(soup, sample_at(field, i))) {
             return false;
         }
-        if (row > 0 && column > 0 &&
+        if (i >= columns && i % columns > 0 &&
             !(uk_soup_add_triangle(soup, i - columns - 1, i - columns, i) &&
               uk_soup_add_triangle(soup, i - columns - 1, i, i - 1))) {
             return false;
@@ -61,7 +64,7 @@ static bool add_walls_and_underside(const uk_height_field *field, uk_soup *soup)
     const int middle = first + 2 * (lengths[0] + lengths[1]);
     for (int wall = 0, top = 0; wall < 4; wall++) {
         for (int i = 0; i < lengths[wall % 2]; i++, top += strides[wall]) {
-            const uk_vec3 above = soup->vertices.items[top];
+            const uk_vec3 above = sample_at(field, top);
             const int foot = soup->vertices.count;
             const int next_foot = foot + 1 < middle ? foot + 1 : first;
             if (!uk_soup_add_vertex(soup, (uk_vec3){above.x, above.y, field->bottom}) ||

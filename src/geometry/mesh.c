@@ -150,9 +150,9 @@ static int *first_duplicates(const uk_mesh *mesh) {
     if (!mesh->lowest) {
         return uk_weld_vertices(&mesh->soup);
     }
-    const size_t bytes = (size_t)mesh->soup.vertices.count * sizeof(int);
-    int *copy = malloc(bytes);
-    return copy ? memcpy(copy, mesh->lowest, bytes) : NULL;
+    const size_t count = (size_t)mesh->soup.vertices.count;
+    int *copy = calloc(count + 1, sizeof *copy);
+    return copy ? memcpy(copy, mesh->lowest, count * sizeof *copy) : NULL;
 }
 
 uk_status uk_mesh_move(const uk_mesh *mesh, const double *vertices, uk_mesh **moved,

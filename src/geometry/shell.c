@@ -131,7 +131,8 @@ static part gather_part(joiner *j, int seed, int first) {
             const int twin = j->twins[side];
             if (twin >= 0 && !j->seen[twin / 3]) {
                 j->seen[twin / 3] = true;
-                j->flipped[twin / 3] ^= side_vertex(j, twin, 0) == side_vertex(j, side, 0);
+                const bool disagrees = side_vertex(j, twin, 0) == side_vertex(j, side, 0);
+                j->flipped[twin / 3] = j->flipped[twin / 3] != disagrees;
                 j->order[p.end++] = twin / 3;
             }
         }

@@ -143,7 +143,7 @@ static void measure_faces(uk_surface *s) {
 }
 
 static int corner_at(const uk_surface_triangle *triangle, int vertex) {
-    return (triangle->corners[1] == vertex) + 2 * (triangle->corners[2] == vertex);
+    return triangle->corners[2] == vertex ? 2 : triangle->corners[1] == vertex;
 }
 
 /* Sets `inward`, and returns the sum of the angles. */
@@ -184,7 +184,8 @@ static void classify_vertex(uk_surface *s, int v) {
     for (int i = 0; i < vertex->spoke_count; i++) {
         const uk_surface_triangle *own = &s->triangles[spokes[i].triangle];
         ridges += s->edges[own->edges[corner_at(own, v)]].is_ridge;
-        vertex->is_irregular |= own->is_sliver || (i > 0 && walker == spokes[0].triangle);
+        vertex->is_irregular =
+            vertex->is_irregular || own->is_sliver || (i > 0 && walker == spokes[0].triangle);
         walker = uk_surface_neighbour(s, walker, corner_at(&s->triangles[walker], v));
     }
     vertex->is_tip = s->is_convex || ridges >= 3;

@@ -13,15 +13,15 @@ typedef struct grid {
     int *previous; /* vertices: the one before it in its cell, or -1. */
 } grid;
 
-enum { CELL_BITS = 20, TOLERANCES_PER_CELL = 64 };
+enum { CELLS_PER_AXIS = 1 << 20, TOLERANCES_PER_CELL = 64 };
 
 /* The odd shift keeps round coordinates away from the cells' walls. */
 static uint64_t cell_of(const grid *g, double coordinate) {
-    return (uint64_t)(coordinate / g->width + (1U << (CELL_BITS - 1U)) + 0.37);
+    return (uint64_t)(coordinate / g->width + CELLS_PER_AXIS / 2.0 + 0.37);
 }
 
 static uint64_t cell_key(uint64_t x, uint64_t y, uint64_t z) {
-    return (x << CELL_BITS | y) << CELL_BITS | z;
+    return (x * CELLS_PER_AXIS + y) * CELLS_PER_AXIS + z;
 }
 
 static int lowest_in_cell(const grid *g, uint64_t key, uk_vec3 point, double reach, int lowest) {

@@ -32,7 +32,7 @@ static inline void check_vertices(const uk_surface *s) {
         for (int i = 0; i < vertex->spoke_count; i++) {
             const uk_surface_spoke spoke = s->spokes[vertex->first_spoke + i];
             const int *at = s->triangles[spoke.triangle].corners;
-            const int corner = (at[1] == v) + 2 * (at[2] == v);
+            const int corner = at[2] == v ? 2 : at[1] == v;
             assert_int_equal(at[corner], v);
             assert_int_equal(at[(corner + 1) % 3], spoke.vertex);
         }

@@ -112,6 +112,12 @@ def test_a_bad_file_is_refused_by_name_and_in_silence(tmp_path, capfd, name, fau
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize("change", [(b"<p>0", b"<p>x"), (b'id="a" count', b'id="a" cont')])
+def test_collada_that_would_hang_or_crash_assimp_is_refused(tmp_path, change):
+    with pytest.raises(ukemi.ModelError, match="damaged"):
+        read(tmp_path, "a.dae", mesh_files.dae(*ELL).replace(*change))
+
+
 def test_heights_make_a_closed_solid():
     x, y = np.meshgrid(np.linspace(-2, 2, 5), np.linspace(-1, 1, 4))
     heights = 1 + 0.1 * x + 0.2 * y
