@@ -5,6 +5,8 @@ sources += files(
   'collision/closest.c',
   'collision/distance.c',
   'collision/fade.c',
+  'collision/mesh_ridges.c',
+  'collision/mesh_tips.c',
   'collision/on_concave.c',
   'collision/on_face.c',
   'collision/on_patches.c',

@@ -120,7 +120,7 @@ static bool describe(uk_meeting *m, double overlap) {
     const uk_couple couple = uk_meeting_couple(m, UK_NOW);
     m->closest = (uk_feature_pair){.normal = carried_normal(m, -m->time),
                                    .weight = m->time == 0,
-                                   .overlap = m->time > 0 ? uk_max(overlap, 1e-30) : 0};
+                                   .overlap = m->time > 0 ? uk_max(overlap, UK_NO_OVERLAP) : 0};
     m->has_closest = m->is_grazing = false;
     for (int side = 0; side < 2; side++) {
         const uk_vec3 outward = uk_vec3_scale(side ? -1 : 1, m->separation.normal);

@@ -20,16 +20,9 @@ static void emit(const uk_meeting *m, const uk_feature_pair *features) {
 
 void uk_find_frozen(uk_meeting *meeting) {
     uk_feature_pair features = meeting->closest;
-    features.sides[0].hold = features.sides[1].hold = UK_HOLD_FIXED;
-    features.is_anchored = true;
-    features.weight = 0;
-    features.fade = UK_FADE_NEVER;
-    features.site = 1 + (int)meeting->search->query.known->count;
+    uk_freeze(&meeting->search->query, &features);
     /* The plane is to be the one of this moment, so the side that carries it takes it back. */
-    const uk_solid *const *solids = meeting->solids;
-    const int flat = solids[1]->link == UK_WORLD ||
-                     (solids[0]->link != UK_WORLD && solids[1]->geom < solids[0]->geom);
-    const uk_place *places = meeting->places[flat];
+    const uk_place *places = meeting->places[uk_first_side(meeting->solids[0], meeting->solids[1])];
     features.normal = uk_mat3_apply(
         places[UK_START].rotation,
         uk_mat3_apply_transposed(places[UK_NOW].rotation, meeting->separation.normal));

@@ -75,6 +75,12 @@ static inline int uk_feature_corner(const uk_feature *feature, int index) {
     return index < 3 ? feature->corners[index] : UK_CORNER_Z;
 }
 
+/* Whether it is the curved side of a cylinder or a cone, and no chord of a rim. */
+static inline bool uk_feature_is_side(const uk_feature *feature, const uk_solid *solid) {
+    return feature->kind == UK_FEATURE_LINE && uk_solid_has_rims(solid) &&
+           feature->corners[0] == UK_CORNER_BOTTOM;
+}
+
 static inline uk_feature uk_point_feature(int geom, int corner) {
     return (uk_feature){.geom = geom, .corners = {corner}};
 }

@@ -6,6 +6,8 @@
 
 /* m: flush shapes may cut this deep between their points before one more is added. */
 #define UK_CUT_ALLOWANCE 2e-7
+/* m: stands for no overlap at all in uk_feature_pair. */
+#define UK_NO_OVERLAP 1e-30
 /* Under this sine the closest point's direction is mostly noise. */
 #define UK_NOISE_SINE 1e-4
 
@@ -36,6 +38,20 @@ static inline void uk_find_with_concave(uk_search *search, const uk_solid *a, co
     } else {
         uk_find_on_concave(search, a->surface ? a : b, a->surface ? b : a);
     }
+}
+
+/* Which of two solids is a pair's first side: the one that is static, else the earlier geom. */
+static inline int uk_first_side(const uk_solid *a, const uk_solid *b) {
+    return b->link == UK_WORLD || (a->link != UK_WORLD && b->geom < a->geom);
+}
+
+/* Makes the pair a plane and a point that are fixed in the solids, and new to this round. */
+static inline void uk_freeze(const uk_query *query, uk_feature_pair *features) {
+    features->sides[0].hold = features->sides[1].hold = UK_HOLD_FIXED;
+    features->is_anchored = true;
+    features->weight = 0;
+    features->fade = UK_FADE_NEVER;
+    features->site = 1 + (int)query->known->count;
 }
 
 /* Puts the sides in order, and adds the candidate unless it is known. */

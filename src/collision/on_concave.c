@@ -16,9 +16,9 @@ typedef struct visit {
     int triangle;
 } visit;
 
-static bool is_over_triangle(const uk_view *view, const uk_probe *probe) {
+static bool is_over_triangle(const uk_view *view, uk_probe *probe) {
     const visit *v = view->context;
-    if (!uk_view_wants(view, probe->gaps)) {
+    if (!uk_view_wants(view, probe->gaps, UK_NO_OVERLAP)) {
         return false;
     }
     const uk_path path = {
@@ -26,8 +26,17 @@ static bool is_over_triangle(const uk_view *view, const uk_probe *probe) {
          uk_place_point(&v->within[1], probe->points[UK_END])},
         uk_mat3_apply(v->within[0].rotation, uk_vec3_scale(UK_NUDGE, probe->inward)),
         v->other->radius};
-    return uk_triangle_meets(v->mesh->surface, v->triangle, &path, v->nearness) ||
-           uk_triangle_buries(v->mesh->surface, v->triangle, path.points[0]);
+    const uk_surface *surface = v->mesh->surface;
+    if (uk_triangle_meets(surface, v->triangle, &path, v->nearness) ||
+        uk_triangle_buries(surface, v->triangle, path.points[0])) {
+        return true;
+    }
+    if (v->search->query.predicted || !uk_triangle_cuts_at_end(surface, v->triangle, &path)) {
+        return false;
+    }
+    probe->overlap =
+        uk_max(UK_NO_OVERLAP, path.radius - uk_surface_closest(surface, path.points[0]).distance);
+    return true;
 }
 
 static void try_triangle(visit *v) {

@@ -21,12 +21,15 @@ static bool is_wanted(const uk_view *view, uk_probe *probe) {
     for (int moment = 0; moment < UK_MOMENTS; moment++) {
         probe->gaps[moment] = uk_view_gap(view, probe->points[moment], moment);
     }
-    return (!view->admits || view->admits(view, probe)) && uk_view_wants(view, probe->gaps);
+    probe->overlap = view->features.overlap;
+    return (!view->admits || view->admits(view, probe)) &&
+           uk_view_wants(view, probe->gaps, probe->overlap);
 }
 
 static uk_candidate candidate_of(const uk_view *view, const uk_probe *probe, uk_feature feature) {
     uk_candidate candidate = {.features = view->features, .gaps = {probe->gaps[0], probe->gaps[1]}};
     candidate.features.sides[1] = feature;
+    candidate.features.overlap = probe->overlap;
     if (view->places) {
         candidate.position = uk_place_point(&view->places[UK_START], probe->points[UK_START]);
     }
@@ -108,7 +111,9 @@ static void try_rim(const uk_view *view, int centre) {
         candidate.features.sides[1].hold = slides ? UK_HOLD_FOLLOWED : UK_HOLD_PINNED;
         if (slides || (query->predicted && sine > UK_NOISE_SINE)) {
             uk_search_emit(view->search, &candidate);
-        } else if (!query->predicted && uk_cuts_deeper(probe.gaps[0], probe.gaps[1])) {
+        } else if (!query->predicted &&
+                   uk_cuts_deeper(probe.overlap > 0 ? -probe.overlap : probe.gaps[0],
+                                  probe.gaps[1])) {
             fix_to_lattice(view, &candidate.features);
             uk_search_emit(view->search, &candidate);
         }

@@ -12,6 +12,7 @@ typedef struct uk_probe {
     uk_vec3 points[UK_MOMENTS];
     double gaps[UK_MOMENTS];
     uk_vec3 inward; /* Into the solid; 0 for a round one. */
+    double overlap; /* As in uk_feature_pair. */
 } uk_probe;
 
 typedef struct uk_view uk_view;
@@ -24,8 +25,8 @@ struct uk_view {
     /* A point x of the core has the gap  normals . x + heights. */
     uk_vec3 normals[UK_MOMENTS];
     double heights[UK_MOMENTS];
-    /* Whether a point is over the face. NULL for an endless plane. */
-    bool (*admits)(const uk_view *view, const uk_probe *probe);
+    /* Whether a point is over the face; it may set the overlap. NULL for an endless plane. */
+    bool (*admits)(const uk_view *view, uk_probe *probe);
     void *context;
 };
 
@@ -38,8 +39,7 @@ static inline double uk_view_gap(const uk_view *view, uk_vec3 point, int moment)
 }
 
 /* Whether the query wants a point with these gaps. */
-static inline bool uk_view_wants(const uk_view *view, const double *gaps) {
-    const double overlap = view->features.overlap;
+static inline bool uk_view_wants(const uk_view *view, const double *gaps, double overlap) {
     return uk_query_wants(&view->search->query, overlap > 0 ? uk_max(gaps[0], -overlap) : gaps[0],
                           gaps[1], fabs(gaps[1] - gaps[0]));
 }

@@ -87,7 +87,7 @@ static bool note_gap(uk_meeting *m, double gap, bool can_stand) {
     return true;
 }
 
-static bool is_over_face(const uk_view *view, const uk_probe *probe) {
+static bool is_over_face(const uk_view *view, uk_probe *probe) {
     const overlay *o = view->context;
     const int which = view->solid == o->meeting->solids[o->reference];
     const double least = which ? GROWTH / 2 : -GROWTH;
@@ -120,7 +120,7 @@ static bool is_same_line(const uk_feature *feature, const uk_feature *line) {
 }
 
 static double radius_at(const uk_solid *solid, const uk_feature *line) {
-    if (line->corners[0] != UK_CORNER_BOTTOM || !uk_solid_has_rims(solid)) {
+    if (!uk_feature_is_side(line, solid)) {
         return 0; /* A capsule's is in the view's heights. */
     }
     const double height = 2 * solid->scale.z;
@@ -155,7 +155,7 @@ static void try_crossing(const overlay *o, const uk_view *view, int index, int f
         m->closest.fade = fade; /* The two edges themselves give the true normal. */
         return;
     }
-    if (note_gap(m, gaps[UK_NOW], is_flush) && uk_view_wants(view, gaps)) {
+    if (note_gap(m, gaps[UK_NOW], is_flush) && uk_view_wants(view, gaps, view->features.overlap)) {
         uk_candidate candidate = {.features = view->features,
                                   .position = uk_place_point(&view->places[UK_START], point),
                                   .gaps = {gaps[0], gaps[1]}};

@@ -38,10 +38,10 @@ static uk_row3 record_corner(const uk_solid *solid, int corner, const uk_touch_i
 /* A cone's is  2 H R / sqrt(R^2 + 4 H^2)  at its base, for radius R and half-height H. */
 static void record_radius(const uk_solid *solid, const uk_feature *feature, uk_row3 size,
                           uk_tape *tape, uk_piece_rows *rows) {
-    const bool is_line = feature->kind == UK_FEATURE_LINE;
-    if (uk_shape_is_round(solid->shape) || (is_line && solid->shape == UK_SHAPE_CYLINDER)) {
+    const bool is_side = uk_feature_is_side(feature, solid);
+    if (uk_shape_is_round(solid->shape) || (is_side && solid->shape == UK_SHAPE_CYLINDER)) {
         rows->radius = size.x;
-    } else if (is_line && solid->shape == UK_SHAPE_CONE) {
+    } else if (is_side && solid->shape == UK_SHAPE_CONE) {
         const double slant = hypot(solid->scale.x, 2 * solid->scale.z);
         rows->radius = uk_tape_sum(tape, pow(2 * solid->scale.z / slant, 3), size.x,
                                    2 * pow(solid->scale.x / slant, 3), size.y);

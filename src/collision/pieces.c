@@ -6,12 +6,12 @@ static const double LONGEST_TURN = 0.5;
 static const double SETTLED = 1e-9;
 
 /* A cone's side is swept by the balls that touch it from within. */
-static void set_radius(uk_piece *piece, const uk_solid *solid) {
+static void set_radius(uk_piece *piece, const uk_solid *solid, const uk_feature *feature) {
     piece->radius = solid->radius;
     piece->taper = 0;
-    if (piece->kind == UK_FEATURE_LINE && solid->shape == UK_SHAPE_CYLINDER) {
+    if (uk_feature_is_side(feature, solid) && solid->shape == UK_SHAPE_CYLINDER) {
         piece->radius = solid->scale.x;
-    } else if (piece->kind == UK_FEATURE_LINE && solid->shape == UK_SHAPE_CONE) {
+    } else if (uk_feature_is_side(feature, solid)) {
         piece->radius =
             2 * solid->scale.z * solid->scale.x / hypot(solid->scale.x, 2 * solid->scale.z);
         piece->taper = -piece->radius;
@@ -30,7 +30,7 @@ void uk_piece_place(uk_piece *piece, const uk_solid *solid, const uk_feature *fe
             piece->spans[i] = uk_mat3_apply(place->rotation, uk_vec3_sub(corner, first));
         }
     }
-    set_radius(piece, solid);
+    set_radius(piece, solid, feature);
 }
 
 uk_vec3 uk_piece_support(const uk_piece *piece, uk_vec3 direction) {

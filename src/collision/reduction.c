@@ -8,12 +8,6 @@ enum { DIRECTIONS = 8, KEPT = -1, DROPPED = -2, UNSORTED = 0, IN_HAND = 1 };
 static const double LIKE_COSINE = 0.999;
 static const double TILT = 0.01; /* rad */
 
-/* The second side moves, and of two that move, the later geom. */
-static bool is_out_of_order(const uk_search *search, const uk_feature sides[2]) {
-    return search->solids[sides[1].geom].link == UK_WORLD ||
-           (search->solids[sides[0].geom].link != UK_WORLD && sides[1].geom < sides[0].geom);
-}
-
 void uk_search_emit(uk_search *search, const uk_candidate *candidate) {
     if (!UK_RESERVE(search->found, search->found.count + 1)) {
         search->out_of_memory = true;
@@ -21,7 +15,8 @@ void uk_search_emit(uk_search *search, const uk_candidate *candidate) {
     }
     uk_candidate *added = &search->found.items[search->found.count];
     *added = *candidate;
-    if (is_out_of_order(search, candidate->features.sides)) {
+    const uk_feature *sides = candidate->features.sides;
+    if (uk_first_side(&search->solids[sides[0].geom], &search->solids[sides[1].geom]) == 1) {
         added->features.sides[0] = candidate->features.sides[1];
         added->features.sides[1] = candidate->features.sides[0];
         added->features.normal = uk_vec3_scale(-1, candidate->features.normal);

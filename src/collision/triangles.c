@@ -57,3 +57,12 @@ bool uk_triangle_buries(const uk_surface *surface, int triangle, uk_vec3 point) 
     const uk_surface_point closest = uk_surface_closest(surface, point);
     return closest.distance < 0 && surface->triangles[closest.triangle].facet == t->facet;
 }
+
+bool uk_triangle_cuts_at_end(const uk_surface *surface, int triangle, const uk_path *path) {
+    const uk_surface_triangle *t = &surface->triangles[triangle];
+    const uk_vec3 point = uk_vec3_add(path->points[1], path->nudge);
+    const double height =
+        uk_vec3_dot(t->normal, uk_vec3_sub(point, surface->vertices[t->corners[0]].position));
+    return height < -UK_SKIN ? uk_triangle_buries(surface, triangle, point)
+                             : height < path->radius && is_over(surface, t, point, HOLLOW_SEAM);
+}

@@ -1,0 +1,60 @@
+/* Two meshes, one or both concave, on their way through a step. */
+#ifndef UK_COLLISION_ENCOUNTER_H
+#define UK_COLLISION_ENCOUNTER_H
+
+#include "src/collision/tree_walk.h"
+#include "src/collision/triangles.h"
+
+typedef struct uk_encounter {
+    uk_search *search;
+    const uk_solid *solids[2];
+    uk_place places[2];    /* In the world, at the start. */
+    uk_place within[2][2]; /* [side][time], in the other side's frame. */
+    double nearness;
+    double padding;
+    double leeway; /* The sine by which a normal may lean into a mesh, yet belong to its ridge or
+                      tip. */
+    bool is_entangled; /* They start in overlap past the skin. */
+} uk_encounter;
+
+/* These take a leaf of each mesh. `side` has the tips. */
+void uk_find_tips(const uk_encounter *e, int side, const uk_surface_node *const leaves[2]);
+void uk_find_ridges(const uk_encounter *e, const uk_surface_node *const leaves[2]);
+void uk_find_buried_tips(const uk_encounter *e, int side);
+
+/* A solved motion that began clear is also searched as it ends, since straight paths can miss. */
+static inline bool uk_checks_end(const uk_encounter *e) {
+    return !e->search->query.predicted && !e->is_entangled;
+}
+
+static inline uk_vec3 uk_vertex_position(const uk_surface *surface, int vertex) {
+    return surface->vertices[vertex].position;
+}
+
+static inline uk_path uk_vertex_path(const uk_encounter *e, int side, int vertex) {
+    const uk_surface_vertex *v = &e->solids[side]->surface->vertices[vertex];
+    const uk_place *within = e->within[side];
+    return (uk_path){.points = {uk_place_point(&within[0], v->position),
+                                uk_place_point(&within[1], v->position)},
+                     .nudge =
+                         uk_mat3_apply(within[0].rotation, uk_vec3_scale(UK_NUDGE, v->inward))};
+}
+
+/* The i-th edge of a leaf's triangles, if it belongs to that triangle. */
+static inline const uk_surface_edge *uk_owned_edge(const uk_surface *surface,
+                                                   const uk_surface_node *leaf, int i) {
+    const uk_surface_triangle *triangle = &surface->triangles[leaf->first + i / 3];
+    return uk_triangle_owns_edge(triangle, i % 3) ? &surface->edges[triangle->edges[i % 3]] : NULL;
+}
+
+/* At the start; any positive distance stands for one outside. */
+static inline uk_surface_point uk_closest_to_vertex(const uk_encounter *e, int side, int vertex) {
+    const uk_surface *other = e->solids[1 - side]->surface;
+    const uk_vec3 point =
+        uk_place_point(&e->within[side][0], uk_vertex_position(e->solids[side]->surface, vertex));
+    const uk_box box = {point, point};
+    return uk_box_meets(&box, other->nodes) ? uk_surface_closest(other, point)
+                                            : (uk_surface_point){.distance = 1};
+}
+
+#endif
