@@ -190,10 +190,14 @@ static void check(uk_meeting *m) {
     move_to(m, 1);
     m->separation = end;
     const double roughness = flatness_of(m->solids[0]) + flatness_of(m->solids[1]);
-    if (!find_now(m, overlap) &&
-        uk_cuts_deeper(start.gap, end.gap + uk_min(roughness, 3 * UK_CUT_ALLOWANCE)) &&
-        !is_hidden(m)) {
+    if (find_now(m, overlap) ||
+        !uk_cuts_deeper(start.gap, end.gap + uk_min(roughness, 3 * UK_CUT_ALLOWANCE))) {
+        return;
+    }
+    if (!is_hidden(m)) {
         uk_find_frozen(m);
+    } else if (overlap < UK_SKIN) {
+        m->search->passes_through = true;
     }
 }
 

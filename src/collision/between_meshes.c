@@ -16,9 +16,10 @@ static bool pierces(const uk_surface *surface, int triangle, const uk_vec3 ends[
     const uk_vec3 corner = uk_vertex_position(surface, t->corners[0]);
     const double first = uk_vec3_dot(t->normal, uk_vec3_sub(ends[0], corner));
     const double second = uk_vec3_dot(t->normal, uk_vec3_sub(ends[1], corner));
-    const uk_path path = {.points = {ends[first < 0], ends[first >= 0]}};
     return uk_min(first, second) < -UK_SKIN / 2 && uk_max(first, second) > UK_SKIN &&
-           uk_triangle_meets(surface, triangle, &path, 0);
+           uk_triangle_holds(surface, triangle,
+                             uk_vec3_add_scaled(ends[0], first / (first - second),
+                                                uk_vec3_sub(ends[1], ends[0])));
 }
 
 static void note_entanglement(uk_encounter *e, const uk_surface_node *const leaves[2]) {

@@ -92,6 +92,17 @@ static uk_vec3 surface_point(const uk_meeting *m, int side, const uk_piece *line
                               m->separation.normal);
 }
 
+/* A line goes on past its ends, where it may cut a rim that the solid clears. */
+static bool is_real(const uk_meeting *m, const uk_feature_pair *features) {
+    const uk_feature *sides = features->sides;
+    const uk_piece pieces[2] = {piece_of(m, 0, &sides[0], UK_NOW),
+                                piece_of(m, 1, &sides[1], UK_NOW)};
+    uk_closest closest = {.at = {sides[0].at, sides[1].at}, .normal = m->separation.normal};
+    const int line = sides[1].kind == UK_FEATURE_LINE;
+    return uk_pieces_closest(pieces, &closest) && closest.gap > m->separation.gap - END_CLEARANCE &&
+           (pieces[line].taper != 0 || fabs(closest.at[line].x - 0.5) < 0.501);
+}
+
 /* Two lines that lie along each other, one of them rounded, rest on the ends of their overlap. */
 static void try_ends(const uk_meeting *m) {
     uk_feature lines[2];
@@ -124,7 +135,9 @@ static void try_ends(const uk_meeting *m) {
             features.sides[1 - side] = lines[1 - side];
             features.sides[1 - side].at.x = along;
             features.fade = UK_FADE_NEVER;
-            emit(m, &features);
+            if (is_real(m, &features)) {
+                emit(m, &features);
+            }
         }
     }
 }

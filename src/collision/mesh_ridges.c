@@ -48,12 +48,28 @@ static bool face_each_other(const uk_encounter *e, const crossing *c, int time, 
            uk_ridge_faces(e->solids[1]->surface, c->edges[1], back, leeway);
 }
 
-/* Whether the second has gone into the first mesh where they cross, and is not just behind it. */
+static uk_vec3 outward_of(const uk_surface *surface, const uk_surface_edge *edge) {
+    return uk_vec3_normalize(uk_vec3_add(surface->triangles[edge->triangles[0]].normal,
+                                         surface->triangles[edge->triangles[1]].normal));
+}
+
+/* Whether the meshes overlap where the ridges cross, and one is not just behind the other. The
+ * point between the ridges may lie on a triangle, so it is moved aside into both. */
 static bool is_inside(const uk_encounter *e, const crossing *c, int time) {
-    const uk_vec3 point =
-        uk_vec3_add_scaled(c->nudged[time].origin, c->along[1], c->nudged[time].span);
-    return c->gaps[time] > -UK_SKIN ||
-           uk_surface_closest(e->solids[0]->surface, point).distance < 0;
+    if (c->gaps[time] > -UK_SKIN) {
+        return true;
+    }
+    const uk_surface *surfaces[2] = {e->solids[0]->surface, e->solids[1]->surface};
+    const uk_place *second = &e->within[1][time];
+    const uk_vec3 out =
+        uk_vec3_add(outward_of(surfaces[0], c->edges[0]),
+                    uk_mat3_apply(second->rotation, outward_of(surfaces[1], c->edges[1])));
+    const uk_vec3 way =
+        uk_vec3_add_scaled(c->normals[time], 0.5, uk_vec3_reject(out, c->normals[time]));
+    const uk_vec3 point = uk_vec3_add_scaled(
+        uk_vec3_add_scaled(c->fixed.origin, c->along[0], c->fixed.span), c->gaps[time] / 2, way);
+    return uk_surface_closest(surfaces[0], point).distance < 0 &&
+           uk_surface_closest(surfaces[1], uk_place_unpoint(second, point)).distance < 0;
 }
 
 /* As uk_triangle_meets. */
@@ -63,10 +79,10 @@ static bool meet(const uk_encounter *e, crossing *c) {
     if (gaps[0] < uk_max(e->nearness, 0) + UK_NUDGE && cross(c->nudged[2], b[0], c->along)) {
         return gaps[0] > -UK_SKIN || (e->is_entangled && is_inside(e, c, 0));
     }
-    if (gaps[1] >= 0 || gaps[0] < -UK_SKIN) {
+    if (gaps[1] >= 0 || gaps[0] <= 0) {
         return false;
     }
-    const double time = gaps[0] > 0 ? gaps[0] / (gaps[0] - gaps[1]) : 1;
+    const double time = gaps[0] / (gaps[0] - gaps[1]);
     const line then = {uk_vec3_add_scaled(b[0].origin, time, uk_vec3_sub(b[1].origin, b[0].origin)),
                        uk_vec3_add_scaled(b[0].span, time, uk_vec3_sub(b[1].span, b[0].span))};
     return cross(c->nudged[2], then, c->along);
@@ -159,7 +175,7 @@ static void try_ridges(const uk_encounter *e, const uk_surface_edge *edge,
         uk_search_emit(e->search, &candidate);
     }
     if (e->search->found.count == before && uk_checks_end(e) &&
-        cross(c.nudged[2], c.nudged[1], c.along) && face_each_other(e, &c, 1, UK_FLUSH_SINE) &&
+        cross(c.nudged[2], c.nudged[1], c.along) && face_each_other(e, &c, 1, 2 * UK_FLUSH_SINE) &&
         is_inside(e, &c, 1)) {
         emit_cut(e, &c);
     }

@@ -42,7 +42,7 @@ static void try_corner(const uk_view *view, int corner, double weight, uk_fade f
     uk_probe probe = {.points = {point, point, point}};
     if (view->admits && solid->radius == 0) {
         probe.inward = solid->surface ? solid->surface->vertices[corner].inward
-                                      : uk_vec3_scale(-1, UK_UNIT_CORNERS[corner]);
+                                      : uk_vec3_scale(-1, uk_unit_corners[corner]);
     }
     if (is_wanted(view, &probe)) {
         uk_candidate candidate = candidate_of(view, &probe, uk_point_feature(solid->geom, corner));
@@ -63,7 +63,7 @@ static uk_probe lowest_points(const uk_view *view, int centre) {
         const uk_vec3 at = reach > 0 ? uk_vec3_scale(-1 / reach, heights) : uk_vec3_basis(0);
         probe.points[moment] =
             uk_vec3_add(uk_solid_corner(view->solid, centre), uk_vec3_times(scale, at));
-        probe.inward = uk_vec3_scale(-1, uk_vec3_add(at, UK_UNIT_CORNERS[centre]));
+        probe.inward = uk_vec3_scale(-1, uk_vec3_add(at, uk_unit_corners[centre]));
     }
     return probe;
 }

@@ -29,7 +29,7 @@ static uk_row3 record_corner(const uk_solid *solid, int corner, const uk_touch_i
     for (int k = 0; k < 3; k++) {
         const double dimensions[3] = {k == 0, k == 1, k == 2};
         per_size.row[k] =
-            uk_vec3_times(uk_shape_scale(solid->shape, dimensions), UK_UNIT_CORNERS[corner]);
+            uk_vec3_times(uk_shape_scale(solid->shape, dimensions), uk_unit_corners[corner]);
     }
     return UK_SUM3(tape, {uk_mat3_multiply(rotation, uk_mat3_transpose(per_size)),
                           uk_param_row3(inputs->params, UK_FIELD_GEOM_SIZE, solid->geom)});

@@ -44,7 +44,7 @@ void uk_search_init(uk_search *search, const uk_model *model) {
     unsigned affinities = 0;
     for (int g = 0; g < description->geoms.count; g++) {
         const uk_geom_spec *spec = &description->geoms.items[g];
-        search->solids[g] = uk_solid_of(model, g);
+        search->solids[g] = uk_solid_of(model, g, model->surfaces[g]);
         types |= spec->shape != UK_SHAPE_PLANE ? spec->contype : 0;
         affinities |= spec->shape != UK_SHAPE_PLANE ? spec->conaffinity : 0;
     }

@@ -53,7 +53,7 @@ typedef struct uk_search {
 
     uk_query query;
     UK_ARRAY(uk_candidate) found;
-    bool passes_through; /* Some solids go deep into each other, and are clear again by the end. */
+    bool passes_through; /* Some solids go into each other in a way that no contact shows. */
     bool out_of_memory;
 } uk_search;
 

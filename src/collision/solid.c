@@ -14,20 +14,20 @@
         COS_1, -COS_3, z                                                                           \
     }
 
-const uk_vec3 UK_UNIT_CORNERS[UK_CORNER_COUNT] = {
+const uk_vec3 uk_unit_corners[UK_CORNER_COUNT] = {
     RIM(-1),     RIM(1),     {0, 0, -1},   {0, 0, 1},   {0, 0, 0},   {1, 0, 0},
     {0, 1, 0},   {0, 0, 1},  {-1, -1, -1}, {-1, -1, 1}, {-1, 1, -1}, {-1, 1, 1},
     {1, -1, -1}, {1, -1, 1}, {1, 1, -1},   {1, 1, 1}};
 
 enum { CLIMB_STARTS = 12 };
 
-uk_solid uk_solid_of(const uk_model *model, int geom) {
+uk_solid uk_solid_of(const uk_model *model, int geom, const uk_surface *surface) {
     const uk_geom_spec *spec = &model->description.geoms.items[geom];
     const uk_placement place = model->geoms[geom];
     uk_solid solid = {.geom = geom,
                       .link = place.link,
                       .shape = spec->shape,
-                      .surface = model->surfaces[geom],
+                      .surface = surface,
                       .position = place.pose.position,
                       .rotation = uk_quat_matrix(place.pose.rotation),
                       .scale = uk_shape_scale(spec->shape, spec->dimensions),

@@ -49,9 +49,9 @@ typedef struct uk_support {
     int corner;
 } uk_support;
 
-extern const uk_vec3 UK_UNIT_CORNERS[UK_CORNER_COUNT];
+extern const uk_vec3 uk_unit_corners[UK_CORNER_COUNT];
 
-uk_solid uk_solid_of(const uk_model *model, int geom);
+uk_solid uk_solid_of(const uk_model *model, int geom, const uk_surface *surface);
 
 /* The point of a convex solid's core that lies furthest along `direction`. `hint` is a corner near
  * it, or -1. */
@@ -63,7 +63,7 @@ static inline uk_vec3 uk_vec3_times(uk_vec3 a, uk_vec3 b) {
 
 static inline uk_vec3 uk_solid_corner(const uk_solid *solid, int corner) {
     return solid->surface ? solid->surface->vertices[corner].position
-                          : uk_vec3_times(solid->scale, UK_UNIT_CORNERS[corner]);
+                          : uk_vec3_times(solid->scale, uk_unit_corners[corner]);
 }
 
 /* A mesh geom may have no mesh. */

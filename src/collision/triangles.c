@@ -5,20 +5,30 @@
 static const double SEAM = 1e-9;
 static const double HOLLOW_SEAM = 1e-5;
 
-static bool is_over(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point,
-                    double hollow_seam) {
+/* The point may lie so far outside a ridge, and so far outside another edge. */
+static bool is_within(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point,
+                      double ridge_seam, double hollow_seam) {
     for (int i = 0; i < 3; i++) {
         const uk_vec3 from = surface->vertices[triangle->corners[i]].position;
         const uk_vec3 span =
             uk_vec3_sub(surface->vertices[triangle->corners[(i + 1) % 3]].position, from);
         const double depth =
             uk_vec3_dot(uk_vec3_cross(triangle->normal, span), uk_vec3_sub(point, from));
-        const double seam = surface->edges[triangle->edges[i]].is_ridge ? SEAM : hollow_seam;
-        if (depth < 0 && depth * depth > seam * seam * uk_vec3_dot(span, span)) {
+        const double seam = surface->edges[triangle->edges[i]].is_ridge ? ridge_seam : hollow_seam;
+        if (depth * fabs(depth) < -seam * fabs(seam) * uk_vec3_dot(span, span)) {
             return false;
         }
     }
     return true;
+}
+
+static bool is_over(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point,
+                    double hollow_seam) {
+    return is_within(surface, triangle, point, SEAM, hollow_seam);
+}
+
+bool uk_triangle_holds(const uk_surface *surface, int triangle, uk_vec3 point) {
+    return is_within(surface, &surface->triangles[triangle], point, -UK_SKIN / 2, SEAM);
 }
 
 bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *path,
@@ -38,10 +48,10 @@ bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *p
         is_over(surface, t, points[0], HOLLOW_SEAM)) {
         return true;
     }
-    if (gaps[1] >= 0 || gaps[0] < -UK_SKIN) {
+    if (gaps[1] >= 0 || gaps[0] <= 0) {
         return false;
     }
-    const double time = gaps[0] > 0 ? gaps[0] / (gaps[0] - gaps[1]) : 1;
+    const double time = gaps[0] / (gaps[0] - gaps[1]);
     return is_over(surface, t,
                    uk_vec3_add_scaled(points[0], time, uk_vec3_sub(points[1], points[0])),
                    HOLLOW_SEAM);

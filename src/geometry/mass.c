@@ -30,17 +30,17 @@ static void add_triangle(moments *m, measure kind, const uk_vec3 *corners) {
                                    uk_mat3_add_scaled(squares, 1, uk_mat3_outer(sum, sum)));
 }
 
-static uk_solid solid_of(moments m) {
+static uk_mass_solid solid_of(moments m) {
     if (!(m.size > 0)) {
-        return (uk_solid){.centre = m.origin};
+        return (uk_mass_solid){.centre = m.origin};
     }
     const uk_vec3 offset = uk_vec3_scale(1 / m.size, m.first);
-    return (uk_solid){
+    return (uk_mass_solid){
         m.size, uk_vec3_add(m.origin, offset),
         uk_mat3_add_scaled(uk_mat3_scale(1 / m.size, m.second), -1, uk_mat3_outer(offset, offset))};
 }
 
-uk_solid uk_surface_solid(const uk_surface *surface, bool is_shell) {
+uk_mass_solid uk_surface_solid(const uk_surface *surface, bool is_shell) {
     moments m = {.origin = surface->centre};
     for (int t = 0; t < surface->triangle_count; t++) {
         const uk_vec3 corners[3] = {uk_surface_corner(surface, t, 0),
@@ -61,8 +61,8 @@ static moments soup_moments(const uk_soup *soup, measure kind, uk_vec3 origin) {
     return m;
 }
 
-uk_solid uk_soup_solid(const uk_soup *soup, bool is_shell) {
-    const uk_solid shell = solid_of(soup_moments(soup, AREA, soup->vertices.items[0]));
+uk_mass_solid uk_soup_solid(const uk_soup *soup, bool is_shell) {
+    const uk_mass_solid shell = solid_of(soup_moments(soup, AREA, soup->vertices.items[0]));
     if (is_shell) {
         return shell;
     }
@@ -70,7 +70,7 @@ uk_solid uk_soup_solid(const uk_soup *soup, bool is_shell) {
     const uk_vec3 centre = solid_of(soup_moments(soup, UNSIGNED_VOLUME, shell.centre)).centre;
     const moments m = soup_moments(soup, UNSIGNED_VOLUME, centre);
     if (!(m.size > shell.volume * uk_soup_flatness(soup))) {
-        return (uk_solid){0};
+        return (uk_mass_solid){0};
     }
-    return (uk_solid){m.size, centre, uk_mat3_scale(1 / m.size, m.second)};
+    return (uk_mass_solid){m.size, centre, uk_mat3_scale(1 / m.size, m.second)};
 }

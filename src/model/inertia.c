@@ -5,46 +5,46 @@
 #include "src/model/objects.h"
 #include "src/support/error.h"
 
-static uk_solid centred(double volume, double xx, double yy, double zz) {
-    return (uk_solid){.volume = volume, .spread = {{{xx, 0, 0}, {0, yy, 0}, {0, 0, zz}}}};
+static uk_mass_solid centred(double volume, double xx, double yy, double zz) {
+    return (uk_mass_solid){.volume = volume, .spread = {{{xx, 0, 0}, {0, yy, 0}, {0, 0, zz}}}};
 }
 
-static uk_solid ellipsoid(double a, double b, double c) {
+static uk_mass_solid ellipsoid(double a, double b, double c) {
     return centred(4 * UK_PI / 3 * a * b * c, a * a / 5, b * b / 5, c * c / 5);
 }
 
-static uk_solid box(double a, double b, double c) {
+static uk_mass_solid box(double a, double b, double c) {
     return centred(8 * a * b * c, a * a / 3, b * b / 3, c * c / 3);
 }
 
-static uk_solid cylinder(double radius, double half_length) {
+static uk_mass_solid cylinder(double radius, double half_length) {
     const double across = radius * radius / 4;
     return centred(2 * UK_PI * radius * radius * half_length, across, across,
                    half_length * half_length / 3);
 }
 
 /* Its centre of mass is a quarter of the way up. */
-static uk_solid cone(double radius, double half_height) {
+static uk_mass_solid cone(double radius, double half_height) {
     const double across = 3 * radius * radius / 20;
-    uk_solid solid = centred(2 * UK_PI / 3 * radius * radius * half_height, across, across,
-                             3 * half_height * half_height / 20);
+    uk_mass_solid solid = centred(2 * UK_PI / 3 * radius * radius * half_height, across, across,
+                                  3 * half_height * half_height / 20);
     solid.centre.z = -half_height / 2;
     return solid;
 }
 
 /* A cylinder, and the halves of a sphere moved out to its ends. Each half has its centre of mass
  * 3/8 of the radius from its flat face. The shares stay defined when the volume is zero. */
-static uk_solid capsule(double radius, double half_length) {
-    const uk_solid middle = cylinder(radius, half_length);
-    uk_solid caps = ellipsoid(radius, radius, radius);
+static uk_mass_solid capsule(double radius, double half_length) {
+    const uk_mass_solid middle = cylinder(radius, half_length);
+    uk_mass_solid caps = ellipsoid(radius, radius, radius);
     caps.spread.row[2].z += half_length * (half_length + 3 * radius / 4);
     const double middle_share = half_length > 0 ? half_length / (half_length + 2 * radius / 3) : 0;
-    return (uk_solid){.volume = middle.volume + caps.volume,
-                      .spread = uk_mat3_add_scaled(uk_mat3_scale(middle_share, middle.spread),
-                                                   1 - middle_share, caps.spread)};
+    return (uk_mass_solid){.volume = middle.volume + caps.volume,
+                           .spread = uk_mat3_add_scaled(uk_mat3_scale(middle_share, middle.spread),
+                                                        1 - middle_share, caps.spread)};
 }
 
-static uk_solid primitive_solid(uk_shape shape, const double *size) {
+static uk_mass_solid primitive_solid(uk_shape shape, const double *size) {
     switch (shape) {
     case UK_SHAPE_SPHERE:
         return ellipsoid(size[0], size[0], size[0]);
@@ -67,7 +67,7 @@ static bool has_mass(const uk_geom_spec *geom) {
 }
 
 /* In the frame of its body. */
-static uk_inertia geom_inertia(const uk_geom_spec *geom, uk_solid solid) {
+static uk_inertia geom_inertia(const uk_geom_spec *geom, uk_mass_solid solid) {
     const double mass = geom->mass > 0 ? geom->mass : geom->density * solid.volume;
     const uk_vec3 *row = solid.spread.row;
     const double moments[6] = {row[1].y + row[2].z, row[0].x + row[2].z, row[0].x + row[1].y,
@@ -130,7 +130,7 @@ uk_status uk_inertia_gather(uk_description *description, uk_error *error) {
     for (int i = 0; i < description->geoms.count; i++) {
         uk_geom_spec *geom = &description->geoms.items[i];
         if (geom->body != UK_WORLD && has_mass(geom)) {
-            uk_solid solid = primitive_solid(geom->shape, geom->dimensions);
+            uk_mass_solid solid = primitive_solid(geom->shape, geom->dimensions);
             if (geom->mesh) {
                 UK_TRY(uk_geom_mesh_solid(description, geom, &solid, error));
             }

@@ -102,8 +102,8 @@ static uk_status choose_exact_or_hull(uk_description *description, const uk_geom
     return warn(description, geom, repair.message, error);
 }
 
-uk_status uk_geom_mesh_solid(uk_description *description, const uk_geom_spec *geom, uk_solid *solid,
-                             uk_error *error) {
+uk_status uk_geom_mesh_solid(uk_description *description, const uk_geom_spec *geom,
+                             uk_mass_solid *solid, uk_error *error) {
     const uk_mesh_inertia rule = uk_mesh_inertia_rule(geom->mesh);
     const bool is_shell = rule == UK_MESH_INERTIA_SHELL;
     if (is_shell || rule == UK_MESH_INERTIA_LEGACY) {

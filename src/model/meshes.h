@@ -15,7 +15,7 @@ uk_status uk_model_surface(const uk_model *model, int geom, const uk_surface **s
                            uk_error *error);
 
 /* Where the mass of a geom that has a mesh lies. A repair gets a warning. */
-uk_status uk_geom_mesh_solid(uk_description *description, const uk_geom_spec *geom, uk_solid *solid,
-                             uk_error *error);
+uk_status uk_geom_mesh_solid(uk_description *description, const uk_geom_spec *geom,
+                             uk_mass_solid *solid, uk_error *error);
 
 #endif

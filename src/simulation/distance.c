@@ -5,21 +5,25 @@
 #include "src/collision/touch_rows.h"
 #include "src/dynamics/contact.h"
 #include "src/dynamics/pose_rows.h"
+#include "src/model/meshes.h"
 #include "src/simulation/simulation.h"
 #include "src/support/error.h"
 
-static uk_status check_geoms(const uk_simulation *simulation, const int geoms[2], uk_error *error) {
+static uk_status check_geoms(uk_simulation *simulation, const int geoms[2], uk_error *error) {
     const uk_description *description = &simulation->model->description;
-    const uk_solid *solids = simulation->stepper.search.solids;
+    uk_solid *solids = simulation->stepper.search.solids;
     for (int side = 0; side < 2; side++) {
         UK_TRY(uk_check_index("geom", geoms[side], description->geoms.count, error));
-        if (!uk_solid_exists(&solids[geoms[side]])) {
-            return UK_FAIL(error, UK_BAD_ARGUMENT,
-                           "geom \"%s\" is a mesh that never collides, so its surface was not "
-                           "built; give it a "
-                           "contype or a conaffinity",
+        if (uk_solid_exists(&solids[geoms[side]])) {
+            continue;
+        }
+        const uk_surface *surface = NULL; /* A mesh that never collides has none yet. */
+        UK_TRY(uk_model_surface(simulation->model, geoms[side], &surface, error));
+        if (!surface) {
+            return UK_FAIL(error, UK_BAD_ARGUMENT, "geom \"%s\" has no mesh to measure from",
                            description->geoms.items[geoms[side]].name);
         }
+        solids[geoms[side]] = uk_solid_of(simulation->model, geoms[side], surface);
     }
     if (geoms[0] == geoms[1] ||
         (solids[geoms[0]].shape == UK_SHAPE_PLANE && solids[geoms[1]].shape == UK_SHAPE_PLANE)) {
