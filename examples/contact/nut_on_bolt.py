@@ -9,7 +9,7 @@ from shapes import PITCH, Array
 TIMESTEP = 0.002  # s
 FRICTION = 0.2
 STEEL = 7850  # kg/m^3
-NUT_INERTIA = 3.6e-6  # kg m^2, about its axis and roughly: it only tunes the driver.
+NUT_INERTIA = 4e-6  # kg m^2, about its axis and roughly: it only tunes the driver.
 TURN_RATE = 3  # turns/s
 
 
@@ -27,11 +27,12 @@ def assemble(engine: Engine, meshes: str, position: ArrayLike, degrees: ArrayLik
 
 def screw(rig: Rig, load: float, seconds: float) -> tuple[Array, Array]:
     """Presses and turns the nut down, and returns its turns and its height after each step."""
-    poses, held = [], 0.0
+    most = 0.05 + 0.005 * load  # N m; the thread's friction needs about 0.0014 m times the load.
+    poses, held = [], -0.001 * load
     for _ in range(round(seconds / TIMESTEP)):
         correction = NUT_INERTIA / TIMESTEP * (-2 * np.pi * TURN_RATE - rig.qvel[5])
-        held = np.clip(held + 0.1 * correction, -0.05 - 0.005 * load, 0.05)
-        rig.set_wrench("nut", (0, 0, -load), (0, 0, held + 0.5 * correction))
+        held = np.clip(held + 0.1 * correction, -most, most)
+        rig.set_wrench("nut", (0, 0, -load), (0, 0, np.clip(held + 0.5 * correction, -most, most)))
         rig.step()
         poses.append(rig.qpos)
     _, _, height, w, _, _, z = np.transpose(poses)

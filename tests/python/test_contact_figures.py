@@ -13,11 +13,13 @@ import cubes_on_slab
 import cylinder_on_box
 import fast_ball
 import heavy_stack
+import nut_on_bolt
 import peg_in_hole
 import shapes
 import two_balls
 
 DEPTH = 1e-6  # m
+THREAD_SIDES = 24  # Half of the example's, for speed.
 
 
 def assert_sound(figures):
@@ -62,6 +64,21 @@ def test_a_peg_slides_down_the_wall_of_its_hole_under_a_steady_force():
     assert figures["wall force / push"] == pytest.approx(1, abs=0.01)
     assert figures["largest force change / push"] < 0.01
     assert_sound(figures)
+
+
+def test_a_nut_holds_its_load_and_advances_a_pitch_a_turn():
+    figures = nut_on_bolt.hold_and_turn(meshes=nut_on_bolt.parts(THREAD_SIDES))
+    assert figures["creep under load (m)"] < 1e-5
+    assert figures["turns"] > 1.5
+    assert figures["advance in a turn (pitches)"] == pytest.approx(1, rel=0.03)
+    assert figures["penetration (m)"] < DEPTH
+
+
+def test_a_nut_above_the_tip_catches_the_thread():
+    figures = nut_on_bolt.catch(meshes=nut_on_bolt.parts(THREAD_SIDES))
+    assert figures["depth on the bolt (pitches)"] > 4
+    assert figures["advance in a turn (pitches)"] == pytest.approx(1, rel=0.03)
+    assert figures["penetration (m)"] < DEPTH
 
 
 @pytest.mark.parametrize("seed", range(2))
