@@ -25,6 +25,8 @@ library_deps = suitesparse + [
   dependency('qhull_r', include_type: 'system'),
   dependency('assimp', include_type: 'system'),
   dependency('libpng', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
+  dependency('minizip', include_type: 'system'),
   dependency('threads'),
   cc.find_library('m'),
 ]

@@ -6,7 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 readonly VENV=$PWD/.venv
 readonly BUILD_PACKAGES=(gcc libc6-dev pkg-config libopenblas-dev liblapacke-dev libsuitesparse-dev
-    libexpat1-dev libqhull-dev libassimp-dev libpng-dev python3-venv python3-dev)
+    libexpat1-dev libqhull-dev libassimp-dev libpng-dev zlib1g-dev libminizip-dev python3-venv
+    python3-dev)
 # g++ checks the headers as C++; gfortran has the runtime that OpenBLAS asks for in a static link.
 readonly TEST_PACKAGES=(libcmocka-dev g++ gfortran)
 

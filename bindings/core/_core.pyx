@@ -3,6 +3,7 @@
 
 cimport cython
 cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from cpython.object cimport PyObject, PyTypeObject
 from libc.limits cimport INT_MAX
@@ -17,7 +18,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ukemi._errors import ModelError, StepError, UnknownNameError
+from ukemi._errors import DataError, ModelError, StepError, UnknownNameError
 
 cnp.import_array()
 
@@ -27,8 +28,10 @@ include "arguments.pxi"
 include "snapshot.pxi"
 include "results.pxi"
 include "mesh.pxi"
+include "shapes.pxi"
 include "model.pxi"
 include "simulation.pxi"
+include "recording.pxi"
 include "rollout.pxi"
 
 __version__ = decode(uk_version())

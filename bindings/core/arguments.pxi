@@ -37,6 +37,13 @@ cdef bytes encode_name(name):
     return name.encode("utf-8", "backslashreplace")
 
 
+cdef bytes encode_path(path):
+    cdef bytes encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise ValueError(f"{path!r} holds a null character")
+    return encoded
+
+
 @cython.final
 @cython.internal
 cdef class StringArray:

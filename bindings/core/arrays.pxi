@@ -19,6 +19,12 @@ cdef cnp.ndarray copy_vector(const double *values, cnp.npy_intp length):
     return vector
 
 
+cdef cnp.ndarray frozen(cnp.ndarray array):
+    """For an array that is handed out more than once."""
+    cnp.PyArray_CLEARFLAGS(array, cnp.NPY_ARRAY_WRITEABLE)
+    return array
+
+
 cdef cnp.ndarray as_array(str name, value):
     """`value` itself if C can read it as it is, else a converted copy."""
     if (cnp.PyArray_Check(value) and cnp.PyArray_TYPE(<cnp.ndarray>value) == cnp.NPY_DOUBLE

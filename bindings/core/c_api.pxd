@@ -9,11 +9,18 @@ cdef extern from "ukemi/ukemi.h" nogil:
         UK_FILE_ERROR
         UK_NO_MEMORY
         UK_STEP_FAILED
+        UK_BAD_DATA
+        UK_STOPPED
 
     ctypedef struct uk_error:
         int line
         char message[1024]
 
+    ctypedef struct uk_bytes:
+        void *data
+        size_t length
+
+    void uk_bytes_free(uk_bytes *)
     const char *uk_version()
 
     # model.h
@@ -51,7 +58,8 @@ cdef extern from "ukemi/ukemi.h" nogil:
     uk_status uk_model_param(const uk_model *, const char *name, double *values, uk_error *)
     uk_status uk_model_replace(const uk_model *, const char *const *names, int name_count,
                                const double *values, uk_model **replaced, uk_error *)
-    uk_status uk_model_built_vertices(const uk_model *, int geom, double *vertices, uk_error *)
+    uk_status uk_model_encode(const uk_model *, uk_bytes *, uk_error *)
+    uk_status uk_model_decode(const void *data, size_t length, uk_model **, uk_error *)
     uk_status uk_model_integrate(const uk_model *, const double *qpos, const double *dq,
                                  double *result, uk_error *)
     uk_status uk_model_difference(const uk_model *, const double *qpos_from,
@@ -110,8 +118,6 @@ cdef extern from "ukemi/ukemi.h" nogil:
         int concave_meshes
         int pyramid_cone
         const uk_named_mesh *meshes
-        void (*on_mesh_read)(void *context, const char *name, const uk_mesh *) noexcept nogil
-        void *context
 
     uk_status uk_model_load_text(const char *text, size_t length, const char *path,
                                  const uk_load_options *, uk_model **, uk_error *)
@@ -162,6 +168,57 @@ cdef extern from "ukemi/ukemi.h" nogil:
                                          uk_error *)
     void uk_simulation_energy(uk_simulation *, double *energy)
     void uk_simulation_momentum(uk_simulation *, double *momentum)
+
+    # appearance.h
+    ctypedef enum uk_shape:
+        UK_SHAPE_SPHERE
+        UK_SHAPE_CAPSULE
+        UK_SHAPE_CYLINDER
+        UK_SHAPE_BOX
+        UK_SHAPE_PLANE
+        UK_SHAPE_ELLIPSOID
+        UK_SHAPE_MESH
+        UK_SHAPE_CONCAVE_MESH
+        UK_SHAPE_CONE
+
+    ctypedef struct uk_drawn_shape:
+        size_t size
+        const char *name
+        int body
+        uk_shape shape
+        int is_visual
+        int collides
+        double dimensions[3]
+        double position[3]
+        double quaternion[4]
+        double rgba[4]
+        const uk_mesh *mesh
+
+    uk_status uk_model_shape_count(const uk_model *, int *count, uk_error *)
+    uk_status uk_model_shape(const uk_model *, int index, uk_drawn_shape *, uk_error *)
+
+    # snapshot.h
+    uk_status uk_simulation_snapshot(const uk_simulation *, uk_bytes *, uk_error *)
+    uk_status uk_simulation_restore(uk_simulation *, const void *data, size_t length, uk_error *)
+    uk_status uk_simulation_save(const uk_simulation *, const char *path, uk_error *)
+    uk_status uk_simulation_load(uk_simulation *, const char *path, uk_error *)
+
+    # recording.h
+    ctypedef struct uk_recorder
+    ctypedef struct uk_recording
+
+    uk_status uk_recorder_create(const char *path, const uk_simulation *, uk_recorder **,
+                                 uk_error *)
+    uk_status uk_recorder_add(uk_recorder *, const double *ctrl, const uk_step_info *, uk_error *)
+    uk_status uk_recorder_flush(uk_recorder *, uk_error *)
+    uk_status uk_recorder_close(uk_recorder *, uk_error *)
+    uk_status uk_recording_open(const char *path, uk_recording **, uk_model **, uk_error *)
+    void uk_recording_free(uk_recording *)
+    int uk_recording_frame_count(const uk_recording *)
+    int uk_recording_warning_count(const uk_recording *)
+    const char *uk_recording_warning(const uk_recording *, int index)
+    uk_status uk_recording_read(uk_recording *, int frame, uk_simulation *, double *ctrl,
+                                uk_step_info *, uk_error *)
 
     # gradient.h
     uk_status uk_simulation_linearize(uk_simulation *, const double *ctrl, double smoothing,

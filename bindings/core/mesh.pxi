@@ -1,4 +1,4 @@
-# A mesh, and the table of meshes that one load is given and reads.
+# A mesh, and the table of meshes that one load is given.
 
 # Lets this module construct a Mesh round a handle that it then sets.
 cdef object WITHOUT_VERTICES = object()
@@ -123,6 +123,13 @@ cdef class Mesh:
                 f"triangles={uk_mesh_triangle_count(self.handle)}>")
 
 
+cdef Mesh share_mesh(const uk_mesh *handle):
+    cdef Mesh mesh = Mesh(WITHOUT_VERTICES)
+    uk_mesh_retain(handle)
+    mesh.handle = <uk_mesh *>handle
+    return mesh
+
+
 def restore_mesh(vertices, triangles, name):
     """Stored pickles call this by name, so it must stay."""
     return Mesh(vertices, triangles, name=name)
@@ -179,12 +186,11 @@ cdef cnp.ndarray as_corners(triangles):
 @cython.final
 @cython.internal
 cdef class MeshTable:
-    """Meshes by name as a C array that ends with a NULL name, and those that C then reads."""
+    """Meshes by name as a C array that ends with a NULL name."""
 
     cdef dict meshes
     cdef list names
     cdef uk_named_mesh *entries
-    cdef object failure
 
     def __cinit__(self, meshes):
         if not isinstance(meshes, Mapping):
@@ -203,20 +209,3 @@ cdef class MeshTable:
 
     def __dealloc__(self):
         PyMem_Free(self.entries)
-
-    cdef dict all_meshes(self):
-        if self.failure is not None:
-            raise self.failure
-        return self.meshes
-
-
-cdef void remember_mesh(void *context, const char *name, const uk_mesh *handle) noexcept with gil:
-    cdef MeshTable table = <MeshTable>context
-    cdef Mesh mesh
-    try:
-        mesh = Mesh(WITHOUT_VERTICES)
-        uk_mesh_retain(handle)
-        mesh.handle = <uk_mesh *>handle
-        table.meshes.setdefault(decode(name), mesh)
-    except BaseException as failure:
-        table.failure = failure

@@ -1,6 +1,4 @@
-# A model, and the record of its making that a pickle holds.
-
-cdef int PICKLE_VERSION = 1
+# A model, and the calls that make one.
 
 cdef dict JOINT_TYPE_NAMES = {
     UK_JOINT_HINGE: "hinge", UK_JOINT_SLIDE: "slide", UK_JOINT_BALL: "ball", UK_JOINT_FREE: "free"}
@@ -14,8 +12,7 @@ cdef class Model:
     """Bodies, joints, geoms and actuators. Never changes, so threads may share it."""
 
     cdef uk_model *handle
-    cdef tuple source  # The arguments of parse_model.
-    cdef dict replaced  # Values by name, of every parameter replaced since.
+    cdef tuple drawn_shapes  # None until asked for.
     cdef readonly int nq, nv, nu, nx
     cdef int ndx
     cdef object __weakref__
@@ -97,6 +94,13 @@ cdef class Model:
         return [decode(uk_model_warning(self.handle, index))
                 for index in range(uk_model_warning_count(self.handle))]
 
+    @property
+    def shapes(self):
+        """What a viewer draws: the geoms, then the visuals. The first use reads visual meshes."""
+        if self.drawn_shapes is None:
+            self.drawn_shapes = read_shapes(self.handle)
+        return self.drawn_shapes
+
     def param(self, name):
         """The value of a parameter such as "body.arm.mass", as a 1-D array; vertices are (n, 3)."""
         cdef uk_error error
@@ -110,12 +114,10 @@ cdef class Model:
         if not isinstance(values, Mapping):
             raise TypeError(f"replace takes a mapping of names to values, not "
                             f"{type(values).__name__}")
-        cdef dict changes = {}
+        cdef StringArray names = StringArray([encode_name(name) for name in values])
         cdef list entries = []
-        for name, value in values.items():
-            changes[name] = param_entries(name, value, param_size(self.handle, encode_name(name)))
-            entries += changes[name]
-        cdef StringArray names = StringArray([encode_name(name) for name in changes])
+        for name, encoded in zip(values, names.strings):
+            entries += param_entries(name, values[name], param_size(self.handle, encoded))
         cdef cnp.ndarray flat = as_array("values", entries)
 
         cdef uk_error error
@@ -123,8 +125,6 @@ cdef class Model:
         check_model(uk_model_replace(self.handle, names.pointers, names.count, data(flat),
                                      &model.handle, &error), &error)
         model.read_sizes()
-        model.source = self.source
-        model.replaced = self.replaced | changes
         return model
 
     def integrate(self, qpos, dq):
@@ -154,16 +154,13 @@ cdef class Model:
         return self
 
     def __reduce__(self):
-        built = {name: self.built_vertices(name) for name in self.replaced
-                 if name.endswith(".vertices")}
-        return restore_model, (PICKLE_VERSION, self.source, built, self.replaced.copy())
-
-    cdef cnp.ndarray built_vertices(self, name):
         cdef uk_error error
-        cdef int geom = self.find(UK_GEOM, name.removeprefix("geom.").removesuffix(".vertices"))
-        cdef cnp.ndarray vertices = new_vector(param_size(self.handle, encode_name(name)))
-        check(uk_model_built_vertices(self.handle, geom, data(vertices), &error), &error)
-        return vertices
+        cdef uk_status status
+        cdef uk_bytes encoded
+        with nogil:
+            status = uk_model_encode(self.handle, &encoded, &error)
+        check(status, &error)
+        return restore_model, (take_bytes(&encoded),)
 
     def __repr__(self):
         return f"<ukemi.Model nq={self.nq} nv={self.nv} nu={self.nu} timestep={self.timestep}>"
@@ -202,8 +199,6 @@ def parse_model(bytes text not None, bytes path, timestep, bint floating, bint g
     options.concave_meshes = concave_meshes
     options.pyramid_cone = pyramid_cone
     options.meshes = table.entries
-    options.on_mesh_read = remember_mesh
-    options.context = <void *>table
 
     cdef const char *characters = text
     cdef size_t length = len(text)
@@ -218,20 +213,18 @@ def parse_model(bytes text not None, bytes path, timestep, bint floating, bint g
                                     &error)
     check_model(status, &error)
     model.read_sizes()
-    # With the meshes that were read, so that a pickle needs none of their files.
-    model.source = (text, path, options.timestep or None, floating, ground, package_paths,
-                    concave_meshes, pyramid_cone, table.all_meshes())
-    model.replaced = {}
     return model
 
 
-def restore_model(version, *record):
+def restore_model(bytes encoded not None):
     """Stored pickles call this by name, so it must stay."""
-    if version != PICKLE_VERSION:
-        raise ModelError(f"the pickled model has format version {version}; Ukemi {__version__} "
-                         f"reads version {PICKLE_VERSION}")
-    source, *replacements = record
-    model = parse_model(*source)
-    for values in replacements:
-        model = model.replace(values) if values else model
+    cdef const char *start = encoded
+    cdef size_t length = len(encoded)
+    cdef uk_error error
+    cdef uk_status status
+    cdef Model model = Model(CONSTRUCTION_KEY)
+    with nogil:
+        status = uk_model_decode(start, length, &model.handle, &error)
+    check(status, &error)
+    model.read_sizes()
     return model

@@ -224,22 +224,25 @@ cdef class Simulation:
         check(uk_simulation_set_wrench(self.idle_handle(), index, data(linear), data(angular),
                                        &error), &error)
 
-    @property
-    def contacts(self):
-        """The contacts of the last step."""
+    cdef list read_contacts(self):
+        """Claim the handle first: making the objects can let another thread in."""
         cdef uk_error error
         cdef uk_contact contact
         contact.size = sizeof(contact)
         contacts = []
-        # Making the objects can let another thread in, which must not step halfway through.
-        cdef uk_simulation *handle = self.claim()
+        for index in range(uk_simulation_contact_count(self.handle)):
+            check(uk_simulation_contact(self.handle, index, &contact, &error), &error)
+            contacts.append(new_contact(self.model.handle, &contact))
+        return contacts
+
+    @property
+    def contacts(self):
+        """The contacts of the last step."""
+        self.claim()
         try:
-            for index in range(uk_simulation_contact_count(handle)):
-                check(uk_simulation_contact(handle, index, &contact, &error), &error)
-                contacts.append(new_contact(self.model.handle, &contact))
+            return self.read_contacts()
         finally:
             self.busy = False
-        return contacts
 
     def joint_wrench(self, name):
         """Force, then torque about the anchor, that a joint put on its child in the last step."""
@@ -263,9 +266,38 @@ cdef class Simulation:
         uk_simulation_momentum(self.idle_handle(), momentum)
         return copy_vector(&momentum[0], 3), copy_vector(&momentum[3], 3)
 
+    def snapshot(self):
+        """Bytes from which a simulation of the same model goes on as this one would."""
+        cdef uk_error error
+        cdef uk_bytes snapshot
+        check(uk_simulation_snapshot(self.idle_handle(), &snapshot, &error), &error)
+        return take_bytes(&snapshot)
+
+    def restore(self, snapshot):
+        """Returns to a snapshot. One that is damaged or of another model raises DataError."""
+        if not isinstance(snapshot, (bytes, bytearray, memoryview)):
+            raise TypeError(f"a snapshot is bytes, not {type(snapshot).__name__}; load reads files")
+        cdef bytes copy = bytes(snapshot)
+        cdef uk_error error
+        check(uk_simulation_restore(self.idle_handle(), <char *>copy, len(copy), &error), &error)
+
+    def save(self, path):
+        """Writes a snapshot to a file, whole or not at all."""
+        cdef uk_error error
+        cdef bytes encoded = encode_path(path)
+        check_file(uk_simulation_save(self.idle_handle(), encoded, &error), &error)
+
+    def load(self, path):
+        """Returns to the snapshot in a file."""
+        cdef uk_error error
+        cdef bytes encoded = encode_path(path)
+        check_file(uk_simulation_load(self.idle_handle(), encoded, &error), &error, encoded)
+
     def __reduce__(self):
-        raise TypeError("a Simulation cannot be copied or pickled; make a new one from its model "
-                        "and assign the state")
+        return Simulation, (self.model,), self.snapshot()
+
+    def __setstate__(self, snapshot):
+        self.restore(snapshot)
 
     def __repr__(self):
         return f"<ukemi.Simulation of {self.model!r}>"

@@ -4,28 +4,37 @@ from ukemi._core import (
     BodyState,
     Contact,
     Distance,
+    Frame,
     Gradients,
     Jacobians,
     Mesh,
     Model,
+    Recorder,
+    Recording,
+    Shape,
     Simulation,
     StepInfo,
     __version__,
     rollout,
 )
-from ukemi._errors import ModelError, ModelNotFoundError, StepError, UnknownNameError
+from ukemi._errors import DataError, ModelError, ModelNotFoundError, StepError, UnknownNameError
 from ukemi._loading import load, loads
 
 __all__ = [
     "BodyState",
     "Contact",
+    "DataError",
     "Distance",
+    "Frame",
     "Gradients",
     "Jacobians",
     "Mesh",
     "Model",
     "ModelError",
     "ModelNotFoundError",
+    "Recorder",
+    "Recording",
+    "Shape",
     "Simulation",
     "StepError",
     "StepInfo",

@@ -20,6 +20,12 @@ class ModelNotFoundError(ModelError, FileNotFoundError):
     __module__ = "ukemi"
 
 
+class DataError(ValueError):
+    """A recording, snapshot or pickled model is damaged, too new, or for another model."""
+
+    __module__ = "ukemi"
+
+
 class StepError(RuntimeError):
     """A step could not be solved. The simulation is as it was."""
 

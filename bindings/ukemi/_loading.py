@@ -34,7 +34,6 @@ def load(
     stand in for the assets or files of those names. With `concave_meshes`, meshes collide as they
     are and not as their convex hulls. `pyramid_cone` makes the friction cone a four-sided pyramid.
     """
-    # The model keeps these bytes, so that its pickle does not depend on the file.
     text = _read(os.fsdecode(path))
     options = (timestep, floating, ground, _encode(package_paths), concave_meshes, pyramid_cone)
     return parse_model(text, os.fsencode(path), *options, meshes)

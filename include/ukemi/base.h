@@ -21,7 +21,9 @@ typedef enum uk_status {
     UK_UNKNOWN_NAME = 3,
     UK_FILE_ERROR = 4,
     UK_NO_MEMORY = 5,
-    UK_STEP_FAILED = 6
+    UK_STEP_FAILED = 6,
+    UK_BAD_DATA = 7, /* Stored data that is damaged, too new, or for another model. */
+    UK_STOPPED = 8   /* At the caller's request. */
 } uk_status;
 
 /* The caller owns it; a call fills it only on failure. Pass NULL to do without. */
@@ -29,6 +31,13 @@ typedef struct uk_error {
     int line;           /* In the file at fault, from 1; 0 when no line applies. */
     char message[1024]; /* UTF-8, ready to show. */
 } uk_error;
+
+/* Memory that a call has allocated for the caller. */
+typedef struct uk_bytes {
+    void *data;
+    size_t length;
+} uk_bytes;
+UK_API void uk_bytes_free(uk_bytes *bytes); /* Accepts NULL, and leaves `bytes` empty. */
 
 /* Such as "0.1.0". */
 UK_API const char *uk_version(void);

@@ -110,6 +110,9 @@ typedef struct uk_geom_spec {
      * origin, both in its frame. */
     double surface_velocity[6];
     const uk_mesh *mesh; /* For the mesh shapes. Without one the geom has no mass and no contact. */
+    double rgba[4];      /* sRGB and opacity, from 0 to 1. All zeros is the default grey. */
+    int hidden;          /* Nonzero: drawn by default only if its body has nothing else to show. */
+    int reserved2;       /* 0 */
 } uk_geom_spec;
 #define UK_GEOM_SPEC_INIT                                                                          \
     {.size = sizeof(uk_geom_spec),                                                                 \
@@ -118,6 +121,25 @@ typedef struct uk_geom_spec {
      .contype = 1,                                                                                 \
      .conaffinity = 1,                                                                             \
      .friction = 1}
+
+/* A shape that is only drawn. It is no geom, and has no part in the physics. */
+typedef struct uk_visual_spec {
+    size_t size;
+    const char *name; /* Need not be unique. NULL takes the body's. */
+    int body;
+    uk_shape shape;
+    double dimensions[3];
+    double position[3];   /* In the body's frame. */
+    double quaternion[4]; /* Likewise; need not be unit. */
+    double rgba[4];       /* As a geom's. */
+    const uk_mesh *mesh;  /* For the mesh shapes: drawn as it is. */
+    /* In place of `mesh`, a file that is read when the model's shapes are first asked for, and left
+     * out if that fails. Its parts keep their own colours where they have any. */
+    const char *mesh_path;
+    double mesh_scale[3]; /* Multiplies the file's vertices. */
+} uk_visual_spec;
+#define UK_VISUAL_SPEC_INIT                                                                        \
+    {.size = sizeof(uk_visual_spec), .body = UK_WORLD, .quaternion = {1}, .mesh_scale = {1, 1, 1}}
 
 /* With length = gear qpos, an actuator's force is as below; its joint feels gear times that. */
 typedef enum uk_actuator_type {
@@ -180,6 +202,8 @@ UK_API uk_status uk_builder_add_actuator(uk_builder *builder, const uk_actuator_
                                          int *index, uk_error *error);
 UK_API uk_status uk_builder_add_pair(uk_builder *builder, const uk_pair_spec *pair,
                                      uk_error *error);
+UK_API uk_status uk_builder_add_visual(uk_builder *builder, const uk_visual_spec *visual,
+                                       uk_error *error);
 /* Stops the geoms of two bodies from colliding. */
 UK_API uk_status uk_builder_exclude(uk_builder *builder, int body, int other_body, uk_error *error);
 /* Adds to the model's warnings, behind the source's name and `line`. */

@@ -24,10 +24,6 @@ typedef struct uk_load_options {
     int concave_meshes; /* Nonzero: meshes collide as they are, not as their convex hulls. */
     int pyramid_cone;   /* Nonzero: a four-sided pyramid replaces the friction cone. */
     const uk_named_mesh *meshes; /* Ends with a NULL name. */
-    /* Unless NULL, it is called for each mesh that is read from a file. Given as `meshes`, the same
-     * names and meshes load the model without those files. Retain a mesh to keep it. */
-    void (*on_mesh_read)(void *context, const char *name, const uk_mesh *mesh);
-    void *context;
 } uk_load_options;
 #define UK_LOAD_OPTIONS_INIT {.size = sizeof(uk_load_options)}
 

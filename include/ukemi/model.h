@@ -61,10 +61,11 @@ UK_API uk_status uk_model_param(const uk_model *model, const char *name, double 
 /* A new model with other values, given one parameter after another. */
 UK_API uk_status uk_model_replace(const uk_model *model, const char *const *names, int name_count,
                                   const double *values, uk_model **replaced, uk_error *error);
-/* A geom's vertices as they were when its surface was built. While replaced vertices all stay
- * within 2e-5 m of these, the surface keeps its faces and edges; otherwise it is built anew. */
-UK_API uk_status uk_model_built_vertices(const uk_model *model, int geom, double *vertices,
-                                         uk_error *error);
+
+/* The whole model, with its meshes and visuals, as bytes that every later release can read. */
+UK_API uk_status uk_model_encode(const uk_model *model, uk_bytes *bytes, uk_error *error);
+UK_API uk_status uk_model_decode(const void *data, size_t length, uk_model **model,
+                                 uk_error *error);
 
 /* Moves `qpos` along a tangent. `result` may be `qpos`. */
 UK_API uk_status uk_model_integrate(const uk_model *model, const double *qpos /* nq */,

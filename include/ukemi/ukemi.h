@@ -8,6 +8,7 @@
 #ifndef UKEMI_UKEMI_H
 #define UKEMI_UKEMI_H
 
+#include "ukemi/appearance.h"
 #include "ukemi/base.h"
 #include "ukemi/builder.h"
 #include "ukemi/distance.h"
@@ -15,7 +16,9 @@
 #include "ukemi/load.h"
 #include "ukemi/mesh.h"
 #include "ukemi/model.h"
+#include "ukemi/recording.h"
 #include "ukemi/rollout.h"
 #include "ukemi/simulation.h"
+#include "ukemi/snapshot.h"
 
 #endif

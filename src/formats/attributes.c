@@ -160,6 +160,21 @@ uk_status uk_read_flag(const uk_reader *reader, const uk_element *element, const
     return UK_OK;
 }
 
+bool uk_read_colour(const uk_reader *reader, const uk_element *element, double *rgba) {
+    uk_reader quiet = *reader;
+    quiet.error = NULL;
+    double given[4] = {0, 0, 0, 1};
+    if (!uk_element_attribute(element, "rgba") ||
+        uk_read_list(&quiet, element, "rgba", (uk_number_list){UK_FINITE, 3, 4}, given, NULL) !=
+            UK_OK) {
+        return false;
+    }
+    for (int i = 0; i < 4; i++) {
+        rgba[i] = fmin(1, fmax(0, given[i]));
+    }
+    return true;
+}
+
 uk_status uk_require_attribute(const uk_reader *reader, const uk_element *element,
                                const char *attribute) {
     if (!uk_element_attribute(element, attribute)) {

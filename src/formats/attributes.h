@@ -36,6 +36,8 @@ uk_status uk_read_keyword(const uk_reader *reader, const uk_element *element, co
 /* "false" or "true". */
 uk_status uk_read_flag(const uk_reader *reader, const uk_element *element, const char *attribute,
                        bool *flag);
+/* The attribute "rgba", held within 0 and 1. False, and no error, if it is absent or faulty. */
+bool uk_read_colour(const uk_reader *reader, const uk_element *element, double *rgba);
 
 uk_status uk_require_attribute(const uk_reader *reader, const uk_element *element,
                                const char *attribute);

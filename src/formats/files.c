@@ -10,13 +10,14 @@
 
 enum { READ_SIZE = 64 * 1024 };
 
-static uk_status report_file_error(const char *path, int code, uk_error *error) {
-    if (code == ENOMEM) {
-        return UK_FAIL_MEMORY(error);
-    }
+void uk_write_file_error(uk_error *error, const char *path, const char *verb, int code) {
     char reason[128] = "unknown error";
     (void)strerror_r(code, reason, sizeof reason);
-    return UK_FAIL_AT(error, UK_FILE_ERROR, path, 0, "cannot read the file: %s", reason);
+    uk_error_write(error, path, 0, "cannot %s the file: %s", verb, reason);
+}
+
+static uk_status report_file_error(const char *path, int code, uk_error *error) {
+    return code == ENOMEM ? UK_FAIL_MEMORY(error) : UK_FAIL_FILE(error, path, "read", code);
 }
 
 /* A pipe has no size to ask for in advance. */

@@ -1,6 +1,8 @@
-/* Mesh files, through Assimp. */
+#include "src/formats/mesh_file.h"
+
 #include <assimp/cimport.h>
 #include <assimp/config.h>
+#include <assimp/material.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <stdlib.h>
@@ -10,6 +12,7 @@
 #include "src/formats/mesh_bytes.h"
 #include "src/geometry/mesh.h"
 #include "src/geometry/weld.h"
+#include "src/math/colour.h"
 
 typedef struct format {
     const char *suffix;
@@ -74,22 +77,27 @@ static bool has_triangles(const struct aiMesh *part) {
     return (part->mPrimitiveTypes & (unsigned)aiPrimitiveType_TRIANGLE) != 0;
 }
 
+enum { ANY_MATERIAL = -1 };
+
 /* Lines and points beside triangles are an artist's helpers, not part of the solid. */
-static bool add_node(const struct aiScene *scene, const placed_node *at, uk_soup *soup) {
+static bool add_node(const struct aiScene *scene, const placed_node *at, int material,
+                     uk_soup *soup) {
     bool is_cloud = true;
     for (unsigned i = 0; is_cloud && i < scene->mNumMeshes; i++) {
         is_cloud = !has_triangles(scene->mMeshes[i]);
     }
     for (unsigned i = 0; i < at->node->mNumMeshes; i++) {
         const struct aiMesh *part = scene->mMeshes[at->node->mMeshes[i]];
-        if ((is_cloud || has_triangles(part)) && !add_part(part, at, soup)) {
+        const bool is_wanted =
+            material == ANY_MATERIAL || part->mMaterialIndex == (unsigned)material;
+        if (is_wanted && (is_cloud || has_triangles(part)) && !add_part(part, at, soup)) {
             return false;
         }
     }
     return true;
 }
 
-static bool add_scene(const struct aiScene *scene, uk_soup *soup) {
+static bool add_scene(const struct aiScene *scene, int material, uk_soup *soup) {
     UK_ARRAY(placed_node) queue = {0};
     bool has_memory = UK_RESERVE(queue, 1);
     if (has_memory && scene->mRootNode) {
@@ -98,7 +106,7 @@ static bool add_scene(const struct aiScene *scene, uk_soup *soup) {
     }
     for (int i = 0; has_memory && i < queue.count; i++) {
         const placed_node at = queue.items[i];
-        has_memory = add_node(scene, &at, soup) &&
+        has_memory = add_node(scene, &at, material, soup) &&
                      UK_RESERVE(queue, queue.count + (int)at.node->mNumChildren);
         for (unsigned child = 0; has_memory && child < at.node->mNumChildren; child++) {
             queue.items[queue.count++] = place(&at, at.node->mChildren[child]);
@@ -108,17 +116,31 @@ static bool add_scene(const struct aiScene *scene, uk_soup *soup) {
     return has_memory;
 }
 
+/* Assimp finds an OBJ's colours only if it opens the file itself. */
+static bool names_material_file(const format *kind, const uk_file_bytes *bytes) {
+    const int length = sizeof "mtllib" - 1;
+    for (int i = 0; kind->tidy == uk_tidy_obj && i + length <= bytes->count; i++) {
+        if (memcmp(bytes->items + i, "mtllib", (size_t)length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* NULL if the file cannot be understood. */
-static const struct aiScene *import(const char *path, const format *kind, uk_file_bytes *bytes) {
+static const struct aiScene *import(const char *path, const format *kind, bool with_colours,
+                                    uk_file_bytes *bytes) {
     const unsigned steps = aiProcess_Triangulate | aiProcess_SortByPType;
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, 1);
     /* Otherwise a file without meshes gets a picture of its nodes. */
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     const struct aiScene *scene = NULL;
-    if (!kind->tidy) {
+    const bool is_sound = kind->tidy && kind->tidy(bytes);
+    if (!kind->tidy || (is_sound && with_colours && names_material_file(kind, bytes))) {
         scene = aiImportFileExWithProperties(path, steps, NULL, properties);
-    } else if (kind->tidy(bytes)) {
+    }
+    if (!scene && is_sound) {
         scene = aiImportFileFromMemoryWithProperties(bytes->items, (unsigned)bytes->count, steps,
                                                      kind->suffix, properties);
     }
@@ -126,7 +148,8 @@ static const struct aiScene *import(const char *path, const format *kind, uk_fil
     return scene;
 }
 
-static uk_status read_scene(const char *path, const struct aiScene **scene, uk_error *error) {
+static uk_status read_scene(const char *path, bool with_colours, const struct aiScene **scene,
+                            uk_error *error) {
     const format *kind = find_format(path);
     if (!kind) {
         return UK_FAIL_AT(error, UK_BAD_MODEL, path, 0,
@@ -136,7 +159,7 @@ static uk_status read_scene(const char *path, const struct aiScene **scene, uk_e
     uk_file_bytes bytes;
     UK_TRY(uk_read_file(path, &bytes, error));
     const bool is_too_large = bytes.count > UK_MAX_FILE_BYTES;
-    *scene = is_too_large ? NULL : import(path, kind, &bytes);
+    *scene = is_too_large ? NULL : import(path, kind, with_colours, &bytes);
     free(bytes.items);
     if (is_too_large) {
         return UK_FAIL_AT(error, UK_BAD_MODEL, path, 0,
@@ -149,16 +172,24 @@ static uk_status read_scene(const char *path, const struct aiScene **scene, uk_e
                                kind->name);
 }
 
-static uk_status read_soup(const char *path, const char *name, uk_soup *soup, uk_error *error) {
-    const struct aiScene *scene = NULL;
-    UK_TRY(read_scene(path, &scene, error));
-    const bool has_memory = add_scene(scene, soup);
-    aiReleaseImport(scene);
-    if (!has_memory) {
+static uk_status gather(const struct aiScene *scene, int material, const char *name, uk_soup *soup,
+                        uk_error *error) {
+    if (!add_scene(scene, material, soup)) {
         return UK_FAIL_MEMORY(error);
     }
     UK_TRY(uk_mesh_check_soup(soup, name, error));
     return uk_weld_compact(soup) ? UK_OK : UK_FAIL_MEMORY(error);
+}
+
+static uk_status make_mesh(const struct aiScene *scene, int material,
+                           const uk_mesh_options *options, uk_mesh **mesh, uk_error *error) {
+    uk_soup soup = {0};
+    const uk_status status = gather(scene, material, options->name, &soup, error);
+    if (status != UK_OK) {
+        uk_soup_free(&soup);
+        return status;
+    }
+    return uk_mesh_adopt(&soup, options, mesh, error);
 }
 
 uk_status uk_mesh_load(const char *path, const uk_mesh_options *options, uk_mesh **mesh,
@@ -168,11 +199,51 @@ uk_status uk_mesh_load(const char *path, const uk_mesh_options *options, uk_mesh
     uk_mesh_options known;
     UK_TRY(uk_mesh_read_options(options, &known, error));
     known.name = known.name ? known.name : path;
-    uk_soup soup = {0};
-    const uk_status status = read_soup(path, known.name, &soup, error);
-    if (status != UK_OK) {
-        uk_soup_free(&soup);
-        return status;
+    const struct aiScene *scene = NULL;
+    UK_TRY(read_scene(path, false, &scene, error));
+    const uk_status status = make_mesh(scene, ANY_MATERIAL, &known, mesh, error);
+    aiReleaseImport(scene);
+    return status;
+}
+
+/* Leaves zeros for the material that Assimp makes up, and for one whose colour is in a texture. */
+static void read_colour(const struct aiMaterial *material, const format *kind, double *rgba) {
+    struct aiString name = {0};
+    struct aiColor4D colour;
+    (void)aiGetMaterialString(material, AI_MATKEY_NAME, &name);
+    if (strcmp(kind->name, "STL") == 0 || strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 ||
+        aiGetMaterialTextureCount(material, aiTextureType_DIFFUSE) > 0 ||
+        aiGetMaterialColor(material, AI_MATKEY_COLOR_DIFFUSE, &colour) != aiReturn_SUCCESS) {
+        return;
     }
-    return uk_mesh_adopt(&soup, &known, mesh, error);
+    const bool is_linear = strcmp(kind->name, "glTF") == 0;
+    const double channels[3] = {colour.r, colour.g, colour.b};
+    for (int i = 0; i < 3; i++) {
+        const double value = fmin(1, fmax(0, channels[i]));
+        rgba[i] = is_linear ? uk_srgb_from_linear(value) : value;
+    }
+    rgba[3] = 1; /* Exporters disagree on which way opacity runs. */
+}
+
+bool uk_mesh_load_parts(const char *path, const double *scale, uk_mesh_parts *parts) {
+    const struct aiScene *scene = NULL;
+    uk_status status = read_scene(path, true, &scene, NULL);
+    if (status != UK_OK) {
+        return status != UK_NO_MEMORY;
+    }
+    uk_mesh_options options = UK_MESH_OPTIONS_INIT;
+    options.name = path;
+    memcpy(options.scale, scale, sizeof options.scale);
+    for (unsigned i = 0; i < scene->mNumMaterials && status != UK_NO_MEMORY; i++) {
+        uk_mesh_part part = {0};
+        status = UK_RESERVE(*parts, parts->count + 1)
+                     ? make_mesh(scene, (int)i, &options, &part.mesh, NULL)
+                     : UK_NO_MEMORY;
+        if (status == UK_OK) {
+            read_colour(scene->mMaterials[i], find_format(path), part.rgba);
+            parts->items[parts->count++] = part;
+        }
+    }
+    aiReleaseImport(scene);
+    return status != UK_NO_MEMORY;
 }

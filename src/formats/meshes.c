@@ -30,12 +30,6 @@ uk_status uk_reader_keep_mesh(uk_reader *reader, const uk_element *element, uk_s
     return UK_OK;
 }
 
-void uk_reader_report_mesh(const uk_reader *reader, const char *name, const uk_mesh *mesh) {
-    if (reader->options.on_mesh_read) {
-        reader->options.on_mesh_read(reader->options.context, name, mesh);
-    }
-}
-
 uk_status uk_reader_load_mesh(uk_reader *reader, const uk_element *element, const char *name,
                               const char *path, const uk_mesh **mesh) {
     uk_name *known = uk_name_table_find(&reader->mesh_files, name);
@@ -46,7 +40,6 @@ uk_status uk_reader_load_mesh(uk_reader *reader, const uk_element *element, cons
         UK_TRY(uk_reader_keep_mesh(reader, element, status, loaded, &cause));
         UK_TRY(uk_reader_declare(reader, &reader->mesh_files, element, name, &known));
         known->record = loaded;
-        uk_reader_report_mesh(reader, name, loaded);
     }
     *mesh = known->record;
     return UK_OK;

@@ -12,9 +12,6 @@ const uk_mesh *uk_reader_given_mesh(const uk_reader *reader, const char *name);
 uk_status uk_reader_keep_mesh(uk_reader *reader, const uk_element *element, uk_status status,
                               const uk_mesh *mesh, const uk_error *cause);
 
-/* Tells the caller of a mesh that came from a file, by the name that would give it instead. */
-void uk_reader_report_mesh(const uk_reader *reader, const char *name, const uk_mesh *mesh);
-
 /* Reads `path`, which the model calls `name`, unless it has been read before. */
 uk_status uk_reader_load_mesh(uk_reader *reader, const uk_element *element, const char *name,
                               const char *path, const uk_mesh **mesh);

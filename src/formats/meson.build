@@ -17,6 +17,7 @@ sources += files(
   'xacro.c',
   'xml.c',
   'mjcf/actuators.c',
+  'mjcf/appearance.c',
   'mjcf/assets.c',
   'mjcf/bodies.c',
   'mjcf/contacts.c',
@@ -43,4 +44,5 @@ sources += files(
   'urdf/tree.c',
   'urdf/unsupported.c',
   'urdf/urdf.c',
+  'urdf/visuals.c',
 )

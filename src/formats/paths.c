@@ -24,6 +24,16 @@ static char *join(uk_pool *pool, const char *folder, const char *name) {
     return start ? uk_pool_join(pool, start, name) : NULL;
 }
 
+static char *absolute(uk_pool *pool, const char *path) {
+    char current[LONGEST_PATH];
+    return join(pool, getcwd(current, sizeof current) ? current : ".", path);
+}
+
+uk_status uk_path_make_absolute(uk_reader *reader, const char **path) {
+    *path = absolute(&reader->pool, *path);
+    return *path ? UK_OK : UK_FAIL_MEMORY(reader->error);
+}
+
 static char *with_slashes(uk_pool *pool, const char *name) {
     char *copy = uk_pool_copy(pool, name, strlen(name));
     for (char *letter = copy; letter && (letter = strchr(letter, '\\')) != NULL;) {
@@ -65,9 +75,7 @@ static uk_status search(uk_reader *reader, const char *name, const char **path) 
     for (const char *const *folder = reader->options.package_paths; folder && *folder; folder++) {
         UK_TRY(try_folder(reader, *folder, name, path));
     }
-    char current[LONGEST_PATH];
-    char *folder =
-        join(&reader->pool, getcwd(current, sizeof current) ? current : ".", model_folder(reader));
+    char *folder = absolute(&reader->pool, model_folder(reader));
     if (!folder) {
         return UK_FAIL_MEMORY(reader->error);
     }

@@ -16,4 +16,7 @@ uk_status uk_path_from_model(uk_reader *reader, const char *folder, const char *
  * search and that finds nothing. */
 uk_status uk_path_from_uri(uk_reader *reader, const char *uri, const char **path);
 
+/* So that the path still holds after the working directory has changed. */
+uk_status uk_path_make_absolute(uk_reader *reader, const char **path);
+
 #endif

@@ -155,12 +155,17 @@ static int *first_duplicates(const uk_mesh *mesh) {
     return copy ? memcpy(copy, mesh->lowest, count * sizeof *copy) : NULL;
 }
 
-uk_status uk_mesh_move(const uk_mesh *mesh, const double *vertices, uk_mesh **moved,
-                       uk_error *error) {
+uk_mesh_options uk_mesh_own_options(const uk_mesh *mesh) {
     uk_mesh_options options = UK_MESH_OPTIONS_INIT;
     options.name = mesh->name;
     options.inertia = mesh->inertia;
     options.max_hull_vertices = mesh->max_hull_vertices;
+    return options;
+}
+
+uk_status uk_mesh_move(const uk_mesh *mesh, const double *vertices, uk_mesh **moved,
+                       uk_error *error) {
+    const uk_mesh_options options = uk_mesh_own_options(mesh);
     const uk_soup *old = &mesh->soup;
     uk_mesh *made = NULL;
     UK_TRY(uk_mesh_create(vertices, old->vertices.count, (const int *)old->triangles.items,

@@ -39,6 +39,8 @@ uk_status uk_mesh_surface(const uk_mesh *mesh, bool is_convex, const uk_surface 
 /* After a small move, the mesh whose surfaces give the structure; else the mesh itself. */
 const uk_mesh *uk_mesh_anchor(const uk_mesh *mesh);
 const uk_soup *uk_mesh_soup(const uk_mesh *mesh);
+/* The options that make the same mesh of its vertices and triangles. */
+uk_mesh_options uk_mesh_own_options(const uk_mesh *mesh);
 uk_mesh_inertia uk_mesh_inertia_rule(const uk_mesh *mesh);
 
 #endif

@@ -20,7 +20,7 @@ static void lay_out_pose(uk_pose_rows *rows, const uk_model *model, uk_layout *l
     UK_TAKE(layout, rows->carriers, model->motion_count);
 }
 
-static void lay_out(uk_recording *recording, const uk_model *model, uk_layout *layout) {
+static void lay_out(uk_step_record *recording, const uk_model *model, uk_layout *layout) {
     uk_partials *partials = &recording->partials;
     uk_param_rows_layout(&partials->params, model, layout);
     UK_TAKE(layout, partials->position, model->nv);
@@ -35,7 +35,7 @@ static void lay_out(uk_recording *recording, const uk_model *model, uk_layout *l
     UK_TAKE(layout, recording->outputs, 2 * model->nv);
 }
 
-bool uk_recording_create(uk_recording *recording, const uk_model *model) {
+bool uk_step_record_create(uk_step_record *recording, const uk_model *model) {
     uk_layout layout = {0};
     lay_out(recording, model, &layout);
     if (!uk_layout_allocate(&layout)) {
@@ -49,7 +49,7 @@ bool uk_recording_create(uk_recording *recording, const uk_model *model) {
     return true;
 }
 
-void uk_recording_free(uk_recording *recording) {
+void uk_step_record_free(uk_step_record *recording) {
     uk_tape_free(&recording->partials.tape);
     free(recording->partials.equations.constraints.items);
     free(recording->memory);
@@ -177,7 +177,7 @@ static uk_factoring record_part(uk_stepper *stepper, void *context) {
     return partials->tape.failed ? UK_FACTOR_NO_MEMORY : UK_FACTORED;
 }
 
-uk_status uk_record_step(uk_recording *recording, uk_stepper *stepper, const char *const *params,
+uk_status uk_record_step(uk_step_record *recording, uk_stepper *stepper, const char *const *params,
                          int param_count, uk_step_info *info, uk_error *error) {
     const uk_model *model = stepper->model;
     uk_partials *partials = &recording->partials;

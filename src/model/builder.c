@@ -7,6 +7,7 @@
 #include "src/model/normalize.h"
 #include "src/model/objects.h"
 #include "src/model/validate.h"
+#include "src/model/visuals.h"
 #include "src/support/error.h"
 
 struct uk_builder {
@@ -129,6 +130,16 @@ uk_status uk_builder_add_pair(uk_builder *builder, const uk_pair_spec *pair, uk_
     }
     description->pairs.items[description->pairs.count++] = known;
     return UK_OK;
+}
+
+uk_status uk_builder_add_visual(uk_builder *builder, const uk_visual_spec *visual,
+                                uk_error *error) {
+    UK_REQUIRE(builder, error);
+    UK_REQUIRE(visual, error);
+    uk_visual_spec known = UK_VISUAL_SPEC_INIT;
+    UK_TRY(uk_read_sized("uk_visual_spec", visual, &known, sizeof known, error));
+    UK_TRY(uk_validate_visual(builder->description.options.source, &known, error));
+    return uk_visuals_append(&builder->description, known) ? UK_OK : UK_FAIL_MEMORY(error);
 }
 
 uk_status uk_builder_exclude(uk_builder *builder, int body, int other_body, uk_error *error) {

@@ -5,6 +5,7 @@
 #include "src/model/model.h"
 #include "src/model/pairs.h"
 #include "src/model/scales.h"
+#include "src/model/visuals.h"
 #include "src/support/error.h"
 
 /* Linked lists in the order of the description; -1 ends each. */
@@ -252,6 +253,7 @@ uk_status uk_model_compile(uk_description *description, const uk_model *original
 
 void uk_model_free(uk_model *model) {
     if (model) {
+        uk_appearance_free(model->appearance);
         uk_description_free(&model->description);
         uk_key_map_free(&model->pairs);
         uk_key_map_free(&model->exclusions);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "src/model/objects.h"
+#include "src/model/visuals.h"
 #include "src/support/error.h"
 
 #define COPY_ITEMS(from, to)                                                                       \
@@ -72,6 +73,9 @@ uk_status uk_description_copy(const uk_description *description, uk_description 
     for (int i = 0; copied && i < description->warnings.count; i++) {
         copied = append_warning(&made, description->warnings.items[i]);
     }
+    for (int i = 0; copied && i < description->visuals.count; i++) {
+        copied = uk_visuals_append(&made, description->visuals.items[i]);
+    }
     if (!copied) {
         uk_description_free(&made);
         return UK_FAIL_MEMORY(error);
@@ -92,13 +96,19 @@ void uk_description_free(uk_description *description) {
     for (int i = 0; i < description->warnings.count; i++) {
         free(description->warnings.items[i]);
     }
+    uk_visuals_release(description);
     free((void *)description->options.source);
+    uk_description_free_arrays(description);
+}
+
+void uk_description_free_arrays(uk_description *description) {
     free(description->bodies.items);
     free(description->joints.items);
     free(description->geoms.items);
     free(description->actuators.items);
     free(description->pairs.items);
     free(description->exclusions.items);
+    free(description->visuals.items);
     free((void *)description->warnings.items);
     *description = (uk_description){0};
 }

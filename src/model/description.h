@@ -21,12 +21,15 @@ typedef struct uk_description {
     UK_ARRAY(uk_actuator_spec) actuators;
     UK_ARRAY(uk_pair_spec) pairs;
     UK_ARRAY(uk_exclusion) exclusions;
+    UK_ARRAY(uk_visual_spec) visuals;
     UK_ARRAY(char *) warnings;
 } uk_description;
 
 uk_status uk_description_copy(const uk_description *description, uk_description *copy,
                               uk_error *error);
 void uk_description_free(uk_description *description);
+/* For one that only borrows its strings and meshes. */
+void uk_description_free_arrays(uk_description *description);
 
 /* Adds a warning behind the source's name and `line`. */
 uk_status uk_description_warn(uk_description *description, int line, const char *text,

@@ -72,19 +72,6 @@ uk_status uk_model_surface(const uk_model *model, int geom, const uk_surface **s
                       : UK_OK;
 }
 
-uk_status uk_model_built_vertices(const uk_model *model, int geom, double *vertices,
-                                  uk_error *error) {
-    UK_REQUIRE(model, error);
-    UK_REQUIRE(vertices, error);
-    UK_TRY(uk_check_index("geom", geom, model->description.geoms.count, error));
-    const uk_geom_spec *spec = &model->description.geoms.items[geom];
-    if (!spec->mesh) {
-        return UK_FAIL(error, UK_BAD_ARGUMENT, "geom \"%s\" has no mesh", spec->name);
-    }
-    uk_mesh_vertices(uk_mesh_anchor(spec->mesh), vertices);
-    return UK_OK;
-}
-
 /* A mesh that only its hull stands for may be open. Then the hull holds its mass too. */
 static uk_status choose_exact_or_hull(uk_description *description, const uk_geom_spec *geom,
                                       bool *is_convex, uk_error *error) {

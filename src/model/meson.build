@@ -11,4 +11,5 @@ sources += files(
   'query.c',
   'tangent.c',
   'validate.c',
+  'visuals.c',
 )

@@ -88,6 +88,10 @@ struct uk_model {
     uk_key_map pairs;      /* Two geoms to their entry in the description. */
     uk_key_map exclusions; /* Two bodies, likewise. */
     void *memory;          /* Holds the tables above. */
+
+    /* Found on first use, from any thread. */
+    _Atomic(struct uk_appearance *) appearance;
+    _Atomic(uint64_t) fingerprint; /* 0 until then. */
 };
 
 static inline const uk_joint_spec *uk_dof_joint(const uk_model *model, int dof) {

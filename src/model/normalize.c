@@ -69,15 +69,23 @@ static void normalize_objects(uk_description *description) {
     for (int i = 0; i < description->actuators.count; i++) {
         normalize_actuator(description, &description->actuators.items[i]);
     }
+    for (int i = 0; i < description->visuals.count; i++) {
+        uk_make_unit(description->visuals.items[i].quaternion, 4);
+    }
 }
 
-uk_status uk_description_normalize(uk_description *description, uk_error *error) {
+uk_status uk_description_tidy(uk_description *description, uk_error *error) {
     UK_TRY(uk_names_complete(description, error));
     UK_TRY(uk_validate_references(description, error));
     if (description->options.timestep == 0) {
         description->options.timestep = default_timestep;
     }
     normalize_objects(description);
+    return UK_OK;
+}
+
+uk_status uk_description_normalize(uk_description *description, uk_error *error) {
+    UK_TRY(uk_description_tidy(description, error));
     UK_TRY(uk_inertia_gather(description, error));
     /* Finite sizes and densities can still overflow a body's mass. */
     for (int i = 0; i < description->bodies.count; i++) {

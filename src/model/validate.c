@@ -213,6 +213,15 @@ static uk_status check_coefficients(const subject *about, const uk_geom_spec *ge
     return check_condim_and_restitution(about, geom->condim, geom->restitution);
 }
 
+static uk_status check_colour(const subject *about, const double *rgba) {
+    for (int i = 0; i < 4; i++) {
+        if (!(rgba[i] >= 0 && rgba[i] <= 1)) {
+            return refuse_entry(about, "rgba", rgba, 4, i, "from 0 to 1");
+        }
+    }
+    return UK_OK;
+}
+
 static uk_status check_geom(const subject *about, const uk_geom_spec *geom) {
     UK_TRY(check_enum(about, "shape", (int)geom->shape, UK_SHAPE_CONE, "uk_shape"));
     if (geom->mesh && !uk_shape_takes_mesh(geom->shape)) {
@@ -226,6 +235,7 @@ static uk_status check_geom(const subject *about, const uk_geom_spec *geom) {
     UK_TRY(check_direction(about, "quaternion", geom->quaternion, 4));
     UK_TRY(check_not_negative(about, "mass", &geom->mass, 1));
     UK_TRY(check_not_negative(about, "density", &geom->density, 1));
+    UK_TRY(check_colour(about, geom->rgba));
     return check_coefficients(about, geom);
 }
 
@@ -272,6 +282,21 @@ uk_status uk_validate_pair(const char *source, const uk_pair_spec *pair, uk_erro
     UK_TRY(check_finite(&about, "spin friction", &pair->spin_friction, 1));
     UK_TRY(check_finite(&about, "roll friction", &pair->roll_friction, 1));
     return check_condim_and_restitution(&about, pair->condim, pair->restitution);
+}
+
+uk_status uk_validate_visual(const char *source, const uk_visual_spec *visual, uk_error *error) {
+    subject about = plain_subject(source, 0, "visual", error);
+    about.name = visual->name;
+    UK_TRY(check_enum(&about, "shape", (int)visual->shape, UK_SHAPE_CONE, "uk_shape"));
+    if ((visual->mesh != NULL) + (visual->mesh_path != NULL) !=
+        uk_shape_takes_mesh(visual->shape)) {
+        return refuse(&about, "a mesh shape needs either a mesh or a path, and no other takes one");
+    }
+    UK_TRY(check_not_negative(&about, "size", visual->dimensions, 3));
+    UK_TRY(check_finite(&about, "position", visual->position, 3));
+    UK_TRY(check_direction(&about, "quaternion", visual->quaternion, 4));
+    UK_TRY(check_finite(&about, "mesh scale", visual->mesh_scale, 3));
+    return check_colour(&about, visual->rgba);
 }
 
 static uk_status check_number(const subject *about, const char *field, int number, int count) {
@@ -356,6 +381,11 @@ uk_status uk_validate_references(const uk_description *description, uk_error *er
     }
     for (int i = 0; i < description->exclusions.count; i++) {
         UK_TRY(check_exclusion(description, description->exclusions.items[i], error));
+    }
+    const subject visual = plain_subject(description->options.source, 0, "visual", error);
+    for (int i = 0; i < description->visuals.count; i++) {
+        UK_TRY(
+            check_body_or_world(&visual, "body", description->visuals.items[i].body, description));
     }
     return UK_OK;
 }

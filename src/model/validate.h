@@ -13,6 +13,7 @@ uk_status uk_validate_options(const uk_builder_options *options, uk_error *error
 uk_status uk_validate_object(const uk_description *description, uk_object kind, int index,
                              uk_origin origin, uk_error *error);
 uk_status uk_validate_pair(const char *source, const uk_pair_spec *pair, uk_error *error);
+uk_status uk_validate_visual(const char *source, const uk_visual_spec *visual, uk_error *error);
 
 /* Whether the principal moments obey the triangle inequality. Rods and plates lie on its border, so
  * there is room for a finite difference. From xx yy zz xy xz yz. */

@@ -7,7 +7,7 @@ uk_status uk_simulation_linearize(uk_simulation *simulation, const double *ctrl,
                                   const char *const *params, int param_count, double *a, double *b,
                                   double *p, uk_step_info *info, uk_error *error) {
     UK_TRY(uk_simulation_prepare(simulation, ctrl, smoothing, info, error));
-    uk_recording *recording = &simulation->recording;
+    uk_step_record *recording = &simulation->recording;
     uk_step_info outcome;
     UK_TRY(uk_record_step(recording, &simulation->stepper, params, param_count, &outcome, error));
     const int ndx = uk_model_ndx(simulation->model);
@@ -27,7 +27,7 @@ uk_status uk_simulation_vjp(uk_simulation *simulation, const double *ctrl, doubl
     UK_TRY(uk_simulation_prepare(simulation, ctrl, smoothing, info, error));
     const int ndx = uk_model_ndx(simulation->model);
     UK_TRY(uk_check_finite("cotangent", cotangent, ndx, error));
-    uk_recording *recording = &simulation->recording;
+    uk_step_record *recording = &simulation->recording;
     uk_step_info outcome;
     UK_TRY(uk_record_step(recording, &simulation->stepper, params, param_count, &outcome, error));
     const uk_columns groups[] = {{ndx, d_state},

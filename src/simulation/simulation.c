@@ -37,7 +37,7 @@ uk_status uk_simulation_create(const uk_model *model, const uk_simulation_option
     created->model = model;
     created->state = calloc((size_t)uk_model_nx(model) + 1, sizeof(double));
     if (!created->state || !uk_stepper_create(&created->stepper, model, tolerance) ||
-        !uk_recording_create(&created->recording, model) ||
+        !uk_step_record_create(&created->recording, model) ||
         !uk_report_create(&created->report, &created->stepper) ||
         !uk_report_create(&created->pending, &created->stepper)) {
         uk_simulation_free(created);
@@ -50,7 +50,7 @@ uk_status uk_simulation_create(const uk_model *model, const uk_simulation_option
 
 void uk_simulation_free(uk_simulation *simulation) {
     if (simulation) {
-        uk_recording_free(&simulation->recording);
+        uk_step_record_free(&simulation->recording);
         uk_stepper_free(&simulation->stepper);
         uk_report_free(&simulation->report);
         uk_report_free(&simulation->pending);

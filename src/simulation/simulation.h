@@ -13,7 +13,7 @@ struct uk_simulation {
     uk_report pending; /* Of the step in hand. */
 
     uk_stepper stepper;
-    uk_recording recording;
+    uk_step_record recording;
 };
 
 /* Checks the inputs of a step, and gives them and the state to the stepper. */

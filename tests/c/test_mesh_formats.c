@@ -102,12 +102,6 @@ static void test_mistakes_are_refused_by_name(void **state) {
     assert_all_refused(cases);
 }
 
-static void keep_mesh(void *context, const char *name, const uk_mesh *mesh) {
-    assert_string_equal(name, "part.obj");
-    uk_mesh_retain(mesh);
-    ((uk_named_mesh *)context)->mesh = mesh;
-}
-
 static void test_a_mesh_that_was_read_stands_in_for_its_file(void **state) {
     (void)state;
     char folder[] = "/tmp/ukemi-XXXXXX";
@@ -122,8 +116,9 @@ static void test_a_mesh_that_was_read_stands_in_for_its_file(void **state) {
                             WORLD("<geom type='mesh' mesh='part'/>"));
     uk_named_mesh meshes[2] = {{.name = "part.obj"}};
     uk_load_options options = UK_LOAD_OPTIONS_INIT;
-    options.on_mesh_read = keep_mesh;
-    options.context = meshes;
+    uk_mesh *mesh = NULL;
+    assert_int_equal(uk_mesh_load(path, NULL, &mesh, NULL), UK_OK);
+    meshes[0].mesh = mesh;
     for (int i = 0; i < 2; i++) {
         uk_model *model = NULL;
         assert_int_equal(uk_model_load_text(text, strlen(text), path, &options, &model, NULL),

@@ -140,9 +140,9 @@ def test_pickle_keeps_load_options_and_outlives_the_file(tmp_path):
 
 
 def test_pickle_of_a_later_version_is_refused(model):
-    restore, (version, *record) = model.__reduce__()
-    with pytest.raises(ukemi.ModelError, match=f"version {version + 1}"):
-        restore(version + 1, *record, "a new field")
+    restore, (encoded,) = model.__reduce__()
+    with pytest.raises(ukemi.DataError, match="version 2"):
+        restore(encoded[:8] + b"\2" + encoded[9:])
 
 
 def test_simulation_keeps_its_model_alive():

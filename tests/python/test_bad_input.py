@@ -1,7 +1,6 @@
 """Bad input gets an error that names the cause, and changes nothing."""
 
 import contextlib
-import copy
 import errno
 import pickle
 
@@ -226,8 +225,6 @@ def test_objects_without_an_engine_behind_them_cannot_be_made(model):
         ukemi.Model.__new__(ukemi.Model)
     with pytest.raises(TypeError, match="model"):
         ukemi.Simulation(None)
-    with pytest.raises(TypeError, match="assign the state"):
-        copy.copy(ukemi.Simulation(model))
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="of the random controls (default: 0)",
     )
     parser.add_argument("--csv", metavar="FILE", help="write time, qpos, qvel and ctrl to FILE")
+    parser.add_argument("--record", metavar="FILE", help="write a recording (.ukr) to FILE")
     parser.add_argument("--quiet", action="store_true", help="no progress bar and no summary")
 
 
@@ -113,7 +114,7 @@ def execute(options: argparse.Namespace) -> None:
     elif "free" in model.joint_types:
         lift = _lift_out_of_ground(sim)
     steps = _step_count(options.seconds, model.timestep)
-    with _recorder(options, model) as record:
+    with _csv_rows(options, model) as write_row, _recorder(options, sim) as recorder:
         for warning in model.warnings:
             report(f"warning: {warning}")
         if lift:
@@ -121,19 +122,23 @@ def execute(options: argparse.Namespace) -> None:
                 f"warning: the model starts in the ground, so it is lifted by {lift:.3f} m; "
                 "--height sets the start yourself"
             )
-        summary = _simulate(sim, steps, options, record)
+        summary = _simulate(sim, steps, options, write_row, recorder)
     if not options.quiet:
         print_table(summary.rows(sim))
 
 
 def _simulate(
-    sim: ukemi.Simulation, steps: int, options: argparse.Namespace, record: RowWriter
+    sim: ukemi.Simulation,
+    steps: int,
+    options: argparse.Namespace,
+    write_row: RowWriter,
+    recorder: ukemi.Recorder | None,
 ) -> Summary:
     summary = Summary(start_energy=sum(sim.energy))
     zeros = np.zeros(sim.model.nu)
     is_random = options.ctrl == "random"
     controls = _random_controls(sim.model, options.seed) if is_random else itertools.repeat(zeros)
-    record(sim, zeros)
+    write_row(sim, zeros)
     with ProgressBar(steps, enabled=not options.quiet) as progress:
         for number, ctrl in zip(range(1, steps + 1), controls, strict=False):
             start = time.perf_counter()
@@ -142,7 +147,9 @@ def _simulate(
             except ukemi.StepError as error:
                 raise ukemi.StepError(f"step {number} of {steps}: {error}") from error
             summary.add(sim, info, time.perf_counter() - start)
-            record(sim, ctrl)
+            write_row(sim, ctrl)
+            if recorder is not None:
+                recorder.record(ctrl, info)
             progress.update(number)
     return summary
 
@@ -210,11 +217,28 @@ def _random_controls(model: ukemi.Model, seed: int) -> Iterator[NDArray[np.float
         yield (1 - share) * low + share * high
 
 
-def _recorder(
+def _csv_rows(
     options: argparse.Namespace, model: ukemi.Model
 ) -> contextlib.AbstractContextManager[RowWriter]:
     if options.csv is None:
         return contextlib.nullcontext(lambda sim, ctrl: None)
-    if Path(options.csv).exists() and Path(options.csv).samefile(options.model):
-        raise ValueError(f"{options.csv}: --csv would overwrite the model")
+    _refuse_overwrite("--csv", options.csv, "the model", options.model)
     return trajectory_csv(options.csv, model)
+
+
+def _recorder(
+    options: argparse.Namespace, sim: ukemi.Simulation
+) -> contextlib.AbstractContextManager[ukemi.Recorder | None]:
+    if options.record is None:
+        return contextlib.nullcontext()
+    _refuse_overwrite("--record", options.record, "the model", options.model)
+    if options.csv is not None:
+        _refuse_overwrite("--record", options.record, "the CSV file", options.csv)
+    return ukemi.Recorder(options.record, sim)
+
+
+def _refuse_overwrite(flag: str, path: str, what: str, other_path: str) -> None:
+    target, other = Path(path), Path(other_path)
+    both_exist = target.exists() and other.exists()
+    if target.samefile(other) if both_exist else target.resolve() == other.resolve():
+        raise ValueError(f"{path}: {flag} would overwrite {what}")

@@ -47,6 +47,8 @@ def trajectory_csv(path: str, model: ukemi.Model) -> Iterator[RowWriter]:
     except BrokenPipeError:
         raise
     except OSError as error:
+        if error.errno is None:  # The library's, which names its own file.
+            raise
         raise OSError(f"{path}: cannot be written: {error.strerror}") from error
 
 

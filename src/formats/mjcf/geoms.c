@@ -147,5 +147,6 @@ uk_status uk_mjcf_read_geom(uk_mjcf *mjcf, uk_mjcf_part *part, int body) {
     if (part->lacks_mesh) {
         UK_TRY(uk_mjcf_read_geom_mesh(mjcf, part));
     }
+    uk_mjcf_read_appearance(mjcf, part);
     return uk_mjcf_customize_geom(mjcf, geom);
 }

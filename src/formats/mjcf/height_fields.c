@@ -83,9 +83,6 @@ static uk_status read_field(uk_mjcf *mjcf, const uk_name *asset, const uk_mesh *
     uk_error cause;
     const uk_status status = uk_mesh_from_heights(&field, &options, &made, &cause);
     UK_TRY(uk_reader_keep_mesh(reader, element, status, made, &cause));
-    if (file) {
-        uk_reader_report_mesh(reader, asset->text, made);
-    }
     *mesh = made;
     return UK_OK;
 }

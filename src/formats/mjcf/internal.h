@@ -81,7 +81,7 @@ typedef struct uk_mjcf {
     uk_name_table
         joints; /* Records are uk_mjcf_joint; those of the reader's geoms, uk_added_geom. */
     uk_name_table sites, tendons, actuators, pairs, meshes, height_fields;
-    uk_name_table custom;
+    uk_name_table custom, materials;
 } uk_mjcf;
 
 /* schema.c: refuses elements and attributes that MJCF lacks, or that cannot be skipped. */
@@ -133,6 +133,10 @@ uk_status uk_mjcf_add_joint(uk_mjcf *mjcf, const uk_mjcf_part *part, int body);
 uk_status uk_mjcf_read_geom(uk_mjcf *mjcf, uk_mjcf_part *part, int body);
 /* Of a geom or a pair. */
 uk_status uk_mjcf_read_condim(const uk_mjcf *mjcf, const uk_mjcf_layer *layer, int *condim);
+
+/* appearance.c: what is wrong with a colour or a group is passed over. */
+uk_status uk_mjcf_declare_material(uk_mjcf *mjcf, const uk_element *element);
+void uk_mjcf_read_appearance(uk_mjcf *mjcf, uk_mjcf_part *part);
 
 /* geom_meshes.c: for a geom that `lacks_mesh`. Reading requires the mesh if the geom collides. */
 uk_status uk_mjcf_read_geom_mesh(uk_mjcf *mjcf, uk_mjcf_part *part);

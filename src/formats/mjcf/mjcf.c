@@ -20,6 +20,7 @@ uk_status uk_mjcf_read(uk_reader *reader) {
     UK_TRY(uk_mjcf_read_settings(&mjcf));
     UK_TRY(uk_mjcf_read_defaults(&mjcf));
     UK_TRY(read_sections(&mjcf, "custom", uk_mjcf_declare_custom));
+    UK_TRY(read_sections(&mjcf, "asset", uk_mjcf_declare_material));
     UK_TRY(uk_mjcf_read_bodies(&mjcf));
     UK_TRY(read_sections(&mjcf, "contact", uk_mjcf_read_contact));
     UK_TRY(read_sections(&mjcf, "deformable", uk_mjcf_warn_of_deformable));

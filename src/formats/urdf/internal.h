@@ -44,8 +44,9 @@ typedef struct uk_urdf_link {
 typedef struct uk_urdf {
     uk_reader *reader;
     uk_urdf_link world;
-    uk_name_table links;  /* Records are uk_urdf_link. */
-    uk_name_table joints; /* Records are the children, as uk_urdf_link. */
+    uk_name_table links;     /* Records are uk_urdf_link. */
+    uk_name_table joints;    /* Records are the children, as uk_urdf_link. */
+    uk_name_table materials; /* Their elements are those that give a colour. */
 } uk_urdf;
 
 static inline bool uk_urdf_is_free(const uk_urdf_link *link) {
@@ -59,9 +60,18 @@ uk_status uk_urdf_read_origin(const uk_reader *reader, const uk_element *element
 
 /* links.c */
 uk_status uk_urdf_add_link(uk_urdf *urdf, const uk_urdf_link *link);
+/* Of the element in a `geometry`. Reads no mesh. */
+uk_status uk_urdf_read_shape(const uk_reader *reader, const uk_element *element, uk_shape *shape,
+                             double *dimensions);
+
+/* visuals.c: a faulty visual is left out, without an error or a warning. */
+uk_status uk_urdf_add_visuals(uk_urdf *urdf);
 
 /* meshes.c: sets `mesh`, and may make the shape concave. */
 uk_status uk_urdf_read_mesh(uk_reader *reader, const uk_element *element, uk_geom_spec *geom);
+/* Sets `mesh` if the caller gave it, and else `mesh_path`. Reads no file. */
+uk_status uk_urdf_find_visual_mesh(uk_reader *reader, const uk_element *element,
+                                   uk_visual_spec *visual);
 
 /* joints.c: adds the joints and their motors. */
 uk_status uk_urdf_add_joints(uk_urdf *urdf);

@@ -20,18 +20,28 @@ static const shape_rule shape_rules[] = {
 };
 
 static uk_status read_dimensions(const uk_reader *reader, const uk_element *element,
-                                 const shape_rule *rule, uk_geom_spec *geom) {
+                                 const shape_rule *rule, double *dimensions) {
     const uk_number_list list = {UK_NOT_NEGATIVE, rule->count, rule->count};
     for (int i = 0; i < 3 && rule->attributes[i]; i++) {
         UK_TRY(uk_require_attribute(reader, element, rule->attributes[i]));
-        UK_TRY(
-            uk_read_list(reader, element, rule->attributes[i], list, geom->dimensions + i, NULL));
+        UK_TRY(uk_read_list(reader, element, rule->attributes[i], list, dimensions + i, NULL));
     }
     for (int i = 0; i < 3; i++) {
-        geom->dimensions[i] *= rule->scales[i];
+        dimensions[i] *= rule->scales[i];
     }
-    geom->shape = rule->shape;
     return UK_OK;
+}
+
+uk_status uk_urdf_read_shape(const uk_reader *reader, const uk_element *element, uk_shape *shape,
+                             double *dimensions) {
+    for (size_t i = 0; i < UK_COUNT_OF(shape_rules); i++) {
+        if (uk_element_is(element, shape_rules[i].tags)) {
+            *shape = shape_rules[i].shape;
+            return read_dimensions(reader, element, &shape_rules[i], dimensions);
+        }
+    }
+    return UK_REFUSE(reader, element,
+                     "is an unknown shape; write box, sphere, cylinder, capsule or mesh");
 }
 
 static uk_status add_geom(uk_reader *reader, const uk_urdf_link *link, const uk_element *collision,
@@ -59,18 +69,13 @@ static uk_status read_collision(uk_reader *reader, const uk_urdf_link *link,
     if (!shape) {
         return uk_reader_warn(reader, collision, "has no shape in a <geometry>, and is left out");
     }
-    for (size_t i = 0; i < UK_COUNT_OF(shape_rules); i++) {
-        if (uk_element_is(shape, shape_rules[i].tags)) {
-            uk_geom_spec geom = UK_GEOM_SPEC_INIT;
-            UK_TRY(read_dimensions(reader, shape, &shape_rules[i], &geom));
-            if (geom.shape == UK_SHAPE_MESH) {
-                UK_TRY(uk_urdf_read_mesh(reader, shape, &geom));
-            }
-            return add_geom(reader, link, collision, &geom);
-        }
+    uk_geom_spec geom = UK_GEOM_SPEC_INIT;
+    geom.hidden = uk_element_child(link->element, "visual") != NULL;
+    UK_TRY(uk_urdf_read_shape(reader, shape, &geom.shape, geom.dimensions));
+    if (geom.shape == UK_SHAPE_MESH) {
+        UK_TRY(uk_urdf_read_mesh(reader, shape, &geom));
     }
-    return UK_REFUSE(reader, shape,
-                     "is an unknown shape; write box, sphere, cylinder, capsule or mesh");
+    return add_geom(reader, link, collision, &geom);
 }
 
 static uk_status check_moments(uk_reader *reader, const uk_element *element, const double *tensor) {

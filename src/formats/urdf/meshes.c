@@ -1,4 +1,4 @@
-/* A collision's `mesh`. */
+/* The `mesh` of a collision or a visual. */
 #include "src/formats/meshes.h"
 #include "src/formats/paths.h"
 #include "src/formats/urdf/internal.h"
@@ -16,21 +16,31 @@ static uk_status try_mujoco_folder(uk_reader *reader, const char *name, const ch
     return UK_OK;
 }
 
-static uk_status find_original(uk_reader *reader, const uk_element *element, const char *name,
-                               const uk_mesh **mesh) {
+/* Sets `mesh` if the caller gave it, and else `path`. */
+static uk_status locate(uk_reader *reader, const uk_element *element, const char *name,
+                        const uk_mesh **mesh, const char **path) {
     *mesh = uk_reader_given_mesh(reader, name);
     *mesh = *mesh ? *mesh : uk_reader_given_mesh(reader, uk_base_name(name));
     if (*mesh) {
         return UK_OK;
     }
-    const char *path = NULL;
-    UK_TRY(uk_path_from_uri(reader, name, &path));
-    UK_TRY(try_mujoco_folder(reader, name, &path));
-    return path ? uk_reader_load_mesh(reader, element, name, path, mesh)
-                : UK_REFUSE(reader, element,
-                            "\"%s\" is not found; add the folder that holds its package to the "
-                            "package paths",
-                            name);
+    UK_TRY(uk_path_from_uri(reader, name, path));
+    UK_TRY(try_mujoco_folder(reader, name, path));
+    return *path ? UK_OK
+                 : UK_REFUSE(reader, element,
+                             "\"%s\" is not found; add the folder that holds its package to the "
+                             "package paths",
+                             name);
+}
+
+static uk_status apply_scale(uk_reader *reader, const uk_element *element, uk_mesh_options options,
+                             const uk_mesh **mesh) {
+    const double *scale = options.scale;
+    if (scale[0] == 1 && scale[1] == 1 && scale[2] == 1 && uk_mesh_name(*mesh)) {
+        return UK_OK;
+    }
+    const uk_pose identity = {.rotation = {.w = 1}};
+    return uk_reader_adapt_mesh(reader, element, *mesh, identity, options, mesh);
 }
 
 /* Published files also give one number for all three axes. */
@@ -51,16 +61,33 @@ static bool is_concave(const uk_reader *reader, const uk_element *mesh) {
            (reader->options.concave_meshes && !uk_element_child(mesh, "drake:declare_convex"));
 }
 
-uk_status uk_urdf_read_mesh(uk_reader *reader, const uk_element *element, uk_geom_spec *geom) {
+static uk_status read_options(const uk_reader *reader, const uk_element *element,
+                              uk_mesh_options *options) {
     UK_TRY(uk_require_attribute(reader, element, "filename"));
+    options->name = uk_element_attribute(element, "filename");
+    return read_scale(reader, element, options->scale);
+}
+
+uk_status uk_urdf_read_mesh(uk_reader *reader, const uk_element *element, uk_geom_spec *geom) {
     uk_mesh_options options = UK_MESH_OPTIONS_INIT;
-    options.name = uk_element_attribute(element, "filename");
-    UK_TRY(read_scale(reader, element, options.scale));
-    UK_TRY(find_original(reader, element, options.name, &geom->mesh));
-    const double *scale = options.scale;
-    if (scale[0] != 1 || scale[1] != 1 || scale[2] != 1 || !uk_mesh_name(geom->mesh)) {
-        const uk_pose identity = {.rotation = {.w = 1}};
-        UK_TRY(uk_reader_adapt_mesh(reader, element, geom->mesh, identity, options, &geom->mesh));
+    const char *path = NULL;
+    UK_TRY(read_options(reader, element, &options));
+    UK_TRY(locate(reader, element, options.name, &geom->mesh, &path));
+    if (path) {
+        UK_TRY(uk_reader_load_mesh(reader, element, options.name, path, &geom->mesh));
     }
+    UK_TRY(apply_scale(reader, element, options, &geom->mesh));
     return is_concave(reader, element) ? uk_reader_make_concave(reader, element, geom) : UK_OK;
+}
+
+uk_status uk_urdf_find_visual_mesh(uk_reader *reader, const uk_element *element,
+                                   uk_visual_spec *visual) {
+    uk_mesh_options options = UK_MESH_OPTIONS_INIT;
+    UK_TRY(read_options(reader, element, &options));
+    UK_TRY(locate(reader, element, options.name, &visual->mesh, &visual->mesh_path));
+    if (visual->mesh) {
+        return apply_scale(reader, element, options, &visual->mesh);
+    }
+    memcpy(visual->mesh_scale, options.scale, sizeof options.scale);
+    return uk_path_make_absolute(reader, &visual->mesh_path);
 }

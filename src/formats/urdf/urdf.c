@@ -36,6 +36,7 @@ uk_status uk_urdf_read(uk_reader *reader) {
     for (const uk_urdf_link *link = &urdf.world; link; link = link->next) {
         UK_TRY(uk_urdf_add_link(&urdf, link));
     }
+    UK_TRY(uk_urdf_add_visuals(&urdf));
     UK_TRY(uk_urdf_add_joints(&urdf));
     UK_TRY(exclude_base_neighbours(&urdf));
     return uk_urdf_warn_of_unread(reader);

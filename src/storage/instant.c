@@ -1,0 +1,73 @@
+#include "src/storage/instant.h"
+
+#include <string.h>
+
+/* Two geoms, then position, normal, distance, force and torque. */
+enum { CONTACT_REALS = 13, CONTACT_BYTES = 2 * sizeof(int) + CONTACT_REALS * sizeof(double) };
+_Static_assert(offsetof(uk_contact, torque) + 3 * sizeof(double) - offsetof(uk_contact, geoms) ==
+                   CONTACT_BYTES,
+               "these members lie in memory as they are stored");
+
+static void *stored_part(uk_contact *contact) {
+    return (char *)contact + offsetof(uk_contact, geoms);
+}
+
+void uk_put_instant(uk_encoder *encoder, const uk_simulation *simulation) {
+    int start = uk_begin_field(encoder, UK_TAG_TIME);
+    uk_put(encoder, &simulation->time, sizeof simulation->time);
+    uk_end_field(encoder, start);
+    start = uk_begin_field(encoder, UK_TAG_STATE);
+    uk_put(encoder, simulation->state, (size_t)uk_model_nx(simulation->model) * sizeof(double));
+    uk_end_field(encoder, start);
+    start = uk_begin_field(encoder, UK_TAG_CONTACTS);
+    for (int i = 0; i < simulation->report.contacts.count; i++) {
+        uk_put(encoder, stored_part(&simulation->report.contacts.items[i].contact), CONTACT_BYTES);
+    }
+    uk_end_field(encoder, start);
+}
+
+static bool are_sound_contacts(uk_slice contacts, int geom_count) {
+    bool is_sound = contacts.length % CONTACT_BYTES == 0;
+    while (is_sound && contacts.length > 0) {
+        uk_contact contact;
+        uk_take(&contacts, stored_part(&contact), CONTACT_BYTES);
+        is_sound = (unsigned)contact.geoms[0] < (unsigned)geom_count &&
+                   (unsigned)contact.geoms[1] < (unsigned)geom_count;
+    }
+    return is_sound;
+}
+
+/* The stepper's qpos is scratch between steps. */
+static bool is_sound_state(uk_slice state, uk_simulation *simulation) {
+    const uk_model *model = simulation->model;
+    if (!uk_holds_finite(state, (size_t)uk_model_nx(model))) {
+        return false;
+    }
+    uk_take(&state, simulation->stepper.qpos, (size_t)model->nq * sizeof(double));
+    return uk_model_check_qpos(model, "qpos", simulation->stepper.qpos, NULL) == UK_OK;
+}
+
+uk_status uk_enter_instant(const uk_decoder *decoder, uk_instant instant,
+                           uk_simulation *simulation) {
+    const uk_model *model = simulation->model;
+    if (!isfinite(instant.time) || !is_sound_state(instant.state, simulation) ||
+        !are_sound_contacts(instant.contacts, model->description.geoms.count)) {
+        return UK_FAIL_DAMAGED(decoder, "a time, state or contact does not fit the model");
+    }
+    uk_report *report = &simulation->report;
+    const int count = (int)(instant.contacts.length / CONTACT_BYTES);
+    if (!UK_RESERVE(report->contacts, count)) {
+        return UK_FAIL_MEMORY(decoder->error);
+    }
+    simulation->time = instant.time;
+    uk_take(&instant.state, simulation->state, instant.state.length);
+    uk_model_normalize_qpos(model, simulation->state);
+    report->contacts.count = count;
+    for (int i = 0; i < count; i++) {
+        report->contacts.items[i] = (uk_reported_contact){.contact = UK_CONTACT_INIT};
+        uk_take(&instant.contacts, stored_part(&report->contacts.items[i].contact), CONTACT_BYTES);
+    }
+    memset(report->joint_wrenches, 0, (size_t)model->description.joints.count * sizeof(uk_vec6));
+    uk_key_map_clear(&simulation->stepper.kept.index);
+    return UK_OK;
+}

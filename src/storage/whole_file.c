@@ -1,0 +1,75 @@
+#define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier): for realpath. */
+#include "src/storage/whole_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/formats/files.h"
+#include "src/support/error.h"
+
+enum { NAME_BYTES = 64, MOST_TRIES = 1000, PERMISSIONS = 0777 };
+
+/* Leaves `stream` NULL, and the reason in errno, if it fails. */
+static void open_beside(uk_whole_file *file, const struct stat *existing) {
+    file->target = existing ? realpath(file->path, NULL) : strdup(file->path);
+    if (!file->target || (existing && access(file->target, W_OK) != 0)) {
+        return;
+    }
+    const char *slash = strrchr(file->target, '/');
+    const int folder = slash ? (int)(slash + 1 - file->target) : 0;
+    file->partial = malloc((size_t)folder + NAME_BYTES);
+    for (int i = 0; file->partial && i < MOST_TRIES; i++) {
+        (void)snprintf(file->partial, (size_t)folder + NAME_BYTES, "%.*s.ukemi-%ld-%d.partial",
+                       folder, file->target, (long)getpid(), i);
+        file->stream = fopen(file->partial, "wbxe");
+        if (file->stream || errno != EEXIST) {
+            break;
+        }
+    }
+    if (file->stream && existing) {
+        (void)fchmod(fileno(file->stream), existing->st_mode & (unsigned)PERMISSIONS);
+    }
+}
+
+uk_status uk_whole_file_open(const char *path, uk_whole_file *file, uk_error *error) {
+    *file = (uk_whole_file){.path = path};
+    struct stat existing;
+    const bool exists = stat(path, &existing) == 0;
+    if (exists && !S_ISREG(existing.st_mode)) {
+        file->stream = fopen(path, "wbe");
+    } else {
+        open_beside(file, exists ? &existing : NULL);
+    }
+    if (file->stream) {
+        return UK_OK;
+    }
+    const int code = errno;
+    free(file->target);
+    free(file->partial);
+    return UK_FAIL_FILE(error, path, "write", code);
+}
+
+uk_status uk_whole_file_check(const uk_whole_file *file, uk_error *error) {
+    return ferror(file->stream) ? UK_FAIL_FILE(error, file->path, "write", errno) : UK_OK;
+}
+
+uk_status uk_whole_file_close(uk_whole_file *file, uk_status status, uk_error *error) {
+    if (status == UK_OK && (ferror(file->stream) || fflush(file->stream) != 0 ||
+                            (file->partial && fsync(fileno(file->stream)) != 0))) {
+        status = UK_FAIL_FILE(error, file->path, "write", errno);
+    }
+    const bool is_closed = fclose(file->stream) == 0;
+    if (status == UK_OK &&
+        (!is_closed || (file->partial && rename(file->partial, file->target) != 0))) {
+        status = UK_FAIL_FILE(error, file->path, "write", errno);
+    }
+    if (status != UK_OK && file->partial) {
+        (void)unlink(file->partial);
+    }
+    free(file->target);
+    free(file->partial);
+    return status;
+}

@@ -1,0 +1,23 @@
+/* A file that appears whole or not at all: it is written beside its place, and then renamed. A link
+ * stays a link, and a pipe or a device is written in place. */
+#ifndef UK_STORAGE_WHOLE_FILE_H
+#define UK_STORAGE_WHOLE_FILE_H
+
+#include <stdio.h>
+
+#include "ukemi/base.h"
+
+typedef struct uk_whole_file {
+    FILE *stream;
+    const char *path; /* As given, for messages. */
+    char *target;     /* Both NULL when it is written in place. */
+    char *partial;
+} uk_whole_file;
+
+uk_status uk_whole_file_open(const char *path, uk_whole_file *file, uk_error *error);
+/* Fails if any write so far has. */
+uk_status uk_whole_file_check(const uk_whole_file *file, uk_error *error);
+/* Keeps the file if `status` is UK_OK and every write succeeded. Returns the first failure. */
+uk_status uk_whole_file_close(uk_whole_file *file, uk_status status, uk_error *error);
+
+#endif
