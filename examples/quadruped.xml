@@ -4,14 +4,14 @@
   <option timestep="0.01"/>
 
   <default>
-    <geom type="capsule" friction="0.9"/>
+    <geom type="capsule" friction="0.9" rgba="0.93 0.56 0.2 1"/>
     <joint axis="0 1 0" damping="0.05" armature="0.004"/>
     <position kp="20" kv="0.5" ctrlrange="-0.8 0.8"/>
     <default class="hip"><joint range="-1.2 1.2"/></default>
     <default class="knee"><joint range="-1.1 1.1"/></default>
-    <default class="thigh"><geom fromto="0 0 0 -0.08 0 -0.11" size="0.018" mass="0.2"/></default>
-    <default class="shin"><geom fromto="0 0 0 0.08 0 -0.11" size="0.011" mass="0.08"/></default>
-    <default class="foot"><geom type="sphere" pos="0.08 0 -0.11" size="0.02" mass="0.02"/></default>
+    <default class="thigh"><geom fromto="0 0 0 -0.08 0 -0.11" size="0.018" mass="0.2" rgba="0.24 0.47 0.74 1"/></default>
+    <default class="shin"><geom fromto="0 0 0 0.08 0 -0.11" size="0.011" mass="0.08" rgba="0.45 0.68 0.84 1"/></default>
+    <default class="foot"><geom type="sphere" pos="0.08 0 -0.11" size="0.02" mass="0.02" rgba="0.2 0.23 0.28 1"/></default>
   </default>
 
   <worldbody>

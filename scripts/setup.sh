@@ -10,6 +10,7 @@ readonly BUILD_PACKAGES=(gcc libc6-dev pkg-config libopenblas-dev liblapacke-dev
     python3-dev)
 # g++ checks the headers as C++; gfortran has the runtime that OpenBLAS asks for in a static link.
 readonly TEST_PACKAGES=(libcmocka-dev g++ gfortran)
+readonly BROWSER_PACKAGES=(chromium fonts-dejavu-core)
 
 say() { printf '==> %s\n' "$*"; }
 
@@ -90,6 +91,12 @@ PYTHON
     mapfile -t requirements <<<"$listed"
     when_changed "$1" "$listed" "Installing into .venv: ${requirements[*]}" \
         python -m pip install "${requirements[@]}"
+}
+
+# The tests cover the optional features too.
+install_test_requirements() {
+    local extra
+    for extra in test live plot; do install_requirements "$extra"; done
 }
 
 install_ukemi() {

@@ -1,10 +1,11 @@
-"""Fixtures that find model files."""
+"""Fixtures that find model files, and the browser."""
 
 import importlib.resources
 import os
 from collections.abc import Callable
 from pathlib import Path
 
+import browsing
 import pytest
 
 
@@ -22,3 +23,9 @@ def data_dir() -> Path:
     if not folder:
         pytest.skip("set UKEMI_DATA to the folder of third-party robots")
     return Path(folder)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with browsing.chromium() as started:
+        yield started

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from types import FrameType
 
 import ukemi
-from ukemi.cli import check, run
+from ukemi.cli import check, plot, run, view
 from ukemi.cli.arguments import Parser
 from ukemi.cli.terminal import report
 
@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _SIGNALLED + signal.SIGINT
     except BrokenPipeError:
         return _SIGNALLED + signal.SIGPIPE
-    except (ValueError, OSError, MemoryError, ukemi.StepError) as error:
+    except (ValueError, OSError, MemoryError, ModuleNotFoundError, ukemi.StepError) as error:
         report(f"error: {str(error) or type(error).__name__}")
         return _FAILED
     return 0
@@ -41,7 +41,7 @@ def _parser() -> Parser:
     parser = Parser(prog="ukemi", description="A differentiable rigid-body simulator.")
     parser.add_argument("--version", action="version", version=f"ukemi {ukemi.__version__}")
     subcommands = parser.add_subparsers(title="commands", required=True)
-    for name, module in (("run", run), ("check", check)):
+    for name, module in (("run", run), ("check", check), ("view", view), ("plot", plot)):
         subparser = subcommands.add_parser(name, help=module.HELP, description=module.HELP)
         module.add_arguments(subparser)
         subparser.set_defaults(execute=module.execute)

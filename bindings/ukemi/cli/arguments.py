@@ -2,6 +2,7 @@
 
 import argparse
 import math
+from pathlib import Path
 from typing import NoReturn
 
 import ukemi
@@ -46,6 +47,10 @@ def whole_number(text: str) -> int:
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a URDF or MJCF file")
+    add_load_arguments(parser)
+
+
+def add_load_arguments(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--timestep", type=positive, metavar="S", help="seconds (default: the file's, else 0.01)"
     )
@@ -66,6 +71,28 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_start_arguments(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--height",
+        type=finite,
+        metavar="M",
+        help="z of the first free body at the start, in metres (default: the file's, "
+        "lifted clear of the ground)",
+    )
+    parser.add_argument(
+        "--smoothing",
+        type=non_negative,
+        default=0.0,
+        metavar="M",
+        help="how far apart bodies begin to feel each other, in metres (default: 0, hard contact)",
+    )
+
+
+def add_window_arguments(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--start", type=finite, metavar="S", help="the first time to show")
+    parser.add_argument("--end", type=finite, metavar="S", help="the last time to show")
+
+
 def load_model(options: argparse.Namespace) -> ukemi.Model:
     return ukemi.load(
         options.model,
@@ -76,3 +103,10 @@ def load_model(options: argparse.Namespace) -> ukemi.Model:
         concave_meshes=options.concave_meshes,
         pyramid_cone=options.pyramid_cone,
     )
+
+
+def refuse_overwrite(flag: str, path: str, what: str, other_path: str) -> None:
+    target, other = Path(path), Path(other_path)
+    both_exist = target.exists() and other.exists()
+    if target.samefile(other) if both_exist else target.resolve() == other.resolve():
+        raise ValueError(f"{path}: {flag} would overwrite {what}")

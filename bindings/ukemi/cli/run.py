@@ -7,24 +7,18 @@ import itertools
 import math
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 import ukemi
+from ukemi._control_range import finite_ctrl_range
 from ukemi.cli import arguments
+from ukemi.cli.start import starting_simulation
 from ukemi.cli.terminal import ProgressBar, print_table, report
-from ukemi.cli.trajectory_csv import RowWriter, qpos_columns, trajectory_csv
+from ukemi.cli.trajectory_csv import RowWriter, trajectory_csv
 
 HELP = "simulate a model and print a summary"
-
-TOUCHING = 1e-5  # m: an overlap that is none.
-LEVEL = 0.9  # The least z of the normal of anything that counts as ground.
-HIGH_UP = 1e3  # m
-RECOVERY_SPEED = 0.2  # m/s: the most at which a trial step has already undone an overlap.
-CLEARANCE = 1e-3  # m
-MOST_LIFTS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,20 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help="simulated time (default: 3)",
     )
-    parser.add_argument(
-        "--height",
-        type=arguments.finite,
-        metavar="M",
-        help="z of the first free body at the start, in metres (default: the file's, "
-        "lifted clear of the ground)",
-    )
-    parser.add_argument(
-        "--smoothing",
-        type=arguments.non_negative,
-        default=0.0,
-        metavar="M",
-        help="how far apart bodies begin to feel each other, in metres (default: 0, hard contact)",
-    )
+    arguments.add_start_arguments(parser)
     parser.add_argument(
         "--ctrl",
         choices=("zero", "random"),
@@ -106,22 +87,12 @@ class Summary:
 
 
 def execute(options: argparse.Namespace) -> None:
-    model = arguments.load_model(options)
-    sim = ukemi.Simulation(model)
-    lift = 0.0
-    if options.height is not None:
-        sim.qpos = _with_height(model, options.height)
-    elif "free" in model.joint_types:
-        lift = _lift_out_of_ground(sim)
+    sim, warnings = starting_simulation(options)
+    model = sim.model
     steps = _step_count(options.seconds, model.timestep)
     with _csv_rows(options, model) as write_row, _recorder(options, sim) as recorder:
-        for warning in model.warnings:
+        for warning in warnings:
             report(f"warning: {warning}")
-        if lift:
-            report(
-                f"warning: the model starts in the ground, so it is lifted by {lift:.3f} m; "
-                "--height sets the start yourself"
-            )
         summary = _simulate(sim, steps, options, write_row, recorder)
     if not options.quiet:
         print_table(summary.rows(sim))
@@ -154,52 +125,6 @@ def _simulate(
     return summary
 
 
-def _height_index(model: ukemi.Model) -> int:
-    """Where qpos holds z of the first free body."""
-    if "free" not in model.joint_types:
-        raise ValueError("--height needs a free joint; --floating gives a URDF one")
-    root = model.joint_names[model.joint_types.index("free")]
-    return qpos_columns(model).index(f"qpos.{root}.z")
-
-
-def _with_height(model: ukemi.Model, height: float) -> NDArray[np.float64]:
-    qpos = model.qpos0.copy()
-    qpos[_height_index(model)] = height
-    return qpos
-
-
-def _level_overlaps(model: ukemi.Model, height: float) -> dict[tuple[str, str], float]:
-    """The depth of each pair of geoms that overlaps along z, after a trial step from `height`."""
-    trial = ukemi.Simulation(model)
-    trial.qpos = _with_height(model, height)
-    with contextlib.suppress(ukemi.StepError):  # The run itself will report it.
-        trial.step()
-    depths: dict[tuple[str, str], float] = {}
-    for contact in trial.contacts:
-        if contact.distance < -TOUCHING and abs(contact.normal[2]) > LEVEL:
-            depths[contact.geoms] = max(depths.get(contact.geoms, 0), -contact.distance)
-    return depths
-
-
-def _lift_out_of_ground(sim: ukemi.Simulation) -> float:
-    """Raises the first free body until it is clear of what lies under it; returns by how much."""
-    model = sim.model
-    start = height = float(model.qpos0[_height_index(model)])
-    overlaps = _level_overlaps(model, start)
-    if not overlaps:
-        return 0.0
-    # What overlaps high in the air too is the robot with itself, or other bodies.
-    unrelated = _level_overlaps(model, start + HIGH_UP)
-    for _ in range(MOST_LIFTS):
-        depths = [depth for pair, depth in overlaps.items() if pair not in unrelated]
-        if not depths:
-            break
-        height += max(depths) + RECOVERY_SPEED * model.timestep + CLEARANCE
-        overlaps = _level_overlaps(model, height)
-    sim.qpos = _with_height(model, height)
-    return height - start
-
-
 def _step_count(seconds: float, timestep: float) -> int:
     if not math.isfinite(seconds / timestep):
         raise ValueError(f"{seconds:g} s is too many steps of {timestep:g} s")
@@ -207,11 +132,8 @@ def _step_count(seconds: float, timestep: float) -> int:
 
 
 def _random_controls(model: ukemi.Model, seed: int) -> Iterator[NDArray[np.float64]]:
-    """Uniform in each range. A missing bound lies at -1 or 1, or 2 past the other if further."""
     generator = np.random.default_rng(seed)
-    low, high = model.ctrl_range.T
-    low = np.where(np.isfinite(low), low, np.minimum(high, 1) - 2)
-    high = np.where(np.isfinite(high), high, np.maximum(low, -1) + 2)
+    low, high = finite_ctrl_range(model)
     while True:
         share = generator.random(model.nu)
         yield (1 - share) * low + share * high
@@ -222,7 +144,7 @@ def _csv_rows(
 ) -> contextlib.AbstractContextManager[RowWriter]:
     if options.csv is None:
         return contextlib.nullcontext(lambda sim, ctrl: None)
-    _refuse_overwrite("--csv", options.csv, "the model", options.model)
+    arguments.refuse_overwrite("--csv", options.csv, "the model", options.model)
     return trajectory_csv(options.csv, model)
 
 
@@ -231,14 +153,7 @@ def _recorder(
 ) -> contextlib.AbstractContextManager[ukemi.Recorder | None]:
     if options.record is None:
         return contextlib.nullcontext()
-    _refuse_overwrite("--record", options.record, "the model", options.model)
+    arguments.refuse_overwrite("--record", options.record, "the model", options.model)
     if options.csv is not None:
-        _refuse_overwrite("--record", options.record, "the CSV file", options.csv)
+        arguments.refuse_overwrite("--record", options.record, "the CSV file", options.csv)
     return ukemi.Recorder(options.record, sim)
-
-
-def _refuse_overwrite(flag: str, path: str, what: str, other_path: str) -> None:
-    target, other = Path(path), Path(other_path)
-    both_exist = target.exists() and other.exists()
-    if target.samefile(other) if both_exist else target.resolve() == other.resolve():
-        raise ValueError(f"{path}: {flag} would overwrite {what}")
