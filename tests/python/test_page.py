@@ -11,16 +11,17 @@ from playwright.sync_api import expect
 import ukemi
 from ukemi.cli import main
 from ukemi.view import Page
+from ukemi.view.scene import Scene
 from ukemi.view.tessellation import creased, primitive
 
 HOSTILE = "</script><img src=x onerror=alert(1)>\"'<!--$data"
-# A 2 kg ball that falls for 0.4 s. The blue box is only drawn, and the hidden one only collides.
+# A 2 kg ball that falls for 0.4 s. The blue mesh is only drawn, and the hidden box only collides.
 DROP = f"""
 <mujoco>
+  <asset><mesh name="pyramid" vertex="-.1 -.1 0  .1 -.1 0  .1 .1 0  -.1 .1 0  0 0 .25"/></asset>
   <worldbody>
     <geom type="plane" size="0 0 1"/>
-    <geom type="box" size="0.1 0.1 0.1" pos="0.4 0.3 0.1" rgba="0 0 1 1"
-          contype="0" conaffinity="0"/>
+    <geom type="mesh" mesh="pyramid" pos="0.4 0.3 0" rgba="0 0 1 1" contype="0" conaffinity="0"/>
     <geom type="box" size="0.1 0.1 0.1" pos="-0.4 -0.3 0.1" group="3"/>
     <body name={quoteattr(HOSTILE)} pos="0 0 0.9">
       <freejoint/>
@@ -185,6 +186,20 @@ def test_bad_input_is_refused(arguments, message, recording, tmp_path, monkeypat
     assert main(["view", *filled]) == 1
     assert message in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == []
+
+
+def test_bodies_with_no_colour_are_told_apart():
+    bodies = '<body><freejoint/><geom size="1"/></body>' * 2
+    one, other = Scene(ukemi.loads(f"<mujoco><worldbody>{bodies}</worldbody></mujoco>")).parts
+    assert one.rgba != other.rgba
+    assert one.surface is other.surface
+
+
+def test_model_with_no_body_is_framed_by_its_scenery():
+    box = '<geom type="box" size="1 2 2" pos="5 0 0"/>'
+    scene = Scene(ukemi.loads(f"<mujoco><worldbody>{box}</worldbody></mujoco>"))
+    bounds = scene.bounds(np.empty((0, 7)))
+    assert (*bounds.center, bounds.radius) == pytest.approx((5, 0, 0, 3))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from ukemi.view.tessellation import Array, Surface, creased, primitive
 Rgba = tuple[float, float, float, float]
 
 WORLD = -1
-_UNCOLOURED = (0.5, 0.5, 0.5, 1.0)  # What a shape has when its file gives it no colour.
+_ORIGIN = (0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0)
+_UNCOLOURED = (0.7, 0.7, 0.7, 1.0)  # What a shape has when its file gives it no colour.
 _SCENERY: Rgba = (0.72, 0.74, 0.78, 1.0)
 _PALETTE: tuple[Rgba, ...] = (
     (0.93, 0.56, 0.20, 1.0),
@@ -66,14 +67,15 @@ class Scene:
         self.parts = [_part(shape, surfaces) for shape in shapes if shape is not floor]
 
     def bounds(self, body_poses: Array) -> Bounds:
-        """Holds the bodies' parts, for poses of shape (..., bodies, 7)."""
+        """Holds the bodies' parts, else the world's, for poses of shape (..., bodies, 7)."""
+        solids = [part for part in self.parts if not part.is_plane and len(part.surface.vertices)]
+        origin = np.broadcast_to(_ORIGIN, (*body_poses.shape[:-2], 1, 7))
         lows, highs = [], []
-        for part in self.parts:
-            if part.body != WORLD and not part.is_plane and len(part.surface.vertices):
-                pose = body_poses[..., part.body, None, :]
-                corners = pose[..., :3] + rotate(pose[..., 3:], _corners(part))
-                lows.append(corners.min(axis=-2))
-                highs.append(corners.max(axis=-2))
+        for part in [part for part in solids if part.body != WORLD] or solids:
+            pose = origin if part.body == WORLD else body_poses[..., part.body, None, :]
+            corners = pose[..., :3] + rotate(pose[..., 3:], _corners(part))
+            lows.append(corners.min(axis=-2))
+            highs.append(corners.max(axis=-2))
         if not lows:
             half = np.full((*body_poses.shape[:-2], 3), 0.5)
             return Bounds(-half, half)
