@@ -2,74 +2,117 @@
  * against ridge. Nothing can enter the other without one of those meeting first. */
 #include "src/collision/encounter.h"
 
+enum { LEAF_TRIANGLES = 4 };
 static const double LEEWAY = 0.05; /* Before the turn over the step is added. */
 
-static void try_leaves(uk_encounter *e, const uk_surface_node *const leaves[2]) {
-    uk_find_tips(e, 0, leaves);
-    uk_find_tips(e, 1, leaves);
-    uk_find_ridges(e, leaves);
-}
+typedef struct leaf {
+    int first;
+    int count;
+    uk_moving_triangle triangles[LEAF_TRIANGLES];
+} leaf;
 
-/* Whether an edge goes through a triangle at the start, by more than the skin on both sides. */
-static bool pierces(const uk_surface *surface, int triangle, const uk_vec3 ends[2]) {
-    const uk_surface_triangle *t = &surface->triangles[triangle];
-    const uk_vec3 corner = uk_vertex_position(surface, t->corners[0]);
-    const double first = uk_vec3_dot(t->normal, uk_vec3_sub(ends[0], corner));
-    const double second = uk_vec3_dot(t->normal, uk_vec3_sub(ends[1], corner));
-    return uk_min(first, second) < -UK_SKIN / 2 && uk_max(first, second) > UK_SKIN &&
-           uk_triangle_holds(surface, triangle,
-                             uk_vec3_add_scaled(ends[0], first / (first - second),
-                                                uk_vec3_sub(ends[1], ends[0])));
-}
-
-static void note_entanglement(uk_encounter *e, const uk_surface_node *const leaves[2]) {
-    for (int side = 0; side < 2; side++) {
-        const uk_surface *own = e->solids[side]->surface;
-        const uk_surface_node *other = leaves[1 - side];
-        for (int i = 0; i < 3 * leaves[side]->count && !e->is_entangled; i++) {
-            const uk_surface_edge *edge = uk_owned_edge(own, leaves[side], i);
-            if (!edge) {
-                continue;
-            }
-            const uk_vec3 ends[2] = {
-                uk_place_point(&e->within[side][0], uk_vertex_position(own, edge->vertices[0])),
-                uk_place_point(&e->within[side][0], uk_vertex_position(own, edge->vertices[1]))};
-            for (int t = other->first; t < other->first + other->count; t++) {
-                e->is_entangled = e->is_entangled || pierces(e->solids[1 - side]->surface, t, ends);
-            }
+static void move_leaf(const uk_encounter *e, int side, const uk_surface_node *node, leaf *moved) {
+    const uk_surface *surface = e->solids[side]->surface;
+    moved->first = node->first;
+    moved->count = node->count;
+    for (int t = 0; t < node->count; t++) {
+        uk_moving_triangle *triangle = &moved->triangles[t];
+        triangle->index = node->first + t;
+        triangle->own = &surface->triangles[triangle->index];
+        triangle->level = uk_vec3_dot(triangle->own->normal,
+                                      uk_vertex_position(surface, triangle->own->corners[0]));
+        for (int i = 0; i < 6; i++) {
+            triangle->corners[i / 3][i % 3] =
+                uk_place_point(&e->within[side][i / 3],
+                               uk_vertex_position(surface, triangle->own->corners[i % 3]));
         }
     }
 }
 
-static bool may_meet(const uk_encounter *e, int side, const uk_surface_node *const nodes[2],
-                     int times) {
-    uk_box boxes[2];
-    for (int time = 0; time < times; time++) {
-        const uk_place *within = &e->within[side][time];
-        boxes[time] =
-            uk_box_about(uk_place_point(within, uk_node_middle(nodes[side])),
-                         uk_turned_extents(&within->rotation, uk_node_extents(nodes[side])),
-                         times > 1 ? e->padding : 0);
+/* Fills the other's heights over the triangle at the start. Returns whether it stays clear to one
+ * side. */
+static bool stays_aside(const uk_encounter *e, const uk_moving_triangle *triangle,
+                        const uk_moving_triangle *other, double heights[3]) {
+    double lowest = INFINITY;
+    double highest = -INFINITY;
+    for (int i = 5; i >= 0; i--) {
+        heights[i % 3] =
+            uk_vec3_dot(triangle->own->normal, other->corners[i / 3][i % 3]) - triangle->level;
+        lowest = uk_min(lowest, heights[i % 3]);
+        highest = uk_max(highest, heights[i % 3]);
     }
-    const uk_box box = uk_box_union(boxes[0], boxes[times - 1]);
+    return lowest > e->padding || highest < -e->padding;
+}
+
+/* Whether an edge of the other goes through the triangle at the start, past the skin. */
+static bool is_pierced(const uk_surface *surface, int triangle, const uk_moving_triangle *other,
+                       const double heights[3]) {
+    for (int i = 0; i < 3; i++) {
+        const int next = (i + 1) % 3;
+        if (uk_min(heights[i], heights[next]) < -UK_SKIN / 2 &&
+            uk_max(heights[i], heights[next]) > UK_SKIN) {
+            const uk_vec3 from = other->corners[0][i];
+            const double along = heights[i] / (heights[i] - heights[next]);
+            if (uk_triangle_holds(
+                    surface, triangle,
+                    uk_vec3_add_scaled(from, along, uk_vec3_sub(other->corners[0][next], from)))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void try_leaves(uk_encounter *e, const leaf leaves[2]) {
+    for (int i = 0; i < leaves[0].count * leaves[1].count; i++) {
+        const uk_moving_triangle *const pair[2] = {&leaves[0].triangles[i / leaves[1].count],
+                                                   &leaves[1].triangles[i % leaves[1].count]};
+        double heights[2][3];
+        if (stays_aside(e, pair[0], pair[1], heights[0]) ||
+            stays_aside(e, pair[1], pair[0], heights[1])) {
+            continue;
+        }
+        for (int side = 0; side < 2; side++) {
+            e->is_pierced = e->is_pierced || is_pierced(e->solids[side]->surface, pair[side]->index,
+                                                        pair[1 - side], heights[side]);
+            uk_find_tips(e, side, pair);
+        }
+        uk_find_ridges(e, pair);
+    }
+}
+
+static bool may_meet(const uk_encounter *e, int side, const uk_surface_node *const nodes[2]) {
+    uk_box boxes[2];
+    for (int time = 0; time < 2; time++) {
+        const uk_place *within = &e->within[side][time];
+        boxes[time] = uk_box_about(
+            uk_place_point(within, uk_node_middle(nodes[side])),
+            uk_turned_extents(&within->rotation, uk_node_extents(nodes[side])), e->padding);
+    }
+    const uk_box box = uk_box_union(boxes[0], boxes[1]);
     return uk_box_meets(&box, nodes[1 - side]);
 }
 
-/* Visits the pairs of leaves that overlap at the start, or, with two `times`, on the way. */
-static void walk_pairs(uk_encounter *e, int times,
-                       void (*visit)(uk_encounter *, const uk_surface_node *const[2])) {
+/* Visits the pairs of leaves whose boxes come near each other on the way. */
+UK_KERNEL static void walk_pairs(uk_encounter *e) {
+    leaf leaves[2];
+    leaves[0].first = leaves[1].first = -1;
     int stack[2 * UK_SURFACE_DEPTH + 2][2];
     stack[0][0] = stack[0][1] = 0;
-    for (int depth = 1; depth > 0;) {
-        const int pair[2] = {stack[depth - 1][0], stack[depth - 1][1]};
+    for (int depth = 1; depth-- > 0;) {
+        const int pair[2] = {stack[depth][0], stack[depth][1]};
         const uk_surface_node *const nodes[2] = {&e->solids[0]->surface->nodes[pair[0]],
                                                  &e->solids[1]->surface->nodes[pair[1]]};
-        depth--;
-        if (!may_meet(e, 1, nodes, times) || !may_meet(e, 0, nodes, times)) {
+        if (!may_meet(e, 1, nodes) || !may_meet(e, 0, nodes)) {
             continue;
         }
         if (nodes[0]->count > 0 && nodes[1]->count > 0) {
-            visit(e, nodes);
+            for (int side = 0; side < 2; side++) {
+                if (leaves[side].first != nodes[side]->first) {
+                    move_leaf(e, side, nodes[side], &leaves[side]);
+                }
+            }
+            try_leaves(e, leaves);
             continue;
         }
         const uk_vec3 sizes[2] = {uk_node_extents(nodes[0]), uk_node_extents(nodes[1])};
@@ -87,7 +130,7 @@ void uk_find_between_meshes(uk_search *search, const uk_solid *first, const uk_s
     const uk_query *query = &search->query;
     uk_encounter e = {.search = search,
                       .solids = {first, other},
-                      .nearness = uk_query_nearness(query, first, other)};
+                      .nearness = uk_query_mesh_nearness(query, first, other)};
     e.padding = uk_max(0, e.nearness) + UK_SKIN + uk_path_bulge(query, first, other);
     for (int time = 1; time >= 0; time--) {
         e.places[0] = uk_query_place(query, first, time);
@@ -99,11 +142,14 @@ void uk_find_between_meshes(uk_search *search, const uk_solid *first, const uk_s
         uk_quat_multiply(uk_quat_conjugate(query->frames[1]->links[first->link].motion.rotation),
                          query->frames[1]->links[other->link].motion.rotation);
     e.leeway = LEEWAY + 2 * uk_vec3_norm(uk_quat_vector(turn));
-    e.is_entangled = uk_closest_to_vertex(&e, 0, 0).distance < -UK_SKIN ||
-                     uk_closest_to_vertex(&e, 1, 0).distance < -UK_SKIN;
-    walk_pairs(&e, 1, note_entanglement);
-    walk_pairs(&e, 2, try_leaves);
-    for (int side = 0; side < 2 && e.is_entangled; side++) {
-        uk_find_buried_tips(&e, side);
+    const int before = search->found.count;
+    walk_pairs(&e);
+    if (e.is_pierced || uk_closest_to_vertex(&e, 0, 0).distance < -UK_SKIN ||
+        uk_closest_to_vertex(&e, 1, 0).distance < -UK_SKIN) {
+        search->found.count = before;
+        e.is_entangled = true;
+        walk_pairs(&e);
+        uk_find_buried_tips(&e, 0);
+        uk_find_buried_tips(&e, 1);
     }
 }

@@ -12,14 +12,23 @@ typedef struct uk_encounter {
     uk_place within[2][2]; /* [side][time], in the other side's frame. */
     double nearness;
     double padding;
-    double leeway; /* The sine by which a normal may lean into a mesh, yet belong to its ridge or
-                      tip. */
+    double leeway;   /* The sine by which a normal may lean into a mesh, yet belong to its ridge or
+                        tip. */
+    bool is_pierced; /* Some edge was seen to start through a triangle. */
     bool is_entangled; /* They start in overlap past the skin. */
 } uk_encounter;
 
-/* These take a leaf of each mesh. `side` has the tips. */
-void uk_find_tips(const uk_encounter *e, int side, const uk_surface_node *const leaves[2]);
-void uk_find_ridges(const uk_encounter *e, const uk_surface_node *const leaves[2]);
+/* A triangle, with its corners in the other mesh's frame at the start and the end. */
+typedef struct uk_moving_triangle {
+    int index;
+    const uk_surface_triangle *own;
+    double level; /* Its normal . any of its points, in its own frame. */
+    uk_vec3 corners[2][3];
+} uk_moving_triangle;
+
+/* These take a triangle of each mesh, and try what belongs to it. `side` has the tips. */
+void uk_find_tips(const uk_encounter *e, int side, const uk_moving_triangle *const pair[2]);
+void uk_find_ridges(const uk_encounter *e, const uk_moving_triangle *const pair[2]);
 void uk_find_buried_tips(const uk_encounter *e, int side);
 
 /* A solved motion that began clear is also searched as it ends, since straight paths can miss. */
@@ -31,20 +40,9 @@ static inline uk_vec3 uk_vertex_position(const uk_surface *surface, int vertex) 
     return surface->vertices[vertex].position;
 }
 
-static inline uk_path uk_vertex_path(const uk_encounter *e, int side, int vertex) {
-    const uk_surface_vertex *v = &e->solids[side]->surface->vertices[vertex];
-    const uk_place *within = e->within[side];
-    return (uk_path){.points = {uk_place_point(&within[0], v->position),
-                                uk_place_point(&within[1], v->position)},
-                     .nudge =
-                         uk_mat3_apply(within[0].rotation, uk_vec3_scale(UK_NUDGE, v->inward))};
-}
-
-/* The i-th edge of a leaf's triangles, if it belongs to that triangle. */
-static inline const uk_surface_edge *uk_owned_edge(const uk_surface *surface,
-                                                   const uk_surface_node *leaf, int i) {
-    const uk_surface_triangle *triangle = &surface->triangles[leaf->first + i / 3];
-    return uk_triangle_owns_edge(triangle, i % 3) ? &surface->edges[triangle->edges[i % 3]] : NULL;
+static inline uk_vec3 uk_vertex_nudge(const uk_encounter *e, int side, int vertex) {
+    const uk_vec3 inward = e->solids[side]->surface->vertices[vertex].inward;
+    return uk_mat3_apply(e->within[side][0].rotation, uk_vec3_scale(UK_NUDGE, inward));
 }
 
 /* At the start; any positive distance stands for one outside. */

@@ -13,7 +13,6 @@ typedef struct line {
 typedef struct moving_edge {
     const uk_surface_edge *edge;
     line lines[2];
-    uk_vec3 nudges[2]; /* Of its ends. */
 } moving_edge;
 
 /* Where the lines come closest, along each; false unless that is between the ends of both. */
@@ -164,7 +163,9 @@ static void try_ridges(const uk_encounter *e, const uk_surface_edge *edge,
         return;
     }
     for (int time = 0; time < 2; time++) {
-        c.nudged[time] = nudged(moving->lines[time], moving->nudges[0], moving->nudges[1]);
+        c.nudged[time] =
+            nudged(moving->lines[time], uk_vertex_nudge(e, 1, moving->edge->vertices[0]),
+                   uk_vertex_nudge(e, 1, moving->edge->vertices[1]));
     }
     c.nudged[2] = nudged(c.fixed, uk_vec3_scale(UK_NUDGE, ends[0]->inward),
                          uk_vec3_scale(UK_NUDGE, ends[1]->inward));
@@ -181,27 +182,30 @@ static void try_ridges(const uk_encounter *e, const uk_surface_edge *edge,
     }
 }
 
-void uk_find_ridges(const uk_encounter *e, const uk_surface_node *const leaves[2]) {
-    const uk_surface *first = e->solids[0]->surface;
-    for (int i = 0; i < 3 * leaves[1]->count; i++) {
-        moving_edge moving = {.edge = uk_owned_edge(e->solids[1]->surface, leaves[1], i)};
-        if (!moving.edge || !moving.edge->is_ridge) {
+/* NULL unless the triangle's i-th edge is a ridge that belongs to it. */
+static const uk_surface_edge *ridge_of(const uk_encounter *e, int side,
+                                       const uk_surface_triangle *triangle, int i) {
+    const uk_surface_edge *edge = &e->solids[side]->surface->edges[triangle->edges[i]];
+    return uk_triangle_owns_edge(triangle, i) && edge->is_ridge ? edge : NULL;
+}
+
+void uk_find_ridges(const uk_encounter *e, const uk_moving_triangle *const pair[2]) {
+    for (int i = 0; i < 3; i++) {
+        moving_edge moving;
+        moving.edge = ridge_of(e, 1, pair[1]->own, i);
+        if (!moving.edge) {
             continue;
         }
-        const uk_path ends[2] = {uk_vertex_path(e, 1, moving.edge->vertices[0]),
-                                 uk_vertex_path(e, 1, moving.edge->vertices[1])};
-        uk_box box = uk_box_about(ends[0].points[0], (uk_vec3){0}, 0);
-        for (int k = 0; k < 2; k++) {
-            moving.lines[k] =
-                (line){ends[0].points[k], uk_vec3_sub(ends[1].points[k], ends[0].points[k])};
-            moving.nudges[k] = ends[k].nudge;
-            const uk_vec3 half = uk_vec3_scale(0.5, moving.lines[k].span);
-            box = uk_box_union(box, uk_box_about(uk_vec3_add(ends[0].points[k], half),
-                                                 uk_vec3_abs(half), e->padding));
+        const bool runs_on = pair[1]->own->corners[i] == moving.edge->vertices[0];
+        for (int time = 0; time < 2; time++) {
+            const uk_vec3 *corners = pair[1]->corners[time];
+            const uk_vec3 origin = corners[runs_on ? i : (i + 1) % 3];
+            moving.lines[time] =
+                (line){origin, uk_vec3_sub(corners[runs_on ? (i + 1) % 3 : i], origin)};
         }
-        for (int k = 0; k < 3 * leaves[0]->count && uk_box_meets(&box, leaves[0]); k++) {
-            const uk_surface_edge *edge = uk_owned_edge(first, leaves[0], k);
-            if (edge && edge->is_ridge) {
+        for (int k = 0; k < 3; k++) {
+            const uk_surface_edge *edge = ridge_of(e, 0, pair[0]->own, k);
+            if (edge) {
                 try_ridges(e, edge, &moving);
             }
         }

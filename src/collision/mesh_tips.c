@@ -51,20 +51,15 @@ static void try_tip(const uk_encounter *e, int side, int vertex, const uk_path *
             .gaps = {gaps[0], gaps[1]}});
 }
 
-void uk_find_tips(const uk_encounter *e, int side, const uk_surface_node *const leaves[2]) {
-    const uk_surface *own = e->solids[side]->surface;
-    const uk_surface_node *other = leaves[1 - side];
-    for (int i = 0; i < 3 * leaves[side]->count; i++) {
-        const uk_surface_triangle *triangle = &own->triangles[leaves[side]->first + i / 3];
-        const int vertex = triangle->corners[i % 3];
-        if (!uk_triangle_owns_corner(triangle, i % 3) || !own->vertices[vertex].is_tip) {
-            continue;
-        }
-        const uk_path path = uk_vertex_path(e, side, vertex);
-        const uk_box box = uk_box_union(uk_box_about(path.points[0], (uk_vec3){0}, e->padding),
-                                        uk_box_about(path.points[1], (uk_vec3){0}, e->padding));
-        for (int t = 0; t < other->count && uk_box_meets(&box, other); t++) {
-            try_tip(e, side, vertex, &path, other->first + t, false);
+void uk_find_tips(const uk_encounter *e, int side, const uk_moving_triangle *const pair[2]) {
+    const uk_moving_triangle *triangle = pair[side];
+    for (int i = 0; i < 3; i++) {
+        const int vertex = triangle->own->corners[i];
+        if (uk_triangle_owns_corner(triangle->own, i) &&
+            e->solids[side]->surface->vertices[vertex].is_tip) {
+            const uk_path path = {.points = {triangle->corners[0][i], triangle->corners[1][i]},
+                                  .nudge = uk_vertex_nudge(e, side, vertex)};
+            try_tip(e, side, vertex, &path, pair[1 - side]->index, false);
         }
     }
 }
@@ -74,7 +69,9 @@ void uk_find_buried_tips(const uk_encounter *e, int side) {
     for (int vertex = 0; vertex < own->vertex_count; vertex++) {
         if (own->vertices[vertex].is_tip) {
             const uk_surface_point closest = uk_closest_to_vertex(e, side, vertex);
-            const uk_path path = uk_vertex_path(e, side, vertex);
+            const uk_path path = {
+                .points = {uk_place_point(&e->within[side][0], own->vertices[vertex].position),
+                           uk_place_point(&e->within[side][1], own->vertices[vertex].position)}};
             if (closest.distance < -UK_SKIN / 2) {
                 try_tip(e, side, vertex, &path, closest.triangle, true);
             }

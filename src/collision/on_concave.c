@@ -111,7 +111,7 @@ void uk_find_on_concave(uk_search *search, const uk_solid *mesh, const uk_solid 
     visit v = {.search = search,
                .mesh = mesh,
                .other = other,
-               .nearness = uk_query_nearness(query, mesh, other)};
+               .nearness = uk_query_mesh_nearness(query, mesh, other)};
     v.padding = uk_max(0, v.nearness) + UK_SKIN + uk_path_bulge(query, mesh, other);
     for (int moment = 0; moment < UK_MOMENTS; moment++) {
         v.mesh_places[moment] = uk_query_place(query, mesh, moment % 2);

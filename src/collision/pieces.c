@@ -185,7 +185,24 @@ static bool face_each_other(const uk_piece pieces[2], const uk_closest *closest)
     return isfinite(closest->gap);
 }
 
+/* Lines without taper need no iteration. */
+static bool cross_lines(const uk_piece pieces[2], uk_closest *closest) {
+    const uk_vec3 across = uk_vec3_cross(pieces[0].spans[0], pieces[1].spans[0]);
+    const double squared = uk_vec3_dot(across, across);
+    const uk_vec3 turned = uk_vec3_cross(across, uk_vec3_sub(pieces[1].origin, pieces[0].origin));
+    closest->at[0].x = uk_vec3_dot(turned, pieces[1].spans[0]) / squared;
+    closest->at[1].x = uk_vec3_dot(turned, pieces[0].spans[0]) / squared;
+    closest->normal =
+        uk_vec3_scale(copysign(1 / sqrt(squared), uk_vec3_dot(across, closest->normal)), across);
+    measure(pieces, closest);
+    return isfinite(closest->gap);
+}
+
 bool uk_pieces_closest(const uk_piece pieces[2], uk_closest *closest) {
+    if (pieces[0].kind == UK_FEATURE_LINE && pieces[1].kind == UK_FEATURE_LINE &&
+        pieces[0].taper == 0 && pieces[1].taper == 0) {
+        return cross_lines(pieces, closest);
+    }
     const bool slides[2] = {pieces[0].kind != UK_FEATURE_POINT, pieces[1].kind != UK_FEATURE_POINT};
     measure(pieces, closest);
     for (int i = 0; i < MOST_ITERATIONS; i++) {

@@ -20,6 +20,7 @@ typedef struct uk_query {
     double reach;               /* m: wanted are features this close at the start, */
     double margin;              /* m: and those this close at the end, */
     double margin_per_travel;   /* plus this much of how far they moved. */
+    double fall;                /* m: about how far a body at rest falls in the step. */
     bool predicted;             /* Otherwise the motion was solved for, and is being checked. */
 } uk_query;
 

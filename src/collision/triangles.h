@@ -46,6 +46,12 @@ static inline const uk_surface_facet *uk_facet_of(const uk_surface *surface, int
     return &surface->facets[surface->triangles[triangle].facet];
 }
 
+/* m. Meshes have many features to be near, so only those count that a step's fall could close. */
+static inline double uk_query_mesh_nearness(const uk_query *query, const uk_solid *a,
+                                            const uk_solid *b) {
+    return uk_max(query->reach, uk_min(query->fall, uk_query_nearness(query, a, b)));
+}
+
 /* m: how far the relative motion of two solids can take a point off the line between its ends. */
 static inline double uk_path_bulge(const uk_query *query, const uk_solid *a, const uk_solid *b) {
     double squared_turn = 0;

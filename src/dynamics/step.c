@@ -48,6 +48,7 @@ static uk_outcome find_constraints(uk_stepper *stepper, bool predicting, part *p
         query.reach = UK_REACH * stepper->smoothing;
         query.margin = stepper->h * (2 * stepper->problem.speed_scale + 0.03 * stepper->pace);
         query.margin_per_travel = 0.25;
+        query.fall = stepper->h * stepper->problem.speed_scale;
     }
     if (!uk_limits_find(stepper, predicting) || !uk_force_limits_find(stepper, predicting) ||
         !uk_search_run(&stepper->search, query)) {
