@@ -68,11 +68,16 @@ typedef struct attempt {
     int short_steps;     /* In a row. */
 } attempt;
 
+/* Constraints per coordinate, if over 1. Their impulses and their give add up on the few unknowns. */
+static double crowding(const uk_problem *problem) {
+    return uk_max(1, (double)problem->constraint_count / uk_max(6, problem->tree->size));
+}
+
 static double starting_speed(const attempt *a) {
     for (int i = 0; i < a->problem->constraint_count && a->start == UK_START_COLD; i++) {
         a->problem->constraints[i].point = (uk_cone_point){0};
     }
-    const double error = initial_error(a->solver, a->problem);
+    const double error = initial_error(a->solver, a->problem) / sqrt(crowding(a->problem));
     if (a->start == UK_START_COLD) {
         return uk_max(error, a->problem->speed_scale);
     }
@@ -140,7 +145,7 @@ static double leeway(const attempt *a) {
     if (a->method == UK_CONES_CONVEX) {
         return 0;
     }
-    return a->solver->residual * (a->start == UK_START_BOLD ? 1e-3 : 1);
+    return a->solver->residual * (a->start == UK_START_BOLD ? 1e-3 : uk_max(0.1, 1 / crowding(a->problem)));
 }
 
 static uk_factoring iterate(attempt *a, double *x) {
