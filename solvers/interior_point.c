@@ -68,7 +68,8 @@ typedef struct attempt {
     int short_steps;     /* In a row. */
 } attempt;
 
-/* Constraints per coordinate, if over 1. Their impulses and their give add up on the few unknowns. */
+/* Constraints per coordinate, if over 1. Their impulses and their give add up on the few unknowns.
+ */
 static double crowding(const uk_problem *problem) {
     return uk_max(1, (double)problem->constraint_count / uk_max(6, problem->tree->size));
 }
@@ -145,7 +146,8 @@ static double leeway(const attempt *a) {
     if (a->method == UK_CONES_CONVEX) {
         return 0;
     }
-    return a->solver->residual * (a->start == UK_START_BOLD ? 1e-3 : uk_max(0.1, 1 / crowding(a->problem)));
+    return a->solver->residual *
+           (a->start == UK_START_BOLD ? 1e-3 : uk_max(0.1, 1 / crowding(a->problem)));
 }
 
 static uk_factoring iterate(attempt *a, double *x) {

@@ -27,7 +27,7 @@ sources += files(
   'dynamics/coasting.c',
   'dynamics/constraints.c',
   'dynamics/contact.c',
-  'dynamics/contact_work.c',
+  'dynamics/contact_checks.c',
   'dynamics/dry_friction.c',
   'dynamics/equations.c',
   'dynamics/grips.c',

@@ -102,7 +102,8 @@ static uk_candidate candidate_of(const uk_encounter *e, const crossing *c, int t
                      .overlap = time * UK_NO_OVERLAP},
         .position = uk_place_point(&e->places[0],
                                    uk_vec3_add_scaled(c->fixed.origin, c->along[0], c->fixed.span)),
-        .gaps = {c->gaps[0], c->gaps[1]}};
+        .gaps = {c->gaps[0], c->gaps[1]},
+        .is_last_resort = time == 1};
     for (int side = 0; side < 2; side++) {
         const int *ends = c->edges[side]->vertices;
         candidate.features.sides[side] =

@@ -48,7 +48,8 @@ static void try_tip(const uk_encounter *e, int side, int vertex, const uk_path *
                          .weight = uk_corner_weight(own, vertex),
                          .overlap = meets ? 0 : UK_NO_OVERLAP},
             .position = uk_place_point(place, path->points[0]),
-            .gaps = {gaps[0], gaps[1]}});
+            .gaps = {gaps[0], gaps[1]},
+            .is_last_resort = !meets});
 }
 
 void uk_find_tips(const uk_encounter *e, int side, const uk_moving_triangle *const pair[2]) {

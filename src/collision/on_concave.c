@@ -34,6 +34,7 @@ static bool is_over_triangle(const uk_view *view, uk_probe *probe) {
     if (v->search->query.predicted || !uk_triangle_cuts_at_end(surface, v->triangle, &path)) {
         return false;
     }
+    probe->is_last_resort = true;
     probe->overlap =
         uk_max(UK_NO_OVERLAP, path.radius - uk_surface_closest(surface, path.points[0]).distance);
     return true;

@@ -22,6 +22,7 @@ static bool is_wanted(const uk_view *view, uk_probe *probe) {
         probe->gaps[moment] = uk_view_gap(view, probe->points[moment], moment);
     }
     probe->overlap = view->features.overlap;
+    probe->is_last_resort = false;
     return (!view->admits || view->admits(view, probe)) &&
            uk_view_wants(view, probe->gaps, probe->overlap);
 }
@@ -30,6 +31,7 @@ static uk_candidate candidate_of(const uk_view *view, const uk_probe *probe, uk_
     uk_candidate candidate = {.features = view->features, .gaps = {probe->gaps[0], probe->gaps[1]}};
     candidate.features.sides[1] = feature;
     candidate.features.overlap = probe->overlap;
+    candidate.is_last_resort = probe->is_last_resort;
     if (view->places) {
         candidate.position = uk_place_point(&view->places[UK_START], probe->points[UK_START]);
     }

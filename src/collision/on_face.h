@@ -11,8 +11,9 @@ enum { UK_START = 0, UK_END = 1, UK_NOW = 2, UK_MOMENTS = 3 };
 typedef struct uk_probe {
     uk_vec3 points[UK_MOMENTS];
     double gaps[UK_MOMENTS];
-    uk_vec3 inward; /* Into the solid; 0 for a round one. */
-    double overlap; /* As in uk_feature_pair. */
+    uk_vec3 inward;      /* Into the solid; 0 for a round one. */
+    bool is_last_resort; /* As in uk_candidate. */
+    double overlap;      /* As in uk_feature_pair. */
 } uk_probe;
 
 typedef struct uk_view uk_view;

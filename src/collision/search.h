@@ -28,7 +28,8 @@ typedef struct uk_candidate {
     uk_feature_pair features;
     /* Roughly, to choose among many: */
     uk_vec3 position;
-    double gaps[2]; /* At the start and the end. */
+    double gaps[2];      /* At the start and the end. */
+    bool is_last_resort; /* Found cut at the end; dropped if the two geoms have any other. */
 
     uint64_t key;
     int group; /* See reduction.c. */

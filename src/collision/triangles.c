@@ -5,30 +5,41 @@
 static const double SEAM = 1e-9;
 static const double HOLLOW_SEAM = 1e-5;
 
-/* The point may lie so far outside a ridge, and so far outside another edge. */
+typedef struct seams {
+    double ridge;  /* m: how far outside a ridge a point may lie, */
+    double hollow; /* outside a hollow edge, */
+    double corner; /* and then past that edge's ends. */
+} seams;
+
 static bool is_within(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point,
-                      double ridge_seam, double hollow_seam) {
+                      seams allowed) {
     for (int i = 0; i < 3; i++) {
         const uk_vec3 from = surface->vertices[triangle->corners[i]].position;
         const uk_vec3 span =
             uk_vec3_sub(surface->vertices[triangle->corners[(i + 1) % 3]].position, from);
-        const double depth =
-            uk_vec3_dot(uk_vec3_cross(triangle->normal, span), uk_vec3_sub(point, from));
-        const double seam = surface->edges[triangle->edges[i]].is_ridge ? ridge_seam : hollow_seam;
-        if (depth * fabs(depth) < -seam * fabs(seam) * uk_vec3_dot(span, span)) {
+        const uk_vec3 offset = uk_vec3_sub(point, from);
+        const double length = uk_vec3_norm(span);
+        const double outside = -uk_vec3_dot(uk_vec3_cross(triangle->normal, span), offset);
+        if (surface->edges[triangle->edges[i]].is_ridge) {
+            if (outside > allowed.ridge * length) {
+                return false;
+            }
+        } else if (outside > SEAM * length && (outside > allowed.hollow * length ||
+                                               fabs(uk_vec3_dot(span, offset) / length -
+                                                    length / 2) > length / 2 + allowed.corner)) {
             return false;
         }
     }
     return true;
 }
 
-static bool is_over(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point,
-                    double hollow_seam) {
-    return is_within(surface, triangle, point, SEAM, hollow_seam);
+static bool is_over(const uk_surface *surface, const uk_surface_triangle *triangle, uk_vec3 point) {
+    return is_within(surface, triangle, point, (seams){SEAM, HOLLOW_SEAM, SEAM});
 }
 
 bool uk_triangle_holds(const uk_surface *surface, int triangle, uk_vec3 point) {
-    return is_within(surface, &surface->triangles[triangle], point, -UK_SKIN / 2, SEAM);
+    return is_within(surface, &surface->triangles[triangle], point,
+                     (seams){-UK_SKIN / 2, SEAM, SEAM});
 }
 
 bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *path,
@@ -44,8 +55,7 @@ bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *p
     if (gaps[0] + path->radius < -UK_SKIN) {
         return false;
     }
-    if (gaps[0] < uk_max(nearness, 0) + 4 * UK_NUDGE &&
-        is_over(surface, t, points[0], HOLLOW_SEAM)) {
+    if (gaps[0] < uk_max(nearness, 0) + 4 * UK_NUDGE && is_over(surface, t, points[0])) {
         return true;
     }
     if (gaps[1] >= 0 || gaps[0] <= 0) {
@@ -53,15 +63,14 @@ bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *p
     }
     const double time = gaps[0] / (gaps[0] - gaps[1]);
     return is_over(surface, t,
-                   uk_vec3_add_scaled(points[0], time, uk_vec3_sub(points[1], points[0])),
-                   HOLLOW_SEAM);
+                   uk_vec3_add_scaled(points[0], time, uk_vec3_sub(points[1], points[0])));
 }
 
 bool uk_triangle_buries(const uk_surface *surface, int triangle, uk_vec3 point) {
     const uk_surface_triangle *t = &surface->triangles[triangle];
     const uk_vec3 corner = surface->vertices[t->corners[0]].position;
     const double depth = uk_vec3_dot(t->normal, uk_vec3_sub(corner, point));
-    if (depth < UK_SKIN / 2 || !is_over(surface, t, point, 4 * depth)) {
+    if (depth < UK_SKIN / 2 || !is_within(surface, t, point, (seams){SEAM, 4 * depth, 4 * depth})) {
         return false;
     }
     const uk_surface_point closest = uk_surface_closest(surface, point);
@@ -74,5 +83,5 @@ bool uk_triangle_cuts_at_end(const uk_surface *surface, int triangle, const uk_p
     const double height =
         uk_vec3_dot(t->normal, uk_vec3_sub(point, surface->vertices[t->corners[0]].position));
     return height < -UK_SKIN ? uk_triangle_buries(surface, triangle, point)
-                             : height < path->radius && is_over(surface, t, point, HOLLOW_SEAM);
+                             : height < path->radius && is_over(surface, t, point);
 }

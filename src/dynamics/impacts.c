@@ -11,6 +11,10 @@ static const double LEAST_FALL = 2;
 static const double MOST_NORMAL_TURN = 0.01;
 /* A lifted floor lies this many steps' travel down. */
 static const double LIFT = 100;
+/* The barrier would slow a contact that misses by less than this much of its travel. */
+static const double NEAR_MISS = 0.01;
+/* m: an overlap this shallow is taken to have begun just before the step. */
+static const double JUST_LANDED = 1e-6;
 
 static uk_coefficient restitution_of(const uk_stepper *stepper, const uk_feature_pair *features) {
     const int geoms[2] = {features->sides[0].geom, features->sides[1].geom};
@@ -23,7 +27,7 @@ bool uk_impacts_find(uk_stepper *stepper) {
     for (int i = 0; i < stepper->constraints.count; i++) {
         const uk_site *site = &stepper->sites.items[i];
         const uk_constraint *c = &stepper->constraints.items[i];
-        if (site->kind != UK_SITE_CONTACT || !uk_contact_is_loaded(c) || site->clearance.pinched) {
+        if (site->kind != UK_SITE_CONTACT || site->clearance.pinched) {
             continue;
         }
         double speed = 0;
@@ -31,7 +35,8 @@ bool uk_impacts_find(uk_stepper *stepper) {
             speed -= uk_vec6_dot(&c->left[side][0], &stepper->twists[c->nodes[side]]);
         }
         const uk_feature_pair *features = &site->contact.touch.features;
-        if (speed > stepper->problem.speed_scale / 2 &&
+        const bool is_felt = c->point.slack[0] < NEAR_MISS * speed || site->clearance.softness > 0;
+        if (is_felt && speed > stepper->problem.speed_scale / 2 &&
             restitution_of(stepper, features).value > 0) {
             if (!UK_RESERVE(stepper->impacts, stepper->impacts.count + 1)) {
                 return false;
@@ -92,6 +97,7 @@ bool uk_impacts_measure(uk_stepper *stepper, uk_impact_pose pose) {
 enum { START, COASTED, LIFTED, RESTITUTION, INPUTS };
 
 typedef struct rebound {
+    bool is_fast; /* Enough to bounce, now or later. */
     bool happens;
     double floor;
     double speed;
@@ -107,13 +113,15 @@ static rebound rebound_of(const uk_impact *impact, double e, double h) {
     const double v = (impact->gaps[UK_COASTED] - impact->start_gap) / h;
     const double u = (impact->gaps[UK_LIFTED] - impact->start_gap) / h;
     const double a = (v - u) / h;
-    const bool is_open = impact->start_gap > 0;
+    const bool is_open = impact->start_gap > -JUST_LANDED;
     const double t = is_open ? impact->start_gap / -u : 0;
     const double s = -(v + u) / 2 + a * t;
     const double r = h - t;
     const double rise = e * s * r - a * r * r / 2;
-    rebound result = {.happens = u < 0 && r > 0 && rise > 0 && s > LEAST_FALL * a * h,
-                      .floor = rise + uk_min(0, impact->start_gap),
+    const bool is_fast = u < 0 && s > LEAST_FALL * a * h;
+    rebound result = {.is_fast = is_fast,
+                      .happens = is_fast && r > 0 && rise > 0,
+                      .floor = rise + (is_open ? 0 : impact->start_gap),
                       .speed = e * s - a * r + a * h / 2};
     for (int k = 0; k < INPUTS; k++) {
         const double dv = ((k == COASTED) - (k == START)) / h;
@@ -133,6 +141,7 @@ static void record_rebound(const uk_stepper *stepper, uk_impact *impact, uk_row 
     uk_tape *tape = &partials->tape;
     const uk_coefficient e = restitution_of(stepper, &impact->features);
     const rebound result = rebound_of(impact, e.value, stepper->h);
+    impact->floor_row = impact->tail_row = 0;
     if (!result.happens) {
         return;
     }
@@ -148,7 +157,7 @@ static void record_rebound(const uk_stepper *stepper, uk_impact *impact, uk_row 
     }
     impact->floor_row = uk_tape_close(tape);
     for (int k = 0; k < INPUTS; k++) {
-        uk_tape_add(tape, result.speed_slopes[k] * UK_TAIL * stepper->h / (1 - UK_TAIL), inputs[k]);
+        uk_tape_add(tape, result.speed_slopes[k] * stepper->tail, inputs[k]);
     }
     impact->tail_row = uk_tape_close(tape);
 }
@@ -171,6 +180,18 @@ void uk_impacts_record(uk_stepper *stepper, uk_impact_pose pose, uk_partials *pa
     }
 }
 
+bool uk_impacts_land_in_tail(const uk_stepper *stepper) {
+    for (int i = 0; i < stepper->impacts.count; i++) {
+        const uk_impact *impact = &stepper->impacts.items[i];
+        const double gap = impact->gaps[UK_LIFTED];
+        if (gap >= 0 &&
+            gap + (gap - impact->start_gap) * stepper->tail / stepper->h < -uk_slack(stepper)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void uk_impacts_rebound(uk_stepper *stepper) {
     for (int i = 0; i < stepper->impacts.count; i++) {
         uk_impact *impact = &stepper->impacts.items[i];
@@ -178,11 +199,26 @@ void uk_impacts_rebound(uk_stepper *stepper) {
         if (site) {
             const rebound result =
                 rebound_of(impact, restitution_of(stepper, &impact->features).value, stepper->h);
-            impact->floor = result.floor;
+            impact->is_put_off = result.is_fast && impact->gaps[UK_LIFTED] >= 0;
+            impact->floor = impact->is_put_off ? impact->floor : result.floor;
             impact->speed = result.speed;
-            attach(stepper, site, result.happens ? i : -1);
+            attach(stepper, site, result.happens || impact->is_put_off ? i : -1);
         }
     }
+}
+
+bool uk_impacts_recall(uk_stepper *stepper) {
+    bool any = false;
+    for (int i = 0; i < stepper->impacts.count; i++) {
+        uk_impact *impact = &stepper->impacts.items[i];
+        uk_site *site = site_of(stepper, impact);
+        if (impact->is_put_off && site->contact.touch.end.gap < -uk_slack(stepper)) {
+            impact->is_put_off = false;
+            attach(stepper, site, -1);
+            any = true;
+        }
+    }
+    return any;
 }
 
 void uk_impacts_begin_tail(uk_stepper *stepper) {
@@ -194,7 +230,8 @@ void uk_impacts_begin_tail(uk_stepper *stepper) {
             impact.features.normal = site->contact.touch.end.normal;
             impact.features.overlap = 0;
             impact.is_from_start = true;
-            impact.floor = impact.speed * stepper->h;
+            impact.floor =
+                stepper->tail * (impact.is_put_off ? -LIFT * stepper->pace : impact.speed);
             impact.floor_row = impact.tail_row;
             stepper->impacts.items[kept++] = impact;
         }

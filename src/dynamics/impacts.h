@@ -9,7 +9,7 @@
 #include "src/dynamics/partials.h"
 #include "src/dynamics/stepper.h"
 
-/* After a solve, lists the loaded contacts that have restitution and were closing. False when
+/* After a solve, lists the contacts that have restitution, were closing, and are felt. False when
  * memory runs out. */
 bool uk_impacts_find(uk_stepper *stepper);
 /* Adds their contacts to the list, as the impacts now ask. False when memory runs out. */
@@ -21,9 +21,13 @@ bool uk_impacts_measure(uk_stepper *stepper, uk_impact_pose pose);
 /* The same on the tape, once the end pose's twists are there. */
 void uk_impacts_record(uk_stepper *stepper, uk_impact_pose pose, uk_partials *partials);
 
-/* Raises the floors, given both poses. */
+/* Given both poses, whether one lands during the tail, which should then be shorter. */
+bool uk_impacts_land_in_tail(const uk_stepper *stepper);
+/* Raises the floors of those that land. */
 void uk_impacts_rebound(uk_stepper *stepper);
-/* Keeps those that did rebound, and asks them for their speed in a tail of the stepper's h. */
+/* After the solve, gives up putting off any that has landed after all. Returns whether it did. */
+bool uk_impacts_recall(uk_stepper *stepper);
+/* Asks those that did rebound for their speed. */
 void uk_impacts_begin_tail(uk_stepper *stepper);
 
 #endif

@@ -6,7 +6,7 @@
 #include "src/dynamics/coasting.h"
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/contact.h"
-#include "src/dynamics/contact_work.h"
+#include "src/dynamics/contact_checks.h"
 #include "src/dynamics/dry_friction.h"
 #include "src/dynamics/equations.h"
 #include "src/dynamics/impacts.h"
@@ -18,6 +18,7 @@
 enum {
     MOST_HALVINGS = 12,
     MOST_BOUNCE_HALVINGS = 8,
+    TAIL_HALVINGS = 10,
     LAST_RESORT_HALVINGS = 3, /* Exact friction gets this many tries at shorter steps first. */
     MOST_ROUNDS = 100
 };
@@ -81,20 +82,6 @@ static uk_outcome solve_until_nothing_is_missed(uk_stepper *stepper, part *p) {
     return outcome == UK_SOLVED ? UK_STALLED : outcome;
 }
 
-/* Whether a contact bears load though its shapes have gone round each other. */
-static bool has_passed_contact(const uk_stepper *stepper) {
-    for (int i = 0; i < stepper->constraints.count; i++) {
-        const uk_site *site = &stepper->sites.items[i];
-        const uk_constraint *c = &stepper->constraints.items[i];
-        const uk_closest *start = &site->contact.touch.start;
-        if (site->kind == UK_SITE_CONTACT && site->contact.touch.end.passed &&
-            start->gap > -uk_max(start->distance, 1e-6) && uk_contact_is_loaded(c)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool project_and_check(uk_stepper *stepper, part *p) {
     const bool checked = uk_coasting_begin(stepper);
     if (!uk_project(stepper, &stepper->end)) {
@@ -123,8 +110,8 @@ static uk_outcome solve_part(uk_stepper *stepper, part *p) {
     if (outcome != UK_SOLVED) {
         return outcome;
     }
-    p->too_long = p->too_long || stepper->search.passes_through || has_passed_contact(stepper) ||
-                  uk_contacts_add_energy(stepper);
+    p->too_long = p->too_long || stepper->search.passes_through ||
+                  uk_contacts_are_misplaced(stepper) || uk_contacts_add_energy(stepper);
     if (!project_and_check(stepper, p) || (p->too_long && p->halvings < MOST_HALVINGS)) {
         return UK_STALLED;
     }
@@ -185,23 +172,39 @@ static uk_outcome measure_impacts(uk_stepper *stepper, const part *p, uk_impact_
                               : UK_SOLVED;
 }
 
-/* Solves the part again, short of its tail, with the impacts' rebounds. */
-static uk_outcome solve_rebounds(uk_stepper *stepper, part *p) {
-    stepper->h *= 1 - UK_TAIL;
+static uk_outcome solve_lifted(uk_stepper *stepper, part *p) {
     uk_outcome outcome = begin_part(stepper, p);
     outcome = outcome == UK_SOLVED ? measure_impacts(stepper, p, UK_COASTED) : outcome;
     outcome = outcome == UK_SOLVED ? uk_solve(stepper, -1, &p->solving) : outcome;
-    outcome = outcome == UK_SOLVED ? measure_impacts(stepper, p, UK_LIFTED) : outcome;
-    if (outcome != UK_SOLVED) {
-        return outcome;
+    return outcome == UK_SOLVED ? measure_impacts(stepper, p, UK_LIFTED) : outcome;
+}
+
+/* Solves the part again, short of its tail, with the impacts' rebounds. */
+static uk_outcome solve_rebounds(uk_stepper *stepper, part *p) {
+    const double whole = stepper->h;
+    uk_outcome outcome = UK_SOLVED;
+    for (int halvings = TAIL_HALVINGS; halvings <= 2 * TAIL_HALVINGS;
+         halvings += TAIL_HALVINGS / 2) {
+        stepper->tail = ldexp(whole, -halvings);
+        stepper->h = whole - stepper->tail;
+        outcome = solve_lifted(stepper, p);
+        if (outcome != UK_SOLVED) {
+            return outcome;
+        }
+        if (!uk_impacts_land_in_tail(stepper)) {
+            break;
+        }
     }
     uk_impacts_rebound(stepper);
-    return solve_part(stepper, p);
+    do {
+        outcome = solve_part(stepper, p);
+    } while (outcome == UK_SOLVED && uk_impacts_recall(stepper));
+    return outcome;
 }
 
 /* The state has moved on, so a tail cannot be split. If it fails it goes without the bounces. */
 static uk_outcome take_tail(uk_stepper *stepper, const uk_observer *observer, uk_step_info *info) {
-    stepper->h *= UK_TAIL / (1 - UK_TAIL);
+    stepper->h = stepper->tail;
     uk_impacts_begin_tail(stepper);
     for (;;) {
         part p = new_part(observer, MOST_HALVINGS);

@@ -20,9 +20,6 @@ typedef struct uk_link_step {
     uk_vec6 carried;    /* The momentum that the link takes into the end pose. */
 } uk_link_step;
 
-/* The part of a bouncing step that its tail takes. */
-#define UK_TAIL (1.0 / 1024)
-
 typedef enum uk_impact_pose { UK_COASTED, UK_LIFTED } uk_impact_pose;
 
 /* A contact that may bounce; see impacts.h. */
@@ -33,6 +30,7 @@ typedef struct uk_impact {
     double gaps[2];     /* At each uk_impact_pose. */
     double floor;       /* In place of its clearance's, */
     bool is_from_start; /* and whether that is over the gap at the start. */
+    bool is_put_off;    /* It lands just after this part, and is left alone until then. */
     double speed;       /* Outgoing. */
     uk_row gap_rows[2];
     uk_row floor_row;
@@ -71,6 +69,7 @@ struct uk_stepper {
 
     /* The step in hand, or the part of it. */
     double h;
+    double tail; /* s: of the part that is to follow this one, if it has impacts. */
     double smoothing;
     double *ctrl;     /* nu, as given. */
     double *qpos;     /* nq */

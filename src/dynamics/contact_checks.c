@@ -1,15 +1,49 @@
-#include "src/dynamics/contact_work.h"
+#include "src/dynamics/contact_checks.h"
 
 #include "src/dynamics/contact.h"
 
 /* Of the kinetic energy at the start. */
 static const double ALLOWED_GAIN = 0.02;
+static const double NOTICEABLE = 1e-6; /* m */
+/* A point may come round onto a face from behind its plane at this slope. */
+static const double STEEPEST_APPROACH = 0.1;
+
+/* m: how far the closest point moves over the two surfaces. */
+static double wandering(const uk_stepper *stepper, const uk_touch *touch) {
+    const uk_vec3 point = touch->start.points[1];
+    double sum = 0;
+    for (int side = 0; side < 2; side++) {
+        const uk_vec3 carried = uk_pose_displace(stepper->end.links[touch->links[side]].motion,
+                                                 uk_touch_own(touch, side, point));
+        sum += uk_vec3_norm(uk_vec3_sub(uk_vec3_sub(touch->end.points[1], point), carried));
+    }
+    return sum;
+}
+
+bool uk_contacts_are_misplaced(const uk_stepper *stepper) {
+    for (int i = 0; i < stepper->constraints.count; i++) {
+        const uk_site *site = &stepper->sites.items[i];
+        if (site->kind != UK_SITE_CONTACT ||
+            !uk_contact_is_loaded(&stepper->constraints.items[i])) {
+            continue;
+        }
+        const uk_touch *touch = &site->contact.touch;
+        const double seeming_overlap = site->clearance.start_gap - touch->start.gap;
+        if ((touch->end.passed && touch->start.gap > -uk_max(touch->start.distance, NOTICEABLE)) ||
+            (seeming_overlap > NOTICEABLE &&
+             seeming_overlap > STEEPEST_APPROACH * wandering(stepper, touch))) {
+            return true;
+        }
+    }
+    return false;
+}
 
 static bool is_squeezed(const uk_stepper *stepper) {
     for (int i = 0; i < stepper->constraints.count; i++) {
         const uk_constraint *c = &stepper->constraints.items[i];
         if (stepper->sites.items[i].kind == UK_SITE_CONTACT &&
-            c->point.impulse[0] > c->mass * stepper->pace) {
+            c->point.impulse[0] >
+                c->mass * stepper->pace * uk_min(1, stepper->model->scales.length)) {
             return true;
         }
     }
@@ -39,7 +73,7 @@ static double accounted_work(const uk_stepper *stepper) {
         const uk_constraint *c = &stepper->constraints.items[i];
         if (site->kind == UK_SITE_CONTACT) {
             const uk_contact_site *contact = &site->contact;
-            const double opening = fabs(contact->touch.end.gap - contact->touch.start.gap);
+            const double opening = fabs(contact->touch.end.gap - site->clearance.start_gap);
             const double belt = c->mu > 0 ? 2 * c->mu * uk_vec3_norm(contact->slip.conveyed) : 0;
             work += c->point.impulse[0] *
                         ((opening + belt) / stepper->h + 1e-3 * stepper->problem.speed_scale) +
