@@ -13,6 +13,8 @@ static const double MOST_NORMAL_TURN = 0.01;
 static const double LIFT = 100;
 /* The barrier would slow a contact that misses by less than this much of its travel. */
 static const double NEAR_MISS = 0.01;
+/* The least part of the speed that is left for the tail to give. */
+static const double TAIL_SHARE = 1e-4;
 /* m: an overlap this shallow is taken to have begun just before the step. */
 static const double JUST_LANDED = 1e-6;
 
@@ -123,6 +125,12 @@ static rebound rebound_of(const uk_impact *impact, double e, double h) {
                       .happens = is_fast && r > 0 && rise > 0,
                       .floor = rise + (is_open ? 0 : impact->start_gap),
                       .speed = e * s - a * r + a * h / 2};
+    /* The tail can only speed a contact up, so after a very early impact the part must fall short.
+     * A power of two has no derivative to carry. */
+    const double excess = (result.floor - impact->start_gap) / h - result.speed + TAIL_SHARE * s;
+    if (result.happens && excess > 0) {
+        result.floor -= ldexp(h, ilogb(uk_max(excess, TAIL_SHARE * s)) + 1);
+    }
     for (int k = 0; k < INPUTS; k++) {
         const double dv = ((k == COASTED) - (k == START)) / h;
         const double du = ((k == LIFTED) - (k == START)) / h;
