@@ -3,6 +3,7 @@
 #include "src/collision/narrow.h"
 #include "src/collision/separation.h"
 #include "src/collision/tree_walk.h"
+#include "src/collision/triangles.h"
 
 /* m: features that give the gap this nearly are the right ones. */
 static const double AGREEMENT = 1e-7;
@@ -91,7 +92,7 @@ static double gap_of_boxes(const descent *d, const int nodes[2]) {
                 uk_place_point(&couple.places[side], uk_node_middle(node));
         }
     }
-    return uk_separate(&couple, d->gap).gap;
+    return uk_separate(&couple, uk_max(d->gap, AGREEMENT)).gap;
 }
 
 static void try_leaves(descent *d, const uk_surface_node *const leaves[2]) {
@@ -107,7 +108,7 @@ static void try_leaves(descent *d, const uk_surface_node *const leaves[2]) {
         }
         const uk_couple couple = {{&parts[0], &parts[1]},
                                   {d->whole->places[0], d->whole->places[1]}};
-        const double gap = uk_separate(&couple, d->gap).gap;
+        const double gap = uk_separate(&couple, uk_max(d->gap, 0)).gap;
         if (gap < d->gap) {
             *d = (descent){d->whole, {parts[0], parts[1]}, gap};
         }
@@ -130,7 +131,7 @@ static void descend(descent *d) {
                               : -1;
         }
         const int split = sizes[1] > sizes[0];
-        if (stack[depth].gap >= d->gap) {
+        if (stack[depth].gap >= uk_max(d->gap, AGREEMENT)) { /* Boxes in overlap bound nothing. */
             continue;
         }
         if (!nodes[split] || sizes[split] < 0) {
@@ -168,9 +169,14 @@ static bool open_on_concave(uk_touch *touch, uk_search *search, const uk_couple 
             *touch = trial;
         }
     }
-    if (deepest == 0) {
-        descent d = {couple, {*couple->solids[0], *couple->solids[1]}, INFINITY};
+    descent d = {couple,
+                 {*couple->solids[0], *couple->solids[1]},
+                 deepest < 0 ? deepest - AGREEMENT : INFINITY};
+    const double bar = d.gap;
+    if (deepest > -UK_SKIN) { /* A contact so shallow may not be all. */
         descend(&d);
+    }
+    if (d.gap < bar) {
         open_between_convex(
             touch, search,
             &(uk_couple){{&d.closest[0], &d.closest[1]}, {couple->places[0], couple->places[1]}});

@@ -14,7 +14,7 @@ static const double LIFT = 100;
 /* The barrier would slow a contact that misses by less than this much of its travel. */
 static const double NEAR_MISS = 0.01;
 /* The least part of the speed that is left for the tail to give. */
-static const double TAIL_SHARE = 1e-4;
+static const double TAIL_SHARE = 2e-3;
 /* m: an overlap this shallow is taken to have begun just before the step. */
 static const double JUST_LANDED = 1e-6;
 
