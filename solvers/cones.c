@@ -371,18 +371,16 @@ UK_KERNEL void uk_cones_advance(const uk_problem *problem, double alpha) {
     }
 }
 
-void uk_cone_sensitivities(const uk_constraint *constraint, double per_kappa[3],
-                           double per_friction_kappa[3], double per_bound[3]) {
+void uk_cone_sensitivities(const uk_constraint *constraint, double per_friction_kappa[3],
+                           double per_bound[3]) {
     const uk_cone_newton *newton = &constraint->newton;
     for (int row = 0; row < 3; row++) {
-        per_kappa[row] = per_friction_kappa[row] = per_bound[row] = 0;
+        per_friction_kappa[row] = per_bound[row] = 0;
     }
-    per_kappa[0] = uk_constraint_is_unilateral(constraint) ? newton->normal_inverse : 0;
     if (uk_constraint_has_friction(constraint)) {
         const uk_lorentz free =
             solve_jordan(beta_of(constraint, &constraint->point, constraint->bound),
                          eta_of(&constraint->point), (uk_lorentz){.axial = 1});
-        friction_step(newton, 0, 0, constraint->mu * per_kappa[0], per_kappa + 1);
         friction_step(newton, free.t[0], free.t[1], 0, per_friction_kappa + 1);
         friction_step(newton, 0, 0, 1, per_bound + 1);
     }

@@ -34,9 +34,9 @@ void uk_cones_aim(const uk_problem *problem, uk_cone_method method, double level
 double uk_cones_complete_step(const uk_problem *problem, uk_cone_method method);
 void uk_cones_advance(const uk_problem *problem, double alpha);
 
-/* d(impulse) at fixed values, per unit of kappa, of friction_kappa and of beta_0. The constraint
+/* d(impulse) at fixed values and gamma, per unit of friction_kappa and of beta_0. The constraint
  * must be linearised by UK_CONES_JORDAN. */
-void uk_cone_sensitivities(const uk_constraint *constraint, double per_kappa[3],
-                           double per_friction_kappa[3], double per_bound[3]);
+void uk_cone_sensitivities(const uk_constraint *constraint, double per_friction_kappa[3],
+                           double per_bound[3]);
 
 #endif

@@ -20,19 +20,41 @@ uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem)
     return uk_newton_factor(&solver->newton, problem, false);
 }
 
+static double per_gamma(const uk_constraint *c, int row) {
+    return c->newton.stiffness[row][0] != 0
+               ? c->newton.stiffness[row][0] / c->newton.stiffness[0][0]
+               : 0;
+}
+
+/* Sliding friction follows gamma, whose stiffness is huge. So offsets and stiffnesses leave that
+ * part out, and it is added last, from the one row of gamma: its rounding error then lies along the
+ * stiff direction too. */
+static void couple(uk_tape *tape, const uk_constraint *c, double sign, uk_row *impulse) {
+    for (int row = 1; row < c->end_row; row++) {
+        impulse[row] = uk_tape_sum(tape, 1, impulse[row], sign * per_gamma(c, row), impulse[0]);
+    }
+}
+
+/* Adds  -stiffness change  to the open row, less the part that `couple` adds. */
+static void add_reaction(uk_tape *tape, const uk_constraint *c, int row, const uk_row *change) {
+    const double coupling = row > 0 ? per_gamma(c, row) : 0;
+    for (int other = row > 0; other < c->end_row; other++) {
+        uk_tape_add(tape,
+                    coupling * c->newton.stiffness[0][other] - c->newton.stiffness[row][other],
+                    change[other]);
+    }
+}
+
 static void record_offset(uk_tape *tape, const uk_constraint *c, uk_constraint_rows *rows) {
-    double per_kappa[3];
     double per_friction_kappa[3];
     double per_bound[3];
-    uk_cone_sensitivities(c, per_kappa, per_friction_kappa, per_bound);
+    uk_cone_sensitivities(c, per_friction_kappa, per_bound);
     for (int row = c->first_row; row < c->end_row; row++) {
-        uk_tape_add(tape, per_kappa[row], rows->kappa);
+        uk_tape_add(tape, row == 0 ? c->newton.normal_inverse : 0, rows->kappa);
         uk_tape_add(tape, per_friction_kappa[row], rows->friction_kappa);
         uk_tape_add(tape, per_bound[row], rows->bound);
         uk_tape_add(tape, per_bound[row] * c->point.impulse[0], rows->mu);
-        for (int other = c->first_row; other < c->end_row; other++) {
-            uk_tape_add(tape, -c->newton.stiffness[row][other], rows->value[other]);
-        }
+        add_reaction(tape, c, row, rows->value);
         rows->offset[row] = uk_tape_close(tape);
     }
 }
@@ -72,11 +94,10 @@ static void record_impulse(uk_tape *tape, const uk_constraint *c, const uk_row *
     }
     for (int row = c->first_row; row < c->end_row; row++) {
         uk_tape_add(tape, 1, offset[row]);
-        for (int other = c->first_row; other < c->end_row; other++) {
-            uk_tape_add(tape, -c->newton.stiffness[row][other], change[other]);
-        }
+        add_reaction(tape, c, row, change);
         impulse[row] = uk_tape_close(tape);
     }
+    couple(tape, c, 1, impulse);
 }
 
 /* As uk_low_rank_solve. The impulses go to the constraints' rows. */
@@ -107,7 +128,10 @@ static bool record_solve(uk_newton *newton, const uk_problem *problem, uk_tape *
     for (int i = 0; i < problem->constraint_count; i++) {
         const uk_constraint *c = &problem->constraints[i];
         if (!uk_newton_keeps_impulse(newton, c)) {
-            record_push(tape, c, rows->constraints.items[i].offset, rows->twists, x);
+            uk_row offset[3];
+            memcpy(offset, rows->constraints.items[i].offset, sizeof offset);
+            couple(tape, c, 1, offset);
+            record_push(tape, c, offset, rows->twists, x);
         }
     }
     if (newton->is_sparse) {
@@ -146,6 +170,7 @@ static void record_remainder(const uk_newton *newton, const uk_problem *problem,
         for (int row = c->first_row; row < c->end_row; row++) {
             own->offset[row] = kept ? uk_tape_sum(tape, 1, impulse[row], -1, own->impulse[row]) : 0;
         }
+        couple(tape, c, -1, own->offset);
     }
 }
 

@@ -93,10 +93,11 @@ static bool leans_into(const uk_surface *surface, int from, int to, uk_vec3 outw
     return uk_vec3_dot(span, outward) > RIDGE_LEEWAY * uk_vec3_norm(span);
 }
 
-/* A ridge stands in for its mesh only in the directions in which it juts out. */
+/* A ridge stands in for its mesh only in the directions in which it juts out, unless a
+ * shallow cut at the end has shown that nothing else does. */
 static bool is_hidden(const uk_meeting *m) {
     const uk_solid *ridge = m->solids[0];
-    if (ridge->part_count == 0) {
+    if (ridge->part_count == 0 || (m->time == 1 && m->separation.gap > -UK_SKIN)) {
         return false;
     }
     const uk_surface *surface = ridge->surface;

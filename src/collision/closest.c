@@ -45,8 +45,9 @@ static bool is_curve(const uk_feature *feature) {
 }
 
 static bool is_clear_of_ends(const uk_piece *piece, const uk_feature *feature) {
+    const double inside = uk_min(feature->at.x + uk_piece_overhang(piece), 1 - feature->at.x);
     return feature->kind != UK_FEATURE_LINE ||
-           uk_min(feature->at.x, 1 - feature->at.x) * uk_vec3_norm(piece->spans[0]) > END_CLEARANCE;
+           inside * uk_vec3_norm(piece->spans[0]) > END_CLEARANCE;
 }
 
 /* The line of a side that lies most nearly across the normal. */
@@ -84,9 +85,7 @@ static uk_feature end_of(const uk_meeting *m, int side, int corner) {
 
 /* Along a line's surface, where it faces the normal. */
 static uk_vec3 surface_point(const uk_meeting *m, int side, const uk_piece *line, double along) {
-    const double squared = line->taper * line->taper;
-    const double below = squared / (uk_vec3_dot(line->spans[0], line->spans[0]) - squared);
-    const double at = along - (1 - along) * below;
+    const double at = along - (1 - along) * uk_piece_overhang(line);
     return uk_vec3_add_scaled(uk_piece_point(line, (uk_vec3){at, 0, 0}),
                               uk_outward(side) * (line->radius + line->taper * at),
                               m->separation.normal);
@@ -155,8 +154,37 @@ static void try_face(uk_meeting *m, int side) {
     }
 }
 
+/* What the closest features are like, where neither is a face. */
+typedef struct nature {
+    double roundness; /* m: their radii together. */
+    bool is_at_rim;   /* One is the very end of a cylinder's or cone's side, which is sharp. */
+    bool crosses;     /* They are curves that cross, clear of their ends. */
+    bool is_parallel;
+    bool can_follow;
+} nature;
+
+static nature nature_of(const uk_meeting *m) {
+    const uk_feature *sides = m->closest.sides;
+    nature n = {.can_follow = true};
+    if (is_curve(&sides[0]) && is_curve(&sides[1])) {
+        const uk_vec3 crossing = crossing_of(m, sides, UK_START);
+        n.can_follow = uk_can_slide(crossing, crossing_of(m, sides, UK_END));
+        n.is_parallel = uk_vec3_norm(crossing) < 10 * UK_NOISE_SINE;
+        n.crosses = !n.is_parallel;
+    }
+    for (int side = 0; side < 2; side++) {
+        const uk_piece piece = piece_of(m, side, &sides[side], UK_NOW);
+        const bool is_clear = is_clear_of_ends(&piece, &sides[side]);
+        n.roundness += piece.kind == UK_FEATURE_DOME ? m->solids[side]->inradius : piece.radius;
+        n.crosses = n.crosses && is_clear;
+        n.is_at_rim =
+            n.is_at_rim || (!is_clear && uk_feature_is_side(&sides[side], m->solids[side]));
+    }
+    return n;
+}
+
 /* Sharp features that do not cross have no normal of their own once they touch, and could stop what
- * only slides by. So they count when smoothing feels them from afar, or once they have met. */
+ * only slides by. So they count while they are far for their speed, or once they have met. */
 void uk_find_closest(uk_meeting *meeting) {
     uk_feature_pair features = meeting->closest;
     const uk_feature *sides = features.sides;
@@ -165,33 +193,24 @@ void uk_find_closest(uk_meeting *meeting) {
         try_face(meeting, sides[1].kind == UK_FEATURE_FACE);
         return;
     }
-    double roundness = 0;
-    bool crosses = is_curve(&sides[0]) && is_curve(&sides[1]);
-    const uk_vec3 crossing = crosses ? crossing_of(meeting, sides, UK_START) : (uk_vec3){0};
-    const bool can_follow = !crosses || uk_can_slide(crossing, crossing_of(meeting, sides, UK_END));
-    const bool is_parallel = crosses && uk_vec3_norm(crossing) < 10 * UK_NOISE_SINE;
-    for (int side = 0; side < 2; side++) {
-        const uk_piece piece = piece_of(meeting, side, &sides[side], UK_NOW);
-        roundness += piece.kind == UK_FEATURE_DOME ? meeting->solids[side]->inradius : piece.radius;
-        crosses = crosses && !is_parallel && is_clear_of_ends(&piece, &sides[side]);
-    }
+    const nature n = nature_of(meeting);
+    const double room = gap + (n.is_at_rim ? 0 : n.roundness);
     const bool has_met = meeting->time > 0 || gap < -END_CLEARANCE;
-    const bool is_slow =
-        meeting->travel < 0.75 * (roundness + gap) && roundness + gap > END_CLEARANCE;
-    if (!(has_met || crosses || is_slow || (roundness > 0 && gap < END_CLEARANCE))) {
+    const bool counts =
+        room > END_CLEARANCE && (meeting->travel < 0.75 * room || gap < END_CLEARANCE);
+    if (!has_met && !n.crosses && !counts) {
         return;
     }
     try_ends(meeting);
     const bool are_lines = sides[0].kind == UK_FEATURE_LINE && sides[1].kind == UK_FEATURE_LINE;
-    if ((is_parallel && are_lines) || (roundness == 0 && !crosses && !is_slow)) {
-        if (has_met && (roundness == 0 || meeting->time == 1)) {
+    if ((n.is_parallel && are_lines) || (n.roundness == 0 && !n.crosses && !counts)) {
+        if (has_met && (n.roundness == 0 || meeting->time == 1)) {
             uk_find_frozen(meeting);
         }
         return;
     }
-    if (roundness == 0) {
-        features.is_anchored = !crosses || !can_follow;
-    } else if (are_lines && !can_follow) {
+    features.is_anchored = n.roundness == 0 && !(n.crosses && n.can_follow);
+    if (n.roundness > 0 && are_lines && !n.can_follow) {
         features.sides[0].hold = UK_HOLD_PINNED;
     }
     emit(meeting, &features);

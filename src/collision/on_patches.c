@@ -64,7 +64,7 @@ static double depth_in(const uk_outline_point *edge, uk_vec3 point) {
 /* Whether some edge of one outline has all of the other on it or outside. */
 static bool is_shut_out(const overlay *o, int which) {
     for (int i = 0; i < o->counts[which]; i++) {
-        bool outside = true;
+        bool outside = uk_vec3_norm(o->outlines[which][i].inward) > 0;
         for (int k = 0; k < o->counts[1 - which] && outside; k++) {
             outside =
                 depth_in(&o->outlines[which][i], o->outlines[1 - which][k].position) < 2 * GROWTH;
@@ -217,10 +217,9 @@ void uk_find_on_patches(uk_meeting *meeting) {
     const bool has_two_faces = uk_patch_is_face(&meeting->patches[other]) &&
                                uk_vec3_dot(normal_of(meeting, other), o.normal) < -0.1;
     /* A box that slides up to a seam must not meet the wall below it. */
-    meeting->is_grazing = meeting->time == 0 && o.counts[1] > 0 &&
-                          meeting->solids[other]->radius == 0 &&
-                          !(uk_solid_has_rims(meeting->solids[other]) && o.counts[1] == 2) &&
-                          (is_shut_out(&o, 0) || (has_two_faces && is_shut_out(&o, 1)));
+    meeting->is_grazing =
+        meeting->time == 0 && o.counts[1] > 0 && meeting->solids[other]->radius == 0 &&
+        (is_shut_out(&o, 0) || ((has_two_faces || o.counts[1] == 2) && is_shut_out(&o, 1)));
     if (meeting->is_grazing) {
         return;
     }

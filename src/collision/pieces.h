@@ -69,6 +69,13 @@ static inline uk_vec3 uk_piece_tangent(const uk_piece *piece, uk_vec3 at) {
                                          : piece->spans[0];
 }
 
+/* The balls that sweep a cone's side have their centres on past its base, by this much of its axis.
+ */
+static inline double uk_piece_overhang(const uk_piece *piece) {
+    const double squared = piece->taper * piece->taper;
+    return squared > 0 ? squared / (uk_vec3_dot(piece->spans[0], piece->spans[0]) - squared) : 0;
+}
+
 /* Where a rim or a dome reaches furthest along a unit direction, and the derivative of that point
  * in the direction. */
 uk_vec3 uk_piece_support(const uk_piece *piece, uk_vec3 direction);

@@ -40,14 +40,9 @@ static uk_piece as_point(const uk_piece *piece, uk_vec3 at) {
                       .radius = piece->radius + piece->taper * at.x};
 }
 
-/* A cone's axis reaches below its base, by (radius / height)^2 of its length. */
 static bool is_in_reach(const uk_piece *piece, uk_vec3 at) {
-    if (piece->kind != UK_FEATURE_LINE) {
-        return true;
-    }
-    const double squared = piece->taper * piece->taper;
-    const double below = squared / (uk_vec3_dot(piece->spans[0], piece->spans[0]) - squared);
-    return at.x > -below - OVERHANG && at.x < 1 + OVERHANG;
+    return piece->kind != UK_FEATURE_LINE ||
+           (at.x > -uk_piece_overhang(piece) - OVERHANG && at.x < 1 + OVERHANG);
 }
 
 /* Given the normal and the other side's point, drops that onto the plane through `anchor`. */

@@ -18,7 +18,10 @@
 enum {
     MOST_HALVINGS = 12,
     MOST_BOUNCE_HALVINGS = 8,
-    TAIL_HALVINGS = 10,
+    /* A tail is this many halvings short, and more if an impact falls in it. */
+    TAIL_HALVINGS = 6,
+    MORE_TAIL_HALVINGS = 7,
+    MOST_TAIL_HALVINGS = 20,
     LAST_RESORT_HALVINGS = 3, /* Exact friction gets this many tries at shorter steps first. */
     MOST_ROUNDS = 100
 };
@@ -183,8 +186,8 @@ static uk_outcome solve_lifted(uk_stepper *stepper, part *p) {
 static uk_outcome solve_rebounds(uk_stepper *stepper, part *p) {
     const double whole = stepper->h;
     uk_outcome outcome = UK_SOLVED;
-    for (int halvings = TAIL_HALVINGS; halvings <= 2 * TAIL_HALVINGS;
-         halvings += TAIL_HALVINGS / 2) {
+    for (int halvings = TAIL_HALVINGS; halvings <= MOST_TAIL_HALVINGS;
+         halvings += MORE_TAIL_HALVINGS) {
         stepper->tail = ldexp(whole, -halvings);
         stepper->h = whole - stepper->tail;
         outcome = solve_lifted(stepper, p);

@@ -121,7 +121,7 @@ def central_differences(model, state, ctrl, smoothing, params=(), wrench=None, s
     b = [column(lambda e, d=d: (model, state, ctrl + e * d), 10 * step) for d in np.eye(model.nu)]
     p = []
     for name in params:
-        value = model.param(name)
+        value = model.param(name).ravel()
         # An inertia is too small for the step that suits a length.
         size = 100 * step * value[:3].min() if name.endswith("inertia") else step
         p += [

@@ -113,3 +113,16 @@ def test_equal_balls_swap_velocities_and_gradients(speeds, heading):
     assert figures["error in the swap (m/s)"] < 1e-6
     assert figures["error in the gradients' swap"] < 1e-6
     assert_sound(figures)
+
+
+@pytest.mark.parametrize("gap", [0.1, 0.1 - 1e-7])
+def test_balls_that_meet_as_a_step_ends_swap_too(gap):
+    figures = two_balls.figures(gap=gap)
+    assert figures["error in the swap (m/s)"] < 1e-6
+    assert figures["error in the gradients' swap"] < 1e-6
+
+
+def test_a_wide_peg_of_128_sides_goes_in():
+    figures = peg_in_hole.figures(sides=128, radius=0.025, mass=0.5, timestep=0.01)
+    assert figures["depth of the tip (m)"] > 1.5 * peg_in_hole.LENGTH
+    assert figures["largest force change / push"] < 0.01

@@ -1,0 +1,214 @@
+"""Every shape against every other, in motion."""
+
+import numpy as np
+import pytest
+from scenes import FLOOR, G, jacobian_errors, run
+from solids import (
+    CONVEX,
+    PAIRS,
+    SHAPES,
+    blocks,
+    primitive,
+    random_pose,
+    random_solid,
+    shape_params,
+    solid_scene,
+)
+
+import ukemi
+
+DEPTH = 1e-6  # m
+UPRIGHT = (1, 0, 0, 0)
+FUNNEL = FLOOR + "".join(
+    f'<geom type="plane" size="1 1 1" friction="0" pos="{-0.1 * x} {-0.1 * y} 0" '
+    f'zaxis="{x} {y} 0.6"/>'
+    for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1))
+)
+
+
+def random_pair(shapes, rng, **options):
+    solids = {name: random_solid(shape, rng) for name, shape in zip("ab", shapes, strict=True)}
+    return solid_scene(solids, extra='friction="0.5"', **options)
+
+
+def deepest_in(sim, steps):
+    deepest = 0.0
+    for _ in range(steps):
+        assert sim.step().converged
+        deepest = max(deepest, -sim.distance("a", "b").distance)
+    return deepest
+
+
+def about_to_collide(model, rng, gap):
+    """A state in which the two tumble towards each other, `gap` apart."""
+    sim = ukemi.Simulation(model)
+    first, second = random_pose(rng), random_pose(rng)
+    heading = random_pose(rng)[4:]
+    near, far = 0.0, 0.5 / np.linalg.norm(heading)
+    for _ in range(40):
+        second[:3] = (near + far) / 2 * heading
+        sim.qpos = np.r_[first, second]
+        is_near = sim.distance("a", "b").distance < gap
+        near, far = ((near + far) / 2, far) if is_near else (near, (near + far) / 2)
+    velocity = rng.normal(size=12) * np.tile([0.1, 0.1, 0.1, 1.5, 1.5, 1.5], 2)
+    velocity[6:9] -= 0.6 * sim.distance("a", "b").normal
+    return np.r_[sim.qpos, velocity]
+
+
+@pytest.mark.parametrize("shapes", PAIRS, ids="-".join)
+def test_one_dropped_on_another_does_not_sink_in(shapes):
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        sim = ukemi.Simulation(random_pair(shapes, rng, floor=FUNNEL))
+        poses = np.array([random_pose(rng, 0.005), random_pose(rng, 0.005)])
+        poses[:, 2] += (0.15, 0.5)
+        if seed == 0:
+            poses[:, 3:] = UPRIGHT
+        sim.qpos = poses.ravel()
+        sim.qvel = np.r_[np.zeros(9), 3 * seed * rng.normal(size=3)]
+        energy = sum(sim.energy)
+        assert deepest_in(sim, 100) < DEPTH
+        assert sum(sim.energy) < energy
+
+
+@pytest.mark.parametrize("shapes", PAIRS, ids="-".join)
+def test_collision_keeps_momentum_and_adds_no_energy(shapes):
+    rng = np.random.default_rng(3)
+    model = random_pair(shapes, rng, floor="", gravity=(0, 0, 0))
+    sim = ukemi.Simulation(model)
+    sim.state = about_to_collide(model, rng, 1e-3)
+    momentum, energy = np.ravel(sim.momentum), sim.energy[0]
+    assert deepest_in(sim, 10) < DEPTH
+    assert np.ravel(sim.momentum) == pytest.approx(momentum, abs=1e-10)
+    assert sim.energy[0] < energy
+
+
+@pytest.mark.parametrize("shapes", PAIRS, ids="-".join)
+@pytest.mark.parametrize("smoothing", [0, 1e-3])
+def test_jacobians_of_a_collision_match_central_differences(shapes, smoothing):
+    rng = np.random.default_rng(4)
+    model = random_pair(shapes, rng, floor="")
+    state = about_to_collide(model, rng, 1e-3)
+    params = shape_params(model, "ab")
+    assert max(jacobian_errors(model, state, np.zeros(0), smoothing, params, step=1e-7)) < 1e-5
+
+
+@pytest.mark.parametrize("shapes", PAIRS, ids="-".join)
+def test_nothing_tunnels_at_100_metres_a_second(shapes):
+    rng = np.random.default_rng(5)
+    model = random_pair(shapes, rng, floor="", gravity=(0, 0, 0), timestep=0.02)
+    sim = ukemi.Simulation(model)
+    sim.qpos = np.r_[random_pose(rng), random_pose(rng) - 0.7 * np.eye(7)[0]]
+    sim.qvel = 100 * np.eye(12)[6]
+    assert deepest_in(sim, 2) < DEPTH
+    assert sim.qvel[0] > 1
+
+
+@pytest.mark.parametrize("shapes", PAIRS, ids="-".join)
+def test_overlap_at_the_start_is_undone_gently(shapes):
+    rng = np.random.default_rng(6)
+    model = random_pair(shapes, rng, floor="", gravity=(0, 0, 0))
+    sim = ukemi.Simulation(model)
+    sim.qpos = about_to_collide(model, rng, -0.003)[:14]
+    run(sim, 0.3, model)
+    assert sim.distance("a", "b").distance > -DEPTH
+    assert abs(sim.qvel.reshape(2, 6)[:, :3]).max() < 0.2
+
+
+TABLES = {
+    "box": primitive("box", np.array([0.15, 0.15, 0.15])),
+    "cylinder": primitive("cylinder", np.array([0.15, 0.15, 0.15])),
+    "concave": blocks([(0, 0, 0), (0, 0, -1), (0, 1, -1)], np.full(3, 0.3)),
+}
+
+
+def on_table(table, shape, x, quaternion=UPRIGHT, extra='friction="0.5"'):
+    solids = {"a": TABLES[table], "b": primitive(shape, np.array([0.04, 0.05, 0.05]))}
+    model = solid_scene(solids, {"a": 'pos="0 0 -0.15"'}, extra, floor="")
+    sim = ukemi.Simulation(model)
+    sim.qpos = np.r_[x, 0, 0.3, quaternion]
+    sim.qpos = np.r_[x, 0, 0.3 - sim.distance("a", "b").distance, sim.qpos[3:]]
+    return model, sim
+
+
+LYING = (1, 0, 1, 0)
+RESTS = [(s, UPRIGHT) for s in ("box", "cylinder", "cone")] + [
+    ("capsule", LYING),
+    ("cylinder", LYING),
+]
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize(("shape", "quaternion"), RESTS)
+def test_overhanging_body_stays_until_its_centre_passes_the_edge(table, shape, quaternion):
+    model, sim = on_table(table, shape, 0.135, quaternion)
+    start = sim.qpos
+    assert deepest_in(sim, 50) < DEPTH
+    assert sim.qpos == pytest.approx(start, abs=1e-5)
+    weight = model.param("body.b.mass")[0] * G
+    assert sum(c.force for c in sim.contacts) == pytest.approx([0, 0, weight], abs=1e-4)
+
+    _, sim = on_table(table, shape, 0.16, quaternion)
+    assert deepest_in(sim, 80) < DEPTH
+    assert sim.qpos[2] < -0.05
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize(("shape", "quaternion"), RESTS)
+def test_jacobians_of_an_overhanging_body_match_central_differences(table, shape, quaternion):
+    model, sim = on_table(table, shape, 0.135, quaternion)
+    qpos = model.integrate(sim.qpos, [0, 0.003, 0.002, 0.01, -0.02, 0.015])
+    state = np.r_[qpos, 0.1, -0.05, -0.1, 0.2, 0.1, 0.3]
+    params = shape_params(model, "b") + ["geom.a.pos"]
+    assert max(jacobian_errors(model, state, np.zeros(0), 1e-3, params, step=1e-7)) < 1e-5
+
+
+@pytest.mark.parametrize("tile", ["box", "concave"])
+@pytest.mark.parametrize(("shape", "quaternion"), [*RESTS, ("sphere", UPRIGHT)])
+@pytest.mark.parametrize("speed", [0.3, 1.0, 1.37])
+def test_body_slides_over_a_seam_untouched(tile, shape, quaternion, speed):
+    slider = primitive(shape, np.array([0.04, 0.05, 0.05]))
+    places = {"a": 'pos="0 0 -0.15"', "c": 'pos="0.3 0 -0.15"'}
+    solids = {"a": TABLES[tile], "b": slider, "c": TABLES[tile]}
+    sim = ukemi.Simulation(solid_scene(solids, places, 'condim="1"', floor=""))
+    sim.qpos = np.r_[0, 0, 0.3, quaternion]
+    sim.qpos = np.r_[0, 0, 0.3 - sim.distance("a", "b").distance, sim.qpos[3:]]
+    sim.qvel = speed * np.eye(6)[0]
+    assert deepest_in(sim, int(30 / speed)) < DEPTH
+    # A ball that ends a step right on the seam leans on both tiles, along the normals of its start.
+    assert sim.qvel[0] == pytest.approx(speed, rel=5e-3 if shape in ("sphere", "capsule") else 1e-4)
+    assert abs(sim.qvel[1:]).max() < 1e-4
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_body_tumbles_down_rough_terrain_without_sinking(shape):
+    rng = np.random.default_rng(7)
+    heights = 0.02 * rng.uniform(size=(21, 21)) + np.linspace(0.4, 0, 21)
+    solid = random_solid(shape, rng)
+    model = ukemi.loads(
+        f"""<mujoco><option timestep="0.01"/><asset>{solid.asset("b")}</asset>
+        <custom>{solid.custom("b")}</custom><worldbody>
+        <geom name="a" type="sdf" mesh="hill" friction="0.3"/>
+        <body pos="-0.7 0 0.55" euler="20 30 40"><freejoint/>{solid.geom("b", 'friction="0.3"')}
+        </body></worldbody></mujoco>""",
+        meshes={"hill": ukemi.Mesh.from_heights(heights, (1, 1), -0.1)},
+    )
+    sim = ukemi.Simulation(model)
+    sim.qvel = [1.5, 0, 0, 0, 0, 0]
+    assert deepest_in(sim, 80) < DEPTH
+    assert sim.qpos[2] > 0
+
+
+def test_island_moves_the_same_whatever_else_is_in_the_world():
+    rng = np.random.default_rng(8)
+    solids = {name: random_solid(shape, rng) for name, shape in zip("abcd", CONVEX, strict=False)}
+    poses = np.array([random_pose(rng) for _ in solids])
+    poses[:, :3] = (0, 0, 0.15), (0.01, 0, 0.4), (3, 0, 0.15), (3.01, 0, 0.4)
+    ends = []
+    for count in (2, 4):
+        model = solid_scene(dict(list(solids.items())[:count]), extra='friction="0.5"')
+        sim = ukemi.Simulation(model, tolerance=1e-11)
+        sim.qpos = poses[:count].ravel()
+        run(sim, 0.4, model)
+        ends.append(sim.qpos[:14])
+    assert ends[0] == pytest.approx(ends[1], abs=1e-7)
