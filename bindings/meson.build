@@ -34,6 +34,7 @@ python.install_sources(
   'ukemi/cli/__init__.py',
   'ukemi/cli/arguments.py',
   'ukemi/cli/check.py',
+  'ukemi/cli/export.py',
   'ukemi/cli/plot.py',
   'ukemi/cli/run.py',
   'ukemi/cli/start.py',

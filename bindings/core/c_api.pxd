@@ -220,6 +220,16 @@ cdef extern from "ukemi/ukemi.h" nogil:
     uk_status uk_recording_read(uk_recording *, int frame, uk_simulation *, double *ctrl,
                                 uk_step_info *, uk_error *)
 
+    # export.h
+    ctypedef struct uk_export_options:
+        size_t size
+        const char *format
+        int (*should_stop)(void *context) noexcept nogil
+        void *context
+
+    uk_status uk_recording_export(uk_recording *, const char *path, const uk_export_options *,
+                                  uk_error *)
+
     # gradient.h
     uk_status uk_simulation_linearize(uk_simulation *, const double *ctrl, double smoothing,
                                       const char *const *params, int param_count, double *a,

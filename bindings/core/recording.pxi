@@ -83,6 +83,16 @@ cdef class Frame:
         return describe(self, ("time", "state", "ctrl", "info"))
 
 
+cdef int has_signal_raised(void *raised) noexcept with gil:
+    """Runs Python's signal handlers, and adds what they raise to the list."""
+    try:
+        PyErr_CheckSignals()
+    except BaseException as exception:
+        (<list>raised).append(exception)
+        return 1
+    return 0
+
+
 cdef enum Column:
     TIME, STATES, CTRL, ITERATIONS, SUBSTEPS, RESIDUAL, CONVERGED, ENERGY, MOMENTUM, BODY_POSES
 
@@ -281,6 +291,26 @@ cdef class Recording:
     def body_poses(self):
         """Position and quaternion of each body's frame, (frames, bodies, 7)."""
         return self.array(BODY_POSES)
+
+    def export(self, path, format=None):
+        """Writes "csv", "npz", "glb" or "gltf", whole or not at all. None takes the suffix."""
+        cdef bytes encoded = encode_path(path)
+        cdef bytes encoded_format = None if format is None else encode_name(format)
+        cdef const char *name = encoded
+        cdef list raised = []
+        cdef uk_export_options options = uk_export_options(
+            sizeof(options), NULL, has_signal_raised, <void *>raised)
+        if format is not None:
+            options.format = encoded_format
+        cdef uk_error error
+        cdef uk_status status
+        self.claim()
+        with nogil:
+            status = uk_recording_export(self.handle, name, &options, &error)
+        self.player.busy = False
+        if raised:
+            raise raised[0]
+        check_file(status, &error)
 
     def close(self):
         """Closes the file. The model and the arrays read so far stay."""

@@ -1,1 +1,1 @@
-sources += files('shapes.c')
+sources += files('shapes.c', 'tessellate.c')

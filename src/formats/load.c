@@ -1,6 +1,5 @@
 #include "ukemi/load.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,6 +9,7 @@
 #include "src/formats/urdf/urdf.h"
 #include "src/formats/xacro.h"
 #include "src/formats/xml.h"
+#include "src/support/c_locale.h"
 
 static uk_status read_format(uk_reader *reader) {
     const uk_element *root = reader->root;
@@ -51,18 +51,14 @@ static uk_status read_model(uk_reader *reader, const char *text, size_t length, 
     return build(reader, model);
 }
 
-/* A host program's decimal comma must change neither numbers nor messages. Only this thread's
- * locale is switched. */
 static uk_status read_in_c_locale(uk_reader *reader, const char *text, size_t length,
                                   uk_model **model) {
-    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!c_locale) {
+    const locale_t host_locale = uk_enter_c_locale();
+    if (!host_locale) {
         return UK_FAIL_MEMORY(reader->error);
     }
-    const locale_t host_locale = uselocale(c_locale);
     const uk_status status = read_model(reader, text, length, model);
-    (void)uselocale(host_locale);
-    freelocale(c_locale);
+    uk_leave_c_locale(host_locale);
     return status;
 }
 

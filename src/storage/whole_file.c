@@ -20,6 +20,7 @@ static void open_beside(uk_whole_file *file, const struct stat *existing) {
     }
     const char *slash = strrchr(file->target, '/');
     const int folder = slash ? (int)(slash + 1 - file->target) : 0;
+    errno = ENOMEM; /* Until there is a name to try. */
     file->partial = malloc((size_t)folder + NAME_BYTES);
     for (int i = 0; file->partial && i < MOST_TRIES; i++) {
         (void)snprintf(file->partial, (size_t)folder + NAME_BYTES, "%.*s.ukemi-%ld-%d.partial",
@@ -49,7 +50,16 @@ uk_status uk_whole_file_open(const char *path, uk_whole_file *file, uk_error *er
     const int code = errno;
     free(file->target);
     free(file->partial);
-    return UK_FAIL_FILE(error, path, "write", code);
+    return code == ENOMEM ? UK_FAIL_MEMORY(error) : UK_FAIL_FILE(error, path, "write", code);
+}
+
+uk_status uk_whole_file_seek(const uk_whole_file *file, int64_t offset, uk_error *error) {
+    if (fseeko(file->stream, (off_t)offset, SEEK_SET) == 0) {
+        return UK_OK;
+    }
+    return errno == ESPIPE ? UK_FAIL_AT(error, UK_FILE_ERROR, file->path, 0,
+                                        "this format needs a file, not a pipe or a terminal")
+                           : UK_FAIL_FILE(error, file->path, "write", errno);
 }
 
 uk_status uk_whole_file_check(const uk_whole_file *file, uk_error *error) {

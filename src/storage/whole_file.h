@@ -3,6 +3,7 @@
 #ifndef UK_STORAGE_WHOLE_FILE_H
 #define UK_STORAGE_WHOLE_FILE_H
 
+#include <stdint.h>
 #include <stdio.h>
 
 #include "ukemi/base.h"
@@ -15,6 +16,7 @@ typedef struct uk_whole_file {
 } uk_whole_file;
 
 uk_status uk_whole_file_open(const char *path, uk_whole_file *file, uk_error *error);
+uk_status uk_whole_file_seek(const uk_whole_file *file, int64_t offset, uk_error *error);
 /* Fails if any write so far has. */
 uk_status uk_whole_file_check(const uk_whole_file *file, uk_error *error);
 /* Keeps the file if `status` is UK_OK and every write succeeded. Returns the first failure. */

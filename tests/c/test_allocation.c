@@ -1,5 +1,7 @@
 /* Makes each allocation of a call fail in turn. The sanitizers' build then finds any leak. */
 #include <stdbool.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "src/model/maximal.h"
 #include "tests/c/scenes.h"
@@ -60,6 +62,9 @@ static uk_model *build_despite_failures(void) {
     assert_survives_each_failure(uk_builder_add_geom(builder, &skin, NULL, NULL));
     assert_survives_each_failure(uk_builder_add_actuator(builder, &motor, NULL, NULL));
     assert_survives_each_failure(uk_builder_add_pair(builder, &pair, NULL));
+    uk_visual_spec visual = UK_VISUAL_SPEC_INIT;
+    visual.name = "marker";
+    assert_survives_each_failure(uk_builder_add_visual(builder, &visual, NULL));
     assert_survives_each_failure(uk_builder_exclude(builder, UK_WORLD, 0, NULL));
     assert_survives_each_failure(uk_builder_warn(builder, 1, "a warning", NULL));
     assert_survives_each_failure(uk_builder_build(builder, &model, NULL));
@@ -134,10 +139,64 @@ static void test_meshes_survive_each_failure(void **state) {
     assert_survives_each_failure(uk_builder_build(builder, &model, NULL));
     assert_survives_each_failure(uk_model_replace(model, &name, 1, vertices, &moved, NULL));
 
+    uk_bytes bytes = {0};
+    uk_model *decoded = NULL;
+    assert_survives_each_failure(uk_model_encode(moved, &bytes, NULL));
+    assert_survives_each_failure(uk_model_decode(bytes.data, bytes.length, &decoded, NULL));
+
+    uk_bytes_free(&bytes);
+    uk_model_free(decoded);
     uk_model_free(moved);
     uk_model_free(model);
     uk_builder_free(builder);
     uk_mesh_release(mesh);
+}
+
+static void make_scratch_file(char *pattern) {
+    const int descriptor = mkstemp(pattern);
+    assert_true(descriptor >= 0 && close(descriptor) == 0);
+}
+
+static void export_despite_failures(uk_recording *recording) {
+    char path[] = "/tmp/ukemi-XXXXXX";
+    make_scratch_file(path);
+    const char *const formats[] = {"csv", "npz", "glb", "gltf"};
+    for (int i = 0; i < 4; i++) {
+        const uk_export_options options = {.size = sizeof options, .format = formats[i]};
+        assert_survives_each_failure(uk_recording_export(recording, path, &options, NULL));
+    }
+    assert_int_equal(unlink(path), 0);
+}
+
+static void test_stored_data_survives_each_failure(void **state) {
+    (void)state;
+    char path[] = "/tmp/ukemi-XXXXXX";
+    make_scratch_file(path);
+    uk_model *model = build_despite_failures();
+    uk_simulation *simulation = simulate(model);
+    assert_succeeds(uk_simulation_step(simulation, NULL, 0, NULL, &error));
+    uk_recorder *recorder = NULL;
+    uk_recording *recording = NULL;
+    uk_model *recorded = NULL;
+
+    assert_survives_each_failure(uk_simulation_save(simulation, path, NULL));
+    assert_survives_each_failure(uk_simulation_load(simulation, path, NULL));
+    assert_survives_each_failure(uk_recorder_create(path, simulation, &recorder, NULL));
+    allocations_before_failure = 0;
+    for (int i = 0; i < 300; i++) {
+        assert_succeeds(uk_recorder_add(recorder, NULL, NULL, &error));
+    }
+    assert_succeeds(uk_recorder_close(recorder, &error));
+    assert_int_equal(allocations_before_failure, 0);
+    assert_survives_each_failure(uk_recording_open(path, &recording, &recorded, NULL));
+    assert_survives_each_failure(uk_recording_read(recording, 300, simulation, NULL, NULL, NULL));
+    export_despite_failures(recording);
+
+    uk_recording_free(recording);
+    uk_model_free(recorded);
+    uk_simulation_free(simulation);
+    uk_model_free(model);
+    assert_int_equal(unlink(path), 0);
 }
 
 /* The small pyramid takes the low-rank path, and the large one the sparse. */
@@ -170,6 +229,7 @@ static void test_warmed_up_step_and_gradients_allocate_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_meshes_survive_each_failure),
+        cmocka_unit_test(test_stored_data_survives_each_failure),
         cmocka_unit_test(test_load_survives_each_failure),
         cmocka_unit_test(test_warmed_up_step_and_gradients_allocate_nothing),
         cmocka_unit_test(test_failed_calls_leave_the_builder_as_it_was),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from types import FrameType
 
 import ukemi
-from ukemi.cli import check, plot, run, view
+from ukemi.cli import check, export, plot, run, view
 from ukemi.cli.arguments import Parser
 from ukemi.cli.terminal import report
 
@@ -41,7 +41,13 @@ def _parser() -> Parser:
     parser = Parser(prog="ukemi", description="A differentiable rigid-body simulator.")
     parser.add_argument("--version", action="version", version=f"ukemi {ukemi.__version__}")
     subcommands = parser.add_subparsers(title="commands", required=True)
-    for name, module in (("run", run), ("check", check), ("view", view), ("plot", plot)):
+    for name, module in (
+        ("run", run),
+        ("check", check),
+        ("view", view),
+        ("plot", plot),
+        ("export", export),
+    ):
         subparser = subcommands.add_parser(name, help=module.HELP, description=module.HELP)
         module.add_arguments(subparser)
         subparser.set_defaults(execute=module.execute)

@@ -1,0 +1,8 @@
+sources += files(
+  'csv.c',
+  'exporter.c',
+  'gltf.c',
+  'gltf_buffer.c',
+  'gltf_json.c',
+  'npz.c',
+)
