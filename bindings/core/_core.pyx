@@ -25,7 +25,7 @@ cnp.import_array()
 include "status.pxi"
 include "arrays.pxi"
 include "arguments.pxi"
-include "snapshot.pxi"
+include "state_copy.pxi"
 include "results.pxi"
 include "mesh.pxi"
 include "shapes.pxi"

@@ -114,19 +114,19 @@ cdef class BodyState:
 
     @property
     def position(self):
-        return snapshot_of("body_state", &self.values[0], 3)
+        return state_copy_of("body_state", &self.values[0], 3)
 
     @property
     def quaternion(self):
-        return snapshot_of("body_state", &self.values[3], 4)
+        return state_copy_of("body_state", &self.values[3], 4)
 
     @property
     def linear_velocity(self):
-        return snapshot_of("body_state", &self.values[7], 3)
+        return state_copy_of("body_state", &self.values[7], 3)
 
     @property
     def angular_velocity(self):
-        return snapshot_of("body_state", &self.values[10], 3)
+        return state_copy_of("body_state", &self.values[10], 3)
 
     def __repr__(self):
         return describe(self, ("position", "quaternion", "linear_velocity", "angular_velocity"))

@@ -142,7 +142,7 @@ cdef class Simulation:
     cdef cnp.ndarray read_state(self, str attribute, int start, int length):
         cdef cnp.ndarray state = new_vector(self.model.nx)
         uk_simulation_state(self.idle_handle(), data(state))
-        return snapshot_of(attribute, data(state) + start, length)
+        return state_copy_of(attribute, data(state) + start, length)
 
     cdef int write_state(self, str attribute, int start, int length, value) except -1:
         cdef uk_error error
@@ -196,7 +196,7 @@ cdef class Simulation:
         """A copy of each body's position, quaternion, linear and angular velocity, (bodies, 13)."""
         cdef cnp.npy_intp[2] shape = [
             uk_model_count(self.model.handle, UK_BODY), UK_BODY_STATE_SIZE]
-        cdef cnp.ndarray states = new_snapshot("body_state", 2, shape)
+        cdef cnp.ndarray states = new_state_copy("body_state", 2, shape)
         uk_simulation_body_states(self.idle_handle(), data(states))
         return states
 

@@ -231,7 +231,7 @@ def test_write_that_would_be_lost_raises(sim, statement, scope):
     assert_array_equal(sim.state, before)
 
 
-def test_named_snapshot_is_edited_freely_and_counts_once_assigned(model, sim):
+def test_named_state_copy_is_edited_freely_and_counts_once_assigned(model, sim):
     qpos = sim.qpos
     qpos[2] = 1
     qpos[:2] += 3
@@ -247,14 +247,14 @@ def test_named_snapshot_is_edited_freely_and_counts_once_assigned(model, sim):
     assert_array_equal(position, [5, 6, 2])
 
 
-def test_snapshot_outlasts_a_step(model, sim):
+def test_state_copy_outlasts_a_step(model, sim):
     qpos, ball = sim.qpos, sim.body("ball")
     sim.step()
     assert_array_equal(qpos, model.qpos0)
     assert ball.position[2] == 0.5
 
 
-def test_snapshot_gives_way_to_plain_arrays(sim):
+def test_state_copy_gives_way_to_plain_arrays(sim):
     qpos = sim.qpos
     for derived in (qpos.copy(), qpos + 1, np.abs(qpos), pickle.loads(pickle.dumps(qpos))):
         assert type(derived) is np.ndarray

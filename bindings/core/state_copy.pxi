@@ -15,7 +15,7 @@ cdef extern from "numpy/arrayobject.h":
         void *data, int item_size, int flags, PyObject *parent)
 
 
-class Snapshot(np.ndarray):
+class StateCopy(np.ndarray):
     """A copy of part of a simulation's state. Editing it never changes the simulation."""
 
     # Set only on the array that a simulation hands out, and not on those derived from it.
@@ -45,12 +45,12 @@ class Snapshot(np.ndarray):
         return repr(np.asarray(self))
 
 
-cdef PyObject *viewed_snapshot(PyObject *candidate) noexcept:
-    """The snapshot that `candidate` is a view of, or NULL."""
-    if type(<object>candidate) is not Snapshot:
+cdef PyObject *viewed_copy(PyObject *candidate) noexcept:
+    """The copy that `candidate` is a view of, or NULL."""
+    if type(<object>candidate) is not StateCopy:
         return NULL
     cdef PyObject *base = array_base(<cnp.PyArrayObject *>candidate)
-    return base if base != NULL and type(<object>base) is Snapshot else NULL
+    return base if base != NULL and type(<object>base) is StateCopy else NULL
 
 
 cdef Py_ssize_t references_to_a_temporary() except -1:
@@ -69,12 +69,12 @@ cdef Py_ssize_t TEMPORARY_REFERENCES = references_to_a_temporary()
 
 cdef int refuse_lost_write(PyObject *target, PyObject *value) except -1:
     cdef Py_ssize_t holders = reference_count(target) - TEMPORARY_REFERENCES
-    cdef PyObject *whole = viewed_snapshot(target)
+    cdef PyObject *whole = viewed_copy(target)
     if whole == NULL:
         whole = target
     else:
         holders += reference_count(whole) - 1  # One is the view's own.
-    if viewed_snapshot(value) == whole:  # As in `sim.qvel[:3] += v`.
+    if viewed_copy(value) == whole:  # As in `sim.qvel[:3] += v`.
         holders -= 1
     if holders > 0:
         return 0
@@ -86,15 +86,15 @@ cdef int refuse_lost_write(PyObject *target, PyObject *value) except -1:
     return 0
 
 
-cdef cnp.ndarray new_snapshot(str attribute, int ndim, cnp.npy_intp *shape):
+cdef cnp.ndarray new_state_copy(str attribute, int ndim, cnp.npy_intp *shape):
     """`attribute` is the one of Simulation through which these values can be assigned."""
-    snapshot = new_array_of_type(
-        <PyTypeObject *>Snapshot, ndim, shape, cnp.NPY_DOUBLE, NULL, NULL, 0, 0, NULL)
-    snapshot._attribute = attribute
-    return snapshot
+    copy = new_array_of_type(
+        <PyTypeObject *>StateCopy, ndim, shape, cnp.NPY_DOUBLE, NULL, NULL, 0, 0, NULL)
+    copy._attribute = attribute
+    return copy
 
 
-cdef cnp.ndarray snapshot_of(str attribute, const double *values, cnp.npy_intp length):
-    cdef cnp.ndarray snapshot = new_snapshot(attribute, 1, &length)
-    memcpy(data(snapshot), values, length * sizeof(double))
-    return snapshot
+cdef cnp.ndarray state_copy_of(str attribute, const double *values, cnp.npy_intp length):
+    cdef cnp.ndarray copy = new_state_copy(attribute, 1, &length)
+    memcpy(data(copy), values, length * sizeof(double))
+    return copy
