@@ -152,10 +152,11 @@ static bool reveal_bare_bodies(uk_appearance *appearance, int body_count) {
     }
     uk_drawn_shape *shapes = appearance->shapes.items;
     for (int i = 0; i < appearance->shapes.count; i++) {
-        is_seen[shapes[i].body + 1] |= shapes[i].is_visual != 0;
+        is_seen[shapes[i].body + 1] = is_seen[shapes[i].body + 1] || shapes[i].is_visual;
     }
     for (int i = 0; i < appearance->shapes.count; i++) {
-        shapes[i].is_visual |= shapes[i].collides && !is_seen[shapes[i].body + 1];
+        shapes[i].is_visual =
+            is_seen[shapes[i].body + 1] ? shapes[i].is_visual : shapes[i].collides;
     }
     free(is_seen);
     return true;

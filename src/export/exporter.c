@@ -74,7 +74,7 @@ static bool is_own_file(const uk_recording *recording, const char *path) {
     struct stat own;
     struct stat other;
     return fstat(fileno(recording->file), &own) == 0 && stat(path, &other) == 0 &&
-           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+           uk_is_same_file(&own, &other);
 }
 
 static uk_status write_file(uk_exporter *exporter, writer write, const char *path) {

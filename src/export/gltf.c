@@ -42,15 +42,16 @@ static void add_view(uk_gltf *gltf, int64_t count, int64_t width) {
     const int64_t units =
         (count * width * (int64_t)sizeof(float) + UK_GLTF_ALIGNMENT - 1) / UK_GLTF_ALIGNMENT;
     const int64_t end = uk_gltf_buffer_length(gltf) + units * UK_GLTF_ALIGNMENT;
-    gltf->offsets.items[gltf->offsets.count++] = end;
+    gltf->offsets[++gltf->view_count] = end;
 }
 
 static uk_status add_views(uk_gltf *gltf) {
     const uk_exporter *exporter = gltf->exporter;
-    if (!UK_RESERVE(gltf->offsets, uk_gltf_geometry_view(gltf, gltf->geometries.count) + 1)) {
+    gltf->offsets = calloc((size_t)uk_gltf_geometry_view(gltf, gltf->geometries.count) + 1,
+                           sizeof *gltf->offsets);
+    if (!gltf->offsets) {
         return UK_FAIL_MEMORY(exporter->error);
     }
-    gltf->offsets.items[gltf->offsets.count++] = 0;
     add_view(gltf, exporter->frame_count, 1);
     for (int body = 0; body < exporter->body_count; body++) {
         add_view(gltf, exporter->frame_count, 3);
@@ -118,7 +119,7 @@ static uk_status export_scene(uk_exporter *exporter, bool is_binary) {
     }
     free((void *)gltf.geometries.items);
     free(gltf.parts.items);
-    free(gltf.offsets.items);
+    free(gltf.offsets);
     return status;
 }
 

@@ -20,9 +20,10 @@ typedef struct uk_gltf {
     bool is_binary;
     UK_ARRAY(uk_gltf_part) parts;
     UK_ARRAY(const uk_mesh *) geometries;
-    UK_ARRAY(int64_t) offsets; /* Of each view, and then of the buffer's end. */
-    float duration;            /* s */
-    int64_t buffer_start;      /* In the file. */
+    int view_count;
+    int64_t *offsets;     /* Of each view, and then of the buffer's end. */
+    float duration;       /* s */
+    int64_t buffer_start; /* In the file. */
 } uk_gltf;
 
 enum { UK_GLTF_ALIGNMENT = 12, UK_GLTF_TIME_VIEW = 0 };
@@ -37,7 +38,7 @@ static inline int uk_gltf_geometry_view(const uk_gltf *gltf, int geometry) {
 }
 
 static inline int64_t uk_gltf_buffer_length(const uk_gltf *gltf) {
-    return gltf->offsets.items[gltf->offsets.count - 1];
+    return gltf->offsets[gltf->view_count];
 }
 
 /* gltf_json.c: all but the closing of the last object, which describes the buffer. */

@@ -66,7 +66,7 @@ static uk_status write_rows(const uk_gltf *gltf, int view, int width, int first,
     while (count % 3 != 0) {
         rows->values[count++] = 0;
     }
-    UK_TRY(seek(gltf, gltf->offsets.items[view] + (int64_t)first * width * (int64_t)sizeof(float)));
+    UK_TRY(seek(gltf, gltf->offsets[view] + (int64_t)first * width * (int64_t)sizeof(float)));
     FILE *file = gltf->exporter->file.stream;
     if (gltf->is_binary) {
         (void)fwrite(rows->values, sizeof(float), (size_t)count, file);
@@ -83,7 +83,7 @@ static int block_end(int first, int count) {
 static uk_status write_geometry(const uk_gltf *gltf, int geometry) {
     const uk_soup *soup = uk_mesh_soup(gltf->geometries.items[geometry]);
     const int view = uk_gltf_geometry_view(gltf, geometry);
-    block rows;
+    block rows = {0};
     for (int first = 0; first < soup->vertices.count; first += BLOCK_ROWS) {
         const int end = block_end(first, soup->vertices.count);
         float *value = rows.values;

@@ -138,10 +138,10 @@ static void write_accessors(const uk_gltf *gltf) {
 }
 
 static void write_views(const uk_gltf *gltf) {
-    const int64_t *offsets = gltf->offsets.items;
+    const int64_t *offsets = gltf->offsets;
     const int first_of_geometry = uk_gltf_geometry_view(gltf, 0);
     PRINT(",\"bufferViews\":[");
-    for (int i = 0; i < gltf->offsets.count - 1; i++) {
+    for (int i = 0; i < gltf->view_count; i++) {
         PRINT("%s{\"buffer\":0,\"byteOffset\":%lld,\"byteLength\":%lld", comma(i),
               (long long)offsets[i], (long long)(offsets[i + 1] - offsets[i]));
         if (i >= first_of_geometry) {

@@ -30,7 +30,9 @@ static int put_mesh_once(uk_encoder *encoder, uk_key_map *numbers, const uk_mesh
                                   sizeof(uk_corners)),
             .anchor = anchor};
         uk_put_record(encoder, UK_RECORD_MESH, uk_mesh_fields, &stored);
-        encoder->has_failed |= !uk_key_map_set(numbers, (uintptr_t)mesh, (int)numbers->count + 1);
+        if (!uk_key_map_set(numbers, (uintptr_t)mesh, (int)numbers->count + 1)) {
+            encoder->has_failed = true;
+        }
     }
     return uk_key_map_get(numbers, (uintptr_t)mesh);
 }

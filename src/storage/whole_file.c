@@ -1,7 +1,9 @@
-#define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier): for realpath. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for realpath. */
+#define _XOPEN_SOURCE 700
 #include "src/storage/whole_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -35,12 +37,29 @@ static void open_beside(uk_whole_file *file, const struct stat *existing) {
     }
 }
 
+static bool is_stdout(const struct stat *file) {
+    struct stat output;
+    return fstat(STDOUT_FILENO, &output) == 0 && uk_is_same_file(file, &output);
+}
+
+/* Through the same descriptor, so that a shell's ">>" appends. */
+static FILE *open_stdout(void) {
+    const int descriptor = dup(STDOUT_FILENO);
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    if (descriptor >= 0 && !stream) {
+        (void)close(descriptor);
+    }
+    return stream;
+}
+
 uk_status uk_whole_file_open(const char *path, uk_whole_file *file, uk_error *error) {
     *file = (uk_whole_file){.path = path};
     struct stat existing;
     const bool exists = stat(path, &existing) == 0;
     if (exists && !S_ISREG(existing.st_mode)) {
         file->stream = fopen(path, "wbe");
+    } else if (exists && is_stdout(&existing)) {
+        file->stream = open_stdout();
     } else {
         open_beside(file, exists ? &existing : NULL);
     }
@@ -54,6 +73,9 @@ uk_status uk_whole_file_open(const char *path, uk_whole_file *file, uk_error *er
 }
 
 uk_status uk_whole_file_seek(const uk_whole_file *file, int64_t offset, uk_error *error) {
+    if ((unsigned)fcntl(fileno(file->stream), F_GETFL) & (unsigned)O_APPEND) {
+        return UK_FAIL_AT(error, UK_FILE_ERROR, file->path, 0, "this format cannot be appended");
+    }
     if (fseeko(file->stream, (off_t)offset, SEEK_SET) == 0) {
         return UK_OK;
     }

@@ -13,6 +13,7 @@ test_names = [
   'params',
   'rollout',
   'rotation',
+  'storage',
   'surface',
   'tangent',
   'urdf',

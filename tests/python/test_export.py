@@ -157,6 +157,15 @@ def test_a_signal_stops_an_export(tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["run.ukr"]
 
 
+def test_csv_is_appended_to_the_file_behind_stdout(recording, tmp_path):
+    line = [sys.executable, "-m", "ukemi", "export", tmp_path / "run.ukr", "/dev/stdout"]
+    (tmp_path / "log").write_text("earlier ")
+    with (tmp_path / "log").open("a") as log:
+        assert subprocess.run([*line, "--format", "glb"], stdout=log, check=False).returncode == 1
+        subprocess.run([*line, "--format", "csv"], stdout=log, check=True)
+    assert (tmp_path / "log").read_text(encoding="utf-8").startswith("earlier time,")
+
+
 def test_commands_record_and_export(tmp_path):
     model, run, table = tmp_path / "toy.xml", tmp_path / "run.ukr", tmp_path / "run.csv"
     model.write_text(TOY)
