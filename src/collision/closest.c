@@ -60,6 +60,7 @@ static bool find_line(const uk_meeting *m, int side, uk_feature *line) {
     const uk_vec3 outward = uk_mat3_apply_transposed(
         m->places[side][UK_NOW].rotation, uk_vec3_scale(uk_outward(side), m->separation.normal));
     double highest = -INFINITY;
+    *line = uk_line_feature(solid->geom, patch->outline[0], patch->outline[1], 0);
     for (int i = 0; i < patch->count; i++) {
         const int ends[2] = {patch->outline[i], patch->outline[(i + 1) % patch->count]};
         const double height = uk_vec3_dot(

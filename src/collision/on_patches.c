@@ -1,6 +1,7 @@
 /* Where a face meets a face or a line: the corners of each that lie over the other, and the points
  * at which their outlines cross. The face that better faces the other solid is the reference. */
 #include "src/collision/meeting.h"
+#include "src/collision/pieces.h"
 
 /* m. The reference face is grown by this, so that equal faces give one set of corners, not two. */
 static const double GROWTH = 1e-6;
@@ -22,7 +23,7 @@ static uk_vec3 normal_of(const uk_meeting *m, int side) {
 
 static double facing_of(const uk_meeting *m, int side) {
     const double cosine = uk_vec3_dot(normal_of(m, side), m->separation.normal);
-    return uk_patch_is_face(&m->patches[side]) ? (side ? -cosine : cosine) : 0;
+    return uk_patch_is_face(&m->patches[side]) ? uk_outward(side) * cosine : 0;
 }
 
 /* Of two that are flush the larger serves, and of two alike the first. */

@@ -94,7 +94,7 @@ static void toggle_edge(polytope *p, int from, int to) {
 /* Faces whose plane holds the point go too, or they would leave slivers. False, with nothing
  * changed, if there is no room or rounding spoils the hull. */
 static bool add_point(polytope *p, uk_difference point, double tolerance) {
-    bool goes[MOST_FACES];
+    bool goes[MOST_FACES] = {0};
     int kept = 0;
     p->horizon_count = 0;
     for (int i = 0; i < p->face_count; i++) {

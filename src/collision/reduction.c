@@ -34,7 +34,8 @@ static void keep_extremes(uk_candidate *candidates, int count) {
     const uk_vec3 second = uk_vec3_cross(normal, first);
     int chosen[DIRECTIONS + 1] = {0};
     for (int d = 0; d <= DIRECTIONS; d++) {
-        const uk_vec3 unit = uk_unit_corners[2 * (d % DIRECTIONS)];
+        const int corner = d % DIRECTIONS * (UK_RIM_CORNERS / DIRECTIONS);
+        const uk_vec3 unit = uk_unit_corners[corner];
         const double tilt = d < DIRECTIONS ? TILT : TILT / 1e4;
         const uk_vec3 slope =
             uk_vec3_add_scaled(uk_vec3_scale(tilt * (unit.x - 0.01 * unit.y), first),

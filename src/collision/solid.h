@@ -6,17 +6,17 @@
 
 /* A mesh's corners are its vertices. Those of the other shapes are points of the cube from -1 to 1,
  * stretched by the solid's `scale`. */
+enum { UK_RIM_CORNERS = 16 }; /* The lower rim's come first, then the upper's; from x towards y. */
 enum {
-    UK_RIM_CORNERS = 16, /* The lower rim's come first, then the upper's; both from x towards y. */
     UK_CORNER_BOTTOM = 2 * UK_RIM_CORNERS, /* The ends of the axis. */
     UK_CORNER_TOP,
     UK_CORNER_ORIGIN,
     UK_CORNER_X,
     UK_CORNER_Y,
     UK_CORNER_Z,
-    UK_CORNER_BOX, /* Plus 4, 2 and 1 for positive x, y and z. */
-    UK_CORNER_COUNT = UK_CORNER_BOX + 8
+    UK_CORNER_BOX /* Plus 4, 2 and 1 for positive x, y and z. */
 };
+enum { UK_CORNER_COUNT = UK_CORNER_BOX + 8 };
 
 typedef struct uk_solid {
     int geom;

@@ -310,7 +310,7 @@ UK_KERNEL void uk_touch_update(uk_touch *touch, const uk_frames *end) {
 /* With m leading out of the rolling side and H its curvature, turns move the spoke by
  * own x spoke + H (flat - own) x m. */
 uk_mat3 uk_touch_spoke_slope(const uk_touch *touch, const uk_frames *end, int side) {
-    const int rolling = uk_touch_rolling_side(touch);
+    const int rolling = touch->flat_side == 0; /* The one that is not flat. */
     const uk_piece piece = move_piece(touch, rolling, end);
     const uk_vec3 outward = uk_vec3_scale(uk_outward(rolling), touch->end.normal);
     const uk_mat3 bend =

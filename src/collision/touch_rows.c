@@ -261,7 +261,7 @@ uk_row uk_touch_record_end_gap(const uk_touch *touch, const uk_touch_inputs *inp
 /* Worked out in the axes that the rolling side had at the start. */
 uk_row3 uk_touch_record_end_spoke(const uk_touch *touch, const uk_touch_inputs *inputs,
                                   const uk_touch_rows *rows, uk_tape *tape) {
-    const int side = uk_touch_rolling_side(touch);
+    const int side = touch->flat_side == 0; /* The one that is not flat. */
     if (!rows->pieces[side].any && !uk_rows_any(rows->held_normal)) {
         return (uk_row3){0};
     }

@@ -163,9 +163,7 @@ void uk_contact_record(const uk_stepper *stepper, int index, uk_partials *partia
     const uk_constraint *c = &stepper->constraints.items[index];
     const uk_contact_site *contact = &site->contact;
     const uk_touch *touch = &contact->touch;
-    uk_contact_rows rows;
-    rows.tape = tape;
-    rows.inputs = uk_contact_inputs(stepper, partials);
+    uk_contact_rows rows = {.tape = tape, .inputs = uk_contact_inputs(stepper, partials)};
     uk_touch_record_start(touch, &rows.inputs, false, tape, &rows.touch);
     record_normal_row(stepper, index, &rows, &partials->equations.constraints.items[index]);
     const uk_row d_stand_off =
