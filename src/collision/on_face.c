@@ -1,6 +1,7 @@
 #include "src/collision/on_face.h"
 
 #include "src/collision/tree_walk.h"
+#include "src/model/shapes.h"
 
 void uk_view_face(uk_view *view, uk_feature face, uk_vec3 normal, uk_vec3 point,
                   const uk_place *face_places) {
@@ -205,7 +206,7 @@ void uk_find_on_plane(uk_search *search, const uk_collider *plane, const uk_coll
     for (int time = 0; time < 2; time++) {
         uk_vec3 origin = other->centre[time];
         view.normals[time] = (uk_vec3){0, 0, uk_vec3_dot(normal, other->axis[time])};
-        if (solid->scale.x > 0 || solid->surface) { /* A round one needs its axis alone. */
+        if (!uk_shape_is_round(solid->shape)) { /* A round one needs its axis alone. */
             places[time] = uk_query_place(&search->query, solid, time);
             view.places = places;
             view.normals[time] = uk_mat3_apply_transposed(places[time].rotation, normal);

@@ -112,11 +112,13 @@ static uk_feature feature_of_rims(const uk_solid *solid, const int *corners, int
     if (solid->shape == UK_SHAPE_CONE && corners[0] == UK_CORNER_TOP) {
         return uk_point_feature(solid->geom, UK_CORNER_TOP);
     }
-    if (hypot(outward.x, outward.y) < UK_FLUSH_SINE && across < (1 - 1e-5) * solid->scale.x) {
+    if (hypot(outward.x, outward.y) < UK_FLUSH_SINE && across < (1 - 1e-5) * solid->scale.x &&
+        (solid->shape != UK_SHAPE_CONE || outward.z < 0)) {
         return face_through(solid, outward, point);
     }
     return uk_rim_feature(solid->geom, corners[0],
-                          (uk_vec3){point.x / across, point.y / across, 0});
+                          across > 0 ? (uk_vec3){point.x / across, point.y / across, 0}
+                                     : uk_vec3_basis(0));
 }
 
 uk_feature uk_separation_feature(const uk_couple *couple, const uk_separation *separation,

@@ -20,6 +20,8 @@ const uk_vec3 uk_unit_corners[UK_CORNER_COUNT] = {
     {1, -1, -1}, {1, -1, 1}, {1, 1, -1},   {1, 1, 1}};
 
 enum { CLIMB_STARTS = 12 };
+/* m: a sheet, a disc or a needle is given this half-thickness, so that its faces have normals. */
+static const double LEAST_SCALE = 1e-8;
 
 uk_solid uk_solid_of(const uk_model *model, int geom, const uk_surface *surface) {
     const uk_geom_spec *spec = &model->description.geoms.items[geom];
@@ -33,6 +35,15 @@ uk_solid uk_solid_of(const uk_model *model, int geom, const uk_surface *surface)
                       .scale = uk_shape_scale(spec->shape, spec->dimensions),
                       .radius = uk_shape_radius(spec),
                       .bound = uk_shape_bound(spec)};
+    if (uk_solid_is_curved(&solid) || solid.shape == UK_SHAPE_BOX) {
+        solid.scale =
+            (uk_vec3){uk_max(solid.scale.x, LEAST_SCALE), uk_max(solid.scale.y, LEAST_SCALE),
+                      uk_max(solid.scale.z, LEAST_SCALE)};
+        solid.bound = uk_max(solid.bound, 2 * LEAST_SCALE);
+    }
+    if (solid.shape == UK_SHAPE_CONE && solid.scale.z == LEAST_SCALE) {
+        solid.shape = UK_SHAPE_CYLINDER; /* No balls can sweep so flat a side. */
+    }
     solid.extents = solid.scale;
     solid.inradius = solid.radius + uk_min(solid.scale.x, uk_min(solid.scale.y, solid.scale.z));
     if (solid.shape == UK_SHAPE_PLANE) {

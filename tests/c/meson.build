@@ -14,6 +14,7 @@ test_names = [
   'rollout',
   'rotation',
   'storage',
+  'shapes',
   'surface',
   'tangent',
   'urdf',

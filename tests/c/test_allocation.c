@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "src/model/maximal.h"
-#include "tests/c/scenes.h"
+#include "tests/c/pile.h"
 
 static int allocations_before_failure = -1; /* Negative: none fails. */
 
@@ -226,12 +226,56 @@ static void test_warmed_up_step_and_gradients_allocate_nothing(void **state) {
     }
 }
 
+/* The first fall grows the arrays as far as the later ones need. Two go by, since the reports and
+ * the warm starts each take turns. */
+static void test_warmed_up_pile_allocates_nothing(void **state) {
+    (void)state;
+    enum { STEPS = 15 }; /* Odd, so that the turns change from one fall to the next. */
+    uk_model *model = pile_of_every_shape();
+    uk_simulation *simulation = simulate(model);
+    double start[13 * PILE_BODIES];
+    uk_simulation_state(simulation, start);
+    for (int fall = 0; fall < 3; fall++) {
+        assert_succeeds(uk_simulation_set_state(simulation, start, &error));
+        allocations_before_failure = fall < 2 ? -1 : 0;
+        for (int i = 0; i < STEPS; i++) {
+            assert_succeeds(uk_simulation_step(simulation, NULL, 0, NULL, &error));
+        }
+        assert_succeeds(
+            uk_simulation_linearize(simulation, NULL, 0, NULL, 0, NULL, NULL, NULL, NULL, &error));
+    }
+    assert_int_equal(allocations_before_failure, 0);
+    allocations_before_failure = -1;
+    uk_simulation_free(simulation);
+    uk_model_free(model);
+}
+
+static void test_pile_steps_to_the_same_bits_after_failed_steps(void **state) {
+    (void)state;
+    uk_model *model = pile_of_every_shape();
+    uk_simulation *troubled = simulate(model);
+    uk_simulation *calm = simulate(model);
+    for (int i = 0; i < 15; i++) {
+        assert_survives_each_failure(uk_simulation_step(troubled, NULL, 0, NULL, NULL));
+        assert_succeeds(uk_simulation_step(calm, NULL, 0, NULL, &error));
+    }
+    double states[2][13 * PILE_BODIES];
+    uk_simulation_state(troubled, states[0]);
+    uk_simulation_state(calm, states[1]);
+    assert_memory_equal(states[0], states[1], sizeof states[0]);
+    uk_simulation_free(troubled);
+    uk_simulation_free(calm);
+    uk_model_free(model);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_meshes_survive_each_failure),
         cmocka_unit_test(test_stored_data_survives_each_failure),
         cmocka_unit_test(test_load_survives_each_failure),
         cmocka_unit_test(test_warmed_up_step_and_gradients_allocate_nothing),
+        cmocka_unit_test(test_warmed_up_pile_allocates_nothing),
+        cmocka_unit_test(test_pile_steps_to_the_same_bits_after_failed_steps),
         cmocka_unit_test(test_failed_calls_leave_the_builder_as_it_was),
         cmocka_unit_test(test_calls_on_a_model_report_lack_of_memory),
     };
