@@ -30,10 +30,10 @@ static double per_gamma(const uk_constraint *c, int row) {
  * part out, and it is added last, from the one row of gamma: its rounding error then lies along the
  * stiff direction too. */
 static void couple(uk_tape *tape, const uk_constraint *c, double sign, uk_row *impulse) {
-    if (c->first_row > 0) { /* It has no gamma. */
+    if (!uk_constraint_is_unilateral(c)) {
         return;
     }
-    for (int row = 1; row < c->end_row; row++) {
+    for (int row = 1; row < 3 && row < c->end_row; row++) {
         impulse[row] = uk_tape_sum(tape, 1, impulse[row], sign * per_gamma(c, row), impulse[0]);
     }
 }
