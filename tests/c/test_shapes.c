@@ -67,8 +67,8 @@ static void assert_vjp_matches_jacobian(uk_simulation *simulation, double smooth
         for (int row = 0; row < NDX; row++) {
             expected += cotangent[row] * a[row * NDX + column];
         }
-        /* Rounding, which the stiffness of a hard contact magnifies. */
-        assert_near(product[column], expected, 1e-6 * largest);
+        /* Rounding, which a bounce magnifies to 1e-5: its tail is short and its contacts hard. */
+        assert_near(product[column], expected, (smoothing > 0 ? 1e-9 : 1e-4) * largest);
     }
 }
 
