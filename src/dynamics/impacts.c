@@ -9,6 +9,9 @@
 static const double LEAST_FALL = 2;
 /* rad: the impulse acts along the normal of the start, which must be near that of the impact. */
 static const double MOST_NORMAL_TURN = 0.01;
+/* A rebound allows for a steady fall, but not for a path that a body's spin bends. That may add
+ * this much to the travel. */
+static const double MOST_BEND = 0.02;
 /* A lifted floor lies this many steps' travel down. */
 static const double LIFT = 100;
 /* The barrier would slow a contact that misses by less than this much of its travel. */
@@ -93,6 +96,32 @@ bool uk_impacts_measure(uk_stepper *stepper, uk_impact_pose pose) {
         }
     }
     return turns;
+}
+
+/* m: about twice as far as the links' turns take the cores' points off a straight path. */
+static double bend_of(const uk_stepper *stepper, const uk_touch *touch) {
+    double bend = 0;
+    for (int side = touch->links[0] == UK_WORLD; side < 2; side++) {
+        const int link = touch->links[side];
+        const uk_vec3 turn = stepper->links[link].turn;
+        const uk_vec3 lever = uk_vec3_sub(uk_touch_own(touch, side, touch->start.points[side]),
+                                          stepper->start.links[link].com);
+        bend += uk_vec3_norm(turn) * uk_vec3_norm(uk_vec3_cross(turn, lever));
+    }
+    return bend;
+}
+
+bool uk_impacts_swing(const uk_stepper *stepper) {
+    for (int i = 0; i < stepper->impacts.count; i++) {
+        const uk_impact *impact = &stepper->impacts.items[i];
+        const uk_site *site = site_of(stepper, impact);
+        if (site && site->contact.impact >= 0 && !impact->is_put_off &&
+            bend_of(stepper, &site->contact.touch) >
+                MOST_BEND * (impact->start_gap - impact->gaps[UK_LIFTED])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Each quantity with its slopes in the three gaps and the restitution. */

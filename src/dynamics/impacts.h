@@ -25,6 +25,10 @@ void uk_impacts_record(uk_stepper *stepper, uk_impact_pose pose, uk_partials *pa
 bool uk_impacts_land_in_tail(const uk_stepper *stepper);
 /* Raises the floors of those that land. */
 void uk_impacts_rebound(uk_stepper *stepper);
+/* Whether a body that rebounds turns so far, by the present end pose, that the part should be
+ * split.
+ */
+bool uk_impacts_swing(const uk_stepper *stepper);
 /* After the solve, gives up putting off any that has landed after all. Returns whether it did. */
 bool uk_impacts_recall(uk_stepper *stepper);
 /* Asks those that did rebound for their speed. */

@@ -199,10 +199,14 @@ static uk_outcome solve_rebounds(uk_stepper *stepper, part *p) {
         }
     }
     uk_impacts_rebound(stepper);
+    const bool can_split = p->halvings < MOST_BOUNCE_HALVINGS;
+    if (can_split && uk_impacts_swing(stepper)) {
+        return UK_STALLED;
+    }
     do {
         outcome = solve_part(stepper, p);
     } while (outcome == UK_SOLVED && uk_impacts_recall(stepper));
-    return outcome;
+    return outcome == UK_SOLVED && can_split && uk_impacts_swing(stepper) ? UK_STALLED : outcome;
 }
 
 /* The state has moved on, so a tail cannot be split. If it fails it goes without the bounces. */

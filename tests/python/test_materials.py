@@ -171,3 +171,20 @@ def test_jacobians_of_a_bounce_match_central_differences(smoothing, shape):
     sim.state = state
     assert abs(sim.linearize(None, smoothing, params).P[8, 0]) > 0.1
     assert max(jacobian_errors(model, state, NO_CTRL, smoothing, params, step=1e-7)) < 1e-5
+
+
+@pytest.mark.parametrize("seed", [8, 20, 37, 47, 48])
+def test_tumbling_box_gains_no_energy_from_its_bounces(seed):
+    rng = np.random.default_rng(seed)
+    geom = 'type="box" size="0.04 0.05 0.12" mass="1" friction="0"'
+    body = free_body("b", (0, 0, 0.5), geom, rng.normal(size=4))
+    model = scene(body, custom(geom__b__restitution=0.9))
+    sim = ukemi.Simulation(model)
+    sim.qvel = np.r_[0, 0, 0, 3 * rng.normal(size=3)]
+    energies = []
+    for _ in range(100):
+        sim.step()
+        # Velocities lag positions by half a step; so corrected, flight keeps the energy.
+        energies.append(sum(sim.energy) - G * model.timestep / 2 * sim.qvel[2])
+    # A split step shifts that measure by about (g h)^2 / 4 J, or 0.1%.
+    assert (np.diff(energies) / energies[:-1]).max() < 0.005
