@@ -22,6 +22,7 @@ sources += files(
   'collision/touch.c',
   'collision/touch_rows.c',
   'collision/triangles.c',
+  'collision/with_concave.c',
   'dynamics/actuators.c',
   'dynamics/clearance.c',
   'dynamics/coasting.c',

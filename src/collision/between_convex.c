@@ -18,7 +18,8 @@ static void move_to(uk_meeting *m, double time) {
         if (time > 0 && time < 1 && link != UK_WORLD) {
             const uk_link_frame *from = &m->search->query.frames[0]->links[link];
             const uk_vec3 travel = m->search->query.frames[1]->links[link].com_travel;
-            const uk_vec3 com = uk_vec3_add(from->origin, from->com);
+            const uk_vec3 com =
+                uk_vec3_add(uk_query_origin(&m->search->query, m->solids[side]), from->com);
             const uk_mat3 turn = uk_quat_matrix(uk_quat_exp(uk_vec3_scale(time, m->turns[side])));
             places[UK_NOW].position =
                 uk_vec3_add(uk_vec3_add_scaled(com, time, travel),

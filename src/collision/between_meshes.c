@@ -44,20 +44,28 @@ static bool stays_aside(const uk_encounter *e, const uk_moving_triangle *triangl
     return lowest > e->padding || highest < -e->padding;
 }
 
-/* Whether an edge of the other goes through the triangle at the start, past the skin. */
-static bool is_pierced(const uk_surface *surface, int triangle, const uk_moving_triangle *other,
+/* Whether an edge of the other goes through a side's triangle at the start. The other mesh is taken
+ * less its skin, so that edges that only touch do not count, and those in line with a ridge do. */
+static bool is_pierced(const uk_encounter *e, int side, const uk_moving_triangle *const pair[2],
                        const double heights[3]) {
+    if (uk_min(heights[0], uk_min(heights[1], heights[2])) > -UK_SKIN / 4 ||
+        uk_max(heights[0], uk_max(heights[1], heights[2])) < -UK_SKIN) {
+        return false;
+    }
+    uk_vec3 points[3];
+    double levels[3];
+    for (int i = 0; i < 3; i++) {
+        const uk_vec3 nudge = uk_vertex_nudge(e, 1 - side, pair[1 - side]->own->corners[i]);
+        points[i] = uk_vec3_add_scaled(pair[1 - side]->corners[0][i], UK_SKIN / UK_NUDGE, nudge);
+        levels[i] = uk_vec3_dot(pair[side]->own->normal, points[i]) - pair[side]->level;
+    }
     for (int i = 0; i < 3; i++) {
         const int next = (i + 1) % 3;
-        if (uk_min(heights[i], heights[next]) < -UK_SKIN / 2 &&
-            uk_max(heights[i], heights[next]) > UK_SKIN) {
-            const uk_vec3 from = other->corners[0][i];
-            const double along = heights[i] / (heights[i] - heights[next]);
-            if (uk_triangle_holds(
-                    surface, triangle,
-                    uk_vec3_add_scaled(from, along, uk_vec3_sub(other->corners[0][next], from)))) {
-                return true;
-            }
+        if (levels[i] * levels[next] < 0 &&
+            uk_triangle_holds(e->solids[side]->surface, pair[side]->index,
+                              uk_vec3_add_scaled(points[i], levels[i] / (levels[i] - levels[next]),
+                                                 uk_vec3_sub(points[next], points[i])))) {
+            return true;
         }
     }
     return false;
@@ -72,12 +80,13 @@ static void try_leaves(uk_encounter *e, const leaf leaves[2]) {
             stays_aside(e, pair[1], pair[0], heights[1])) {
             continue;
         }
-        for (int side = 0; side < 2; side++) {
-            e->is_pierced = e->is_pierced || is_pierced(e->solids[side]->surface, pair[side]->index,
-                                                        pair[1 - side], heights[side]);
-            uk_find_tips(e, side, pair);
+        e->is_pierced = e->is_pierced || is_pierced(e, 0, pair, heights[0]) ||
+                        is_pierced(e, 1, pair, heights[1]);
+        if (!e->only_tests) {
+            uk_find_tips(e, 0, pair);
+            uk_find_tips(e, 1, pair);
+            uk_find_ridges(e, pair);
         }
-        uk_find_ridges(e, pair);
     }
 }
 
@@ -99,7 +108,7 @@ UK_KERNEL static void walk_pairs(uk_encounter *e) {
     leaves[0].first = leaves[1].first = -1;
     int stack[2 * UK_SURFACE_DEPTH + 2][2];
     stack[0][0] = stack[0][1] = 0;
-    for (int depth = 1; depth-- > 0;) {
+    for (int depth = 1; depth-- > 0 && !(e->only_tests && e->is_pierced);) {
         const int pair[2] = {stack[depth][0], stack[depth][1]};
         const uk_surface_node *const nodes[2] = {&e->solids[0]->surface->nodes[pair[0]],
                                                  &e->solids[1]->surface->nodes[pair[1]]};
@@ -126,30 +135,46 @@ UK_KERNEL static void walk_pairs(uk_encounter *e) {
     }
 }
 
-void uk_find_between_meshes(uk_search *search, const uk_solid *first, const uk_solid *other) {
-    const uk_query *query = &search->query;
-    uk_encounter e = {.search = search,
-                      .solids = {first, other},
-                      .nearness = uk_query_mesh_nearness(query, first, other)};
-    e.padding = uk_max(0, e.nearness) + UK_SKIN + uk_path_bulge(query, first, other);
+/* With one of `times`, the meshes stay at the start. */
+static uk_encounter encounter_of(uk_search *search, const uk_solid *first, const uk_solid *other,
+                                 int times) {
+    uk_encounter e = {.search = search, .solids = {first, other}};
     for (int time = 1; time >= 0; time--) {
-        e.places[0] = uk_query_place(query, first, time);
-        e.places[1] = uk_query_place(query, other, time);
+        e.places[0] = uk_query_place(&search->query, first, time % times);
+        e.places[1] = uk_query_place(&search->query, other, time % times);
         e.within[0][time] = uk_place_within(&e.places[1], &e.places[0]);
         e.within[1][time] = uk_place_within(&e.places[0], &e.places[1]);
     }
+    return e;
+}
+
+/* Where no edge pierces, one vertex tells whether a mesh lies in the other. */
+static bool has_overlap(const uk_encounter *e) {
+    return e->is_pierced || uk_closest_to_vertex(e, 0, 0, UK_SKIN).distance < 0 ||
+           uk_closest_to_vertex(e, 1, 0, UK_SKIN).distance < 0;
+}
+
+bool uk_meshes_overlap(uk_search *search, const uk_solid *first, const uk_solid *other) {
+    uk_encounter e = encounter_of(search, first, other, 1);
+    e.only_tests = true;
+    walk_pairs(&e);
+    return has_overlap(&e);
+}
+
+bool uk_find_between_meshes(uk_search *search, const uk_solid *first, const uk_solid *other,
+                            bool is_entangled) {
+    const uk_query *query = &search->query;
+    uk_encounter e = encounter_of(search, first, other, 2);
+    e.is_entangled = is_entangled;
+    e.nearness = uk_query_mesh_nearness(query, first, other);
+    e.padding = uk_max(0, e.nearness) + UK_SKIN + uk_path_bulge(query, first, other);
     const uk_quat turn =
         uk_quat_multiply(uk_quat_conjugate(query->frames[1]->links[first->link].motion.rotation),
                          query->frames[1]->links[other->link].motion.rotation);
     e.leeway = LEEWAY + 2 * uk_vec3_norm(uk_quat_vector(turn));
-    const int before = search->found.count;
     walk_pairs(&e);
-    if (e.is_pierced || uk_closest_to_vertex(&e, 0, 0).distance < -UK_SKIN ||
-        uk_closest_to_vertex(&e, 1, 0).distance < -UK_SKIN) {
-        search->found.count = before;
-        e.is_entangled = true;
-        walk_pairs(&e);
-        uk_find_buried_tips(&e, 0);
-        uk_find_buried_tips(&e, 1);
+    for (int side = 0; side < 2 && is_entangled; side++) {
+        uk_find_buried_tips(&e, side);
     }
+    return has_overlap(&e);
 }

@@ -173,7 +173,8 @@ static bool open_on_concave(uk_touch *touch, uk_search *search, const uk_couple 
                  {*couple->solids[0], *couple->solids[1]},
                  deepest < 0 ? deepest - AGREEMENT : INFINITY};
     const double bar = d.gap;
-    if (deepest > -UK_SKIN) { /* A contact so shallow may not be all. */
+    const bool are_meshes = couple->solids[0]->surface && couple->solids[1]->surface;
+    if (deepest == 0 || (deepest > -UK_SKIN && !are_meshes)) { /* A hidden ridge may be deeper. */
         descend(&d);
     }
     if (d.gap < bar) {

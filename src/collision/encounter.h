@@ -15,6 +15,7 @@ typedef struct uk_encounter {
     double leeway;   /* The sine by which a normal may lean into a mesh, yet belong to its ridge or
                         tip. */
     bool is_pierced; /* Some edge was seen to start through a triangle. */
+    bool only_tests; /* It looks for that alone. */
     bool is_entangled; /* They start in overlap past the skin. */
 } uk_encounter;
 
@@ -45,11 +46,13 @@ static inline uk_vec3 uk_vertex_nudge(const uk_encounter *e, int side, int verte
     return uk_mat3_apply(e->within[side][0].rotation, uk_vec3_scale(UK_NUDGE, inward));
 }
 
-/* At the start; any positive distance stands for one outside. */
-static inline uk_surface_point uk_closest_to_vertex(const uk_encounter *e, int side, int vertex) {
+/* At the start, from `depth` inside its own mesh. Any positive distance stands for one outside. */
+static inline uk_surface_point uk_closest_to_vertex(const uk_encounter *e, int side, int vertex,
+                                                    double depth) {
     const uk_surface *other = e->solids[1 - side]->surface;
+    const uk_surface_vertex *own = &e->solids[side]->surface->vertices[vertex];
     const uk_vec3 point =
-        uk_place_point(&e->within[side][0], uk_vertex_position(e->solids[side]->surface, vertex));
+        uk_place_point(&e->within[side][0], uk_vec3_add_scaled(own->position, depth, own->inward));
     const uk_box box = {point, point};
     return uk_box_meets(&box, other->nodes) ? uk_surface_closest(other, point)
                                             : (uk_surface_point){.distance = 1};

@@ -69,7 +69,7 @@ void uk_find_buried_tips(const uk_encounter *e, int side) {
     const uk_surface *own = e->solids[side]->surface;
     for (int vertex = 0; vertex < own->vertex_count; vertex++) {
         if (own->vertices[vertex].is_tip) {
-            const uk_surface_point closest = uk_closest_to_vertex(e, side, vertex);
+            const uk_surface_point closest = uk_closest_to_vertex(e, side, vertex, 0);
             const uk_path path = {
                 .points = {uk_place_point(&e->within[side][0], own->vertices[vertex].position),
                            uk_place_point(&e->within[side][1], own->vertices[vertex].position)}};

@@ -30,15 +30,11 @@ void uk_find_between_rounds(uk_search *search, const uk_collider *first, const u
 void uk_find_between_convex(uk_search *search, const uk_solid *first, const uk_solid *other);
 /* `other` is no mesh. */
 void uk_find_on_concave(uk_search *search, const uk_solid *mesh, const uk_solid *other);
-void uk_find_between_meshes(uk_search *search, const uk_solid *first, const uk_solid *other);
-
-static inline void uk_find_with_concave(uk_search *search, const uk_solid *a, const uk_solid *b) {
-    if (a->surface && b->surface) {
-        uk_find_between_meshes(search, a, b);
-    } else {
-        uk_find_on_concave(search, a->surface ? a : b, a->surface ? b : a);
-    }
-}
+/* Returns whether they start in overlap past the skin, which it allows for only if told so. */
+bool uk_find_between_meshes(uk_search *search, const uk_solid *first, const uk_solid *other,
+                            bool is_entangled);
+bool uk_meshes_overlap(uk_search *search, const uk_solid *first, const uk_solid *other);
+void uk_find_with_concave(uk_search *search, const uk_solid *a, const uk_solid *b);
 
 /* Which of two solids is a pair's first side: the one that is static, else the earlier geom. */
 static inline int uk_first_side(const uk_solid *a, const uk_solid *b) {
@@ -59,11 +55,17 @@ void uk_search_emit(uk_search *search, const uk_candidate *candidate);
 /* Thins out the candidates from `first` on, which belong to one pair of geoms. */
 void uk_search_reduce(uk_search *search, int first);
 
+static inline uk_vec3 uk_query_origin(const uk_query *query, const uk_solid *solid) {
+    const uk_vec3 origin = query->frames[0]->links[solid->link].origin;
+    return solid == query->shifted ? uk_vec3_add(origin, query->shift) : origin;
+}
+
 /* In the world. `time` is 0 for the start and 1 for the end. */
 static inline uk_place uk_query_place(const uk_query *query, const uk_solid *solid, int time) {
     const uk_link_frame *frame = &query->frames[time]->links[solid->link];
-    return (uk_place){uk_vec3_add(frame->origin, uk_frame_point(frame, solid->position)),
-                      uk_mat3_multiply(frame->matrix, solid->rotation)};
+    return (uk_place){
+        uk_vec3_add(uk_query_origin(query, solid), uk_frame_point(frame, solid->position)),
+        uk_mat3_multiply(frame->matrix, solid->rotation)};
 }
 
 static inline double uk_query_margin(const uk_query *query, double travel) {

@@ -3,14 +3,18 @@
 #include "src/collision/meeting.h"
 #include "src/collision/pieces.h"
 
-/* m. The reference face is grown by this, so that equal faces give one set of corners, not two. */
-static const double GROWTH = 1e-6;
+/* m. The reference face is grown a little, so that equal faces give one set of corners, and go on
+ * doing so under a finite difference. */
+static const double MOST_GROWTH = 3e-5;
+static const double GROWTH_PER_SIZE = 5e-4;
+static const double HAIRLINE = 1e-6; /* m: an overlap of outlines that is none. */
 /* A face must turn at least this cosine towards the other solid. */
 static const double FACING = 0.5;
 
 typedef struct overlay {
     uk_meeting *meeting;
     int reference;
+    double growth;
     uk_vec3 normal; /* Of the reference face, now. */
     /* The reference's and the other's, both counter-clockwise about that normal. */
     uk_outline_point *outlines[2];
@@ -68,7 +72,7 @@ static bool is_shut_out(const overlay *o, int which) {
         bool outside = uk_vec3_norm(o->outlines[which][i].inward) > 0;
         for (int k = 0; k < o->counts[1 - which] && outside; k++) {
             outside =
-                depth_in(&o->outlines[which][i], o->outlines[1 - which][k].position) < 2 * GROWTH;
+                depth_in(&o->outlines[which][i], o->outlines[1 - which][k].position) < 2 * HAIRLINE;
         }
         if (outside) {
             return true;
@@ -81,7 +85,7 @@ static bool is_shut_out(const overlay *o, int which) {
  * stands for the closest features. */
 static bool note_gap(uk_meeting *m, double gap, bool can_stand) {
     const double least = m->separation.gap;
-    if (gap < uk_min(least, 2 * least) - GROWTH) {
+    if (gap < uk_min(least, 2 * least) - HAIRLINE) {
         return false;
     }
     m->has_closest = m->has_closest || (can_stand && gap < least + UK_CUT_ALLOWANCE / 4);
@@ -91,7 +95,7 @@ static bool note_gap(uk_meeting *m, double gap, bool can_stand) {
 static bool is_over_face(const uk_view *view, uk_probe *probe) {
     const overlay *o = view->context;
     const int which = view->solid == o->meeting->solids[o->reference];
-    const double least = which ? GROWTH / 2 : -GROWTH;
+    const double least = which ? o->growth / 2 : -o->growth;
     const uk_vec3 point = uk_place_point(&view->places[UK_NOW], probe->points[UK_NOW]);
     for (int i = 0; i < o->counts[which]; i++) {
         if (depth_in(&o->outlines[which][i], point) < least) {
@@ -176,7 +180,7 @@ static void clip_edge(const overlay *o, const uk_view *view, int index) {
     double range[2] = {first_along(view->solid, &o->meeting->patches[1 - o->reference]), 1};
     int fences[2] = {-1, -1};
     for (int i = 0; i < o->counts[0] && range[0] < range[1]; i++) {
-        const double depth = depth_in(&o->outlines[0][i], from) + GROWTH;
+        const double depth = depth_in(&o->outlines[0][i], from) + o->growth;
         const double rate = uk_vec3_dot(o->outlines[0][i].inward, uk_vec3_sub(to, from));
         const int end = rate < 0;
         if (depth + rate * range[1 - end] <= 0) {
@@ -212,6 +216,8 @@ void uk_find_on_patches(uk_meeting *meeting) {
         return;
     }
     const int other = 1 - o.reference;
+    const double size = uk_min(meeting->solids[0]->bound, meeting->solids[1]->bound);
+    o.growth = uk_clamp(GROWTH_PER_SIZE * size, HAIRLINE, MOST_GROWTH);
     o.normal = normal_of(meeting, o.reference);
     draw_outline(&o, 0);
     draw_outline(&o, 1);

@@ -21,7 +21,10 @@ typedef struct uk_query {
     double margin;              /* m: and those this close at the end, */
     double margin_per_travel;   /* plus this much of how far they moved. */
     double fall;                /* m: about how far a body at rest falls in the step. */
-    bool predicted;             /* Otherwise the motion was solved for, and is being checked. */
+    /* A solid that is taken to lie this far from where it does, or NULL. */
+    const uk_solid *shifted;
+    uk_vec3 shift;
+    bool predicted; /* Otherwise the motion was solved for, and is being checked. */
 } uk_query;
 
 typedef struct uk_candidate {

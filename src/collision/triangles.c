@@ -38,8 +38,7 @@ static bool is_over(const uk_surface *surface, const uk_surface_triangle *triang
 }
 
 bool uk_triangle_holds(const uk_surface *surface, int triangle, uk_vec3 point) {
-    return is_within(surface, &surface->triangles[triangle], point,
-                     (seams){-UK_SKIN / 2, SEAM, SEAM});
+    return is_within(surface, &surface->triangles[triangle], point, (seams){SEAM, SEAM, SEAM});
 }
 
 bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *path,

@@ -23,7 +23,7 @@ bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *p
 /* Whether the point starts in the mesh, past its skin, and is nearest to this triangle's facet. */
 bool uk_triangle_buries(const uk_surface *surface, int triangle, uk_vec3 point);
 
-/* Whether a point lies over the triangle, and further than half the skin from its ridges. */
+/* Whether a point lies over the triangle. */
 bool uk_triangle_holds(const uk_surface *surface, int triangle, uk_vec3 point);
 
 /* Whether the point ends up cut by the triangle, whichever way it got there. */

@@ -159,7 +159,7 @@ def test_jacobians_of_an_overhanging_body_match_central_differences(table, shape
     model, sim = on_table(table, shape, 0.135, quaternion)
     qpos = model.integrate(sim.qpos, [0, 0.003, 0.002, 0.01, -0.02, 0.015])
     state = np.r_[qpos, 0.1, -0.05, -0.1, 0.2, 0.1, 0.3]
-    params = shape_params(model, "b") + ["geom.a.pos"]
+    params = [*shape_params(model, "b"), "geom.a.pos"]
     assert max(jacobian_errors(model, state, np.zeros(0), 1e-3, params, step=1e-7)) < 1e-5
 
 
@@ -212,3 +212,35 @@ def test_island_moves_the_same_whatever_else_is_in_the_world():
         run(sim, 0.4, model)
         ends.append(sim.qpos[:14])
     assert ends[0] == pytest.approx(ends[1], abs=1e-7)
+
+
+CUBES = {
+    "box": primitive("box", np.full(3, 0.05)),
+    "cylinder": primitive("cylinder", np.full(3, 0.05)),
+    "concave": blocks([(0, 0, 0)], np.full(3, 0.1)),
+}
+
+
+@pytest.mark.parametrize("under", CUBES)
+@pytest.mark.parametrize("depth", [1e-5, 3e-5, 1e-4, 1e-2])
+def test_mesh_sunk_into_a_shape_of_its_own_width_rises_gently(under, depth):
+    solids = {"a": CUBES[under], "b": CUBES["concave"]}
+    sim = ukemi.Simulation(solid_scene(solids, {"a": ""}, floor=""))
+    sim.qpos = np.r_[0, 0, 0.1 - depth, UPRIGHT]
+    for _ in range(40):
+        sim.step()
+        assert abs(sim.qvel).max() < 0.2
+    assert sim.qpos == pytest.approx(np.r_[0, 0, 0.1, UPRIGHT], abs=1e-5)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_body_buried_in_a_concave_mesh_comes_out(shape):
+    solids = {"a": blocks([(0, 0, 0)], np.array([2, 2, 0.6]))}
+    solids["b"] = random_solid(shape, np.random.default_rng(9))
+    model = solid_scene(solids, {"a": 'pos="0 0 -0.3"'}, floor="")
+    sim = ukemi.Simulation(model)
+    sim.qpos = np.r_[0.1, 0.2, -0.15, UPRIGHT]
+    assert sim.distance("a", "b").distance < -0.15
+    run(sim, 3, model)
+    assert sim.distance("a", "b").distance == pytest.approx(0, abs=1e-3)
+    assert sim.qpos[2] > 0
