@@ -34,10 +34,12 @@ static double leverage(const uk_stepper *stepper, const uk_constraint *c) {
     return uk_min(most, FULL_LEVER);
 }
 
-/* The gap at the start, as far as any overlap in it is real. */
+/* The gap at the start, as far as any overlap in it is real. One too shallow for the search to see
+ * may be, and in a jam cannot be undone at once. */
 static double honest_gap(const uk_touch *touch) {
+    const double unseen = 1e-6;
     const double overlap = touch->features.overlap;
-    return overlap > 0 ? uk_max(touch->start.gap, -overlap) : touch->start.gap;
+    return overlap > 0 && touch->start.gap < -overlap - unseen ? -overlap : touch->start.gap;
 }
 
 static void set_normal_row(uk_contact_site *contact, uk_constraint *c) {
