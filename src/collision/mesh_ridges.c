@@ -55,7 +55,7 @@ static uk_vec3 outward_of(const uk_surface *surface, const uk_surface_edge *edge
 /* Whether the meshes overlap where the ridges cross, and one is not just behind the other. The
  * point between the ridges may lie on a triangle, so it is moved aside into both. */
 static bool is_inside(const uk_encounter *e, const crossing *c, int time) {
-    if (c->gaps[time] > -UK_SKIN) {
+    if (c->gaps[time] > -2 * UK_NUDGE) {
         return true;
     }
     const uk_surface *surfaces[2] = {e->solids[0]->surface, e->solids[1]->surface};
@@ -76,7 +76,7 @@ static bool meet(const uk_encounter *e, crossing *c) {
     const double *gaps = c->gaps;
     const line *b = c->nudged;
     if (gaps[0] < uk_max(e->nearness, 0) + UK_NUDGE && cross(c->nudged[2], b[0], c->along)) {
-        return gaps[0] > -UK_SKIN || (e->is_entangled && is_inside(e, c, 0));
+        return (gaps[0] > -UK_SKIN || e->is_entangled) && is_inside(e, c, 0);
     }
     if (gaps[1] >= 0 || gaps[0] <= 0) {
         return false;

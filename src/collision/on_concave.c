@@ -28,7 +28,8 @@ static bool is_over_triangle(const uk_view *view, uk_probe *probe) {
         v->other->radius};
     const uk_surface *surface = v->mesh->surface;
     if (uk_triangle_meets(surface, v->triangle, &path, v->nearness) ||
-        uk_triangle_buries(surface, v->triangle, path.points[0])) {
+        (probe->gaps[UK_START] + path.radius < -UK_SKIN / 2 &&
+         uk_triangle_buries(surface, v->triangle, path.points[0]))) {
         return true;
     }
     if (v->search->query.predicted || !uk_triangle_cuts_at_end(surface, v->triangle, &path)) {

@@ -55,7 +55,8 @@ bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *p
         return false;
     }
     if (gaps[0] < uk_max(nearness, 0) + 4 * UK_NUDGE && is_over(surface, t, points[0])) {
-        return true;
+        return gaps[0] + path->radius > -UK_NUDGE ||
+               uk_surface_closest(surface, points[0]).distance < 0;
     }
     if (gaps[1] >= 0 || gaps[0] <= 0) {
         return false;
@@ -69,7 +70,7 @@ bool uk_triangle_buries(const uk_surface *surface, int triangle, uk_vec3 point) 
     const uk_surface_triangle *t = &surface->triangles[triangle];
     const uk_vec3 corner = surface->vertices[t->corners[0]].position;
     const double depth = uk_vec3_dot(t->normal, uk_vec3_sub(corner, point));
-    if (depth < UK_SKIN / 2 || !is_within(surface, t, point, (seams){SEAM, 4 * depth, 4 * depth})) {
+    if (depth <= 0 || !is_within(surface, t, point, (seams){SEAM, 4 * depth, 4 * depth})) {
         return false;
     }
     const uk_surface_point closest = uk_surface_closest(surface, point);
@@ -81,6 +82,6 @@ bool uk_triangle_cuts_at_end(const uk_surface *surface, int triangle, const uk_p
     const uk_vec3 point = uk_vec3_add(path->points[1], path->nudge);
     const double height =
         uk_vec3_dot(t->normal, uk_vec3_sub(point, surface->vertices[t->corners[0]].position));
-    return height < -UK_SKIN ? uk_triangle_buries(surface, triangle, point)
-                             : height < path->radius && is_over(surface, t, point);
+    return height < -UK_NUDGE ? uk_triangle_buries(surface, triangle, point)
+                              : height < path->radius && is_over(surface, t, point);
 }

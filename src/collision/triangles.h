@@ -4,7 +4,7 @@
 
 #include "src/collision/narrow.h"
 
-/* m: what starts deeper than this behind a triangle may be outside the mesh on its far side. */
+/* m: an overlap deeper than this is undone as a whole; see with_concave.c. */
 #define UK_SKIN 2e-5
 /* m: corners are taken this far into their own solid, so that they slide over seams. */
 #define UK_NUDGE 2e-7
@@ -16,11 +16,12 @@ typedef struct uk_path {
     double radius;
 } uk_path;
 
-/* Whether the point starts over the triangle and within `nearness`, or comes down onto it. */
+/* Whether the point starts over the triangle and within `nearness`, or comes down onto it. Just
+ * behind a triangle may be outside, where a thread runs out in a feather edge. */
 bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *path,
                        double nearness);
 
-/* Whether the point starts in the mesh, past its skin, and is nearest to this triangle's facet. */
+/* Whether the point lies in the mesh, and is nearest to this triangle's facet. */
 bool uk_triangle_buries(const uk_surface *surface, int triangle, uk_vec3 point);
 
 /* Whether a point lies over the triangle. */

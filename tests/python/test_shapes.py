@@ -244,3 +244,36 @@ def test_body_buried_in_a_concave_mesh_comes_out(shape):
     run(sim, 3, model)
     assert sim.distance("a", "b").distance == pytest.approx(0, abs=1e-3)
     assert sim.qpos[2] > 0
+
+
+def threaded_tube(radius, half_layers, other_radius, sides=24, pitch=0.002):
+    """A thread sampled on flat rings, so that it runs out in feather edges at both ends."""
+    angles = np.arange(sides) / sides
+    heights = np.arange(-half_layers, half_layers + 1) * pitch / 12
+    radii = [radius + 0.001 * abs(2 * ((z / pitch - angles) % 1) - 1) for z in heights]
+    radii += [np.full(sides, other_radius)] * 2
+    rims = np.array(radii) * np.exp(2j * np.pi * angles)
+    levels = np.repeat(np.r_[heights, heights[-1], heights[0]], sides)
+    here = np.arange(rims.size).reshape(rims.shape)
+    beside, above = np.roll(here, -1, 1), np.roll(here, -1, 0)
+    quads = np.stack([here, beside, np.roll(above, -1, 1), above], -1).reshape(-1, 4)
+    triangles = np.r_[quads[:, :3], quads[:, [0, 2, 3]]]
+    return ukemi.Mesh(np.c_[rims.real.ravel(), rims.imag.ravel(), levels], triangles)
+
+
+def test_feather_edges_do_not_catch_a_nut():
+    model = ukemi.loads(
+        """<mujoco><option timestep="0.002"/><default><geom type="sdf" friction="0.2"/></default>
+        <worldbody><geom name="a" mesh="bolt"/>
+        <body><freejoint/><geom name="b" mesh="nut" density="7800"/></body></worldbody></mujoco>""",
+        meshes={"bolt": threaded_tube(0.007, 64, 0.002), "nut": threaded_tube(0.0072, 18, 0.012)},
+    )
+    sim = ukemi.Simulation(model)
+    run(sim, 0.02, model)
+    seated = sim.qpos[2]
+    for _ in range(120):
+        sim.set_wrench(model.body_names[0], torque=(0, 0, 2e-5 * (-25 - sim.qvel[5])))
+        sim.step()
+    turns = np.arctan2(sim.qpos[6], sim.qpos[3]) / np.pi
+    assert turns < -0.2
+    assert sim.qpos[2] - seated == pytest.approx(0.002 * turns, rel=0.03)
