@@ -270,10 +270,13 @@ def test_feather_edges_do_not_catch_a_nut():
     )
     sim = ukemi.Simulation(model)
     run(sim, 0.02, model)
-    seated = sim.qpos[2]
-    for _ in range(120):
+    poses = []
+    for _ in range(400):
         sim.set_wrench(model.body_names[0], torque=(0, 0, 2e-5 * (-25 - sim.qvel[5])))
         sim.step()
-    turns = np.arctan2(sim.qpos[6], sim.qpos[3]) / np.pi
-    assert turns < -0.2
-    assert sim.qpos[2] - seated == pytest.approx(0.002 * turns, rel=0.03)
+        poses.append(sim.qpos)
+    _, _, height, w, _, _, z = np.transpose(poses)
+    turns = -np.unwrap(2 * np.arctan2(z, w)) / (2 * np.pi)
+    assert turns[-1] > 1
+    # The facets make the nut bob, so only a whole turn gives the pitch.
+    assert np.interp(turns[-1] - 1, turns, height) - height[-1] == pytest.approx(0.002, rel=0.03)
