@@ -1,6 +1,7 @@
 #include "src/formats/mesh_bytes.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Drops a byte order mark, indentation and blank lines, and makes each line end a line feed. */
@@ -57,6 +58,43 @@ bool uk_tidy_stl(uk_file_bytes *bytes) {
 bool uk_tidy_obj(uk_file_bytes *bytes) {
     tidy_lines(bytes);
     return bytes->count > 0;
+}
+
+/* Returns the length with the zeros, and writes the text unless `padded` is NULL. */
+static int pad_numbers(const uk_file_bytes *bytes, char *padded) {
+    int length = 0;
+    bool is_vertex = false;
+    char previous = '\n';
+    for (int i = 0; i < bytes->count; i++) {
+        const char letter = bytes->items[i];
+        if (previous == '\n' && !has_at(bytes, i - 2, "\\")) { /* A backslash joins two lines. */
+            is_vertex = letter == 'v';
+        }
+        const bool lacks_zero =
+            is_vertex && letter == '.' && (previous == ' ' || previous == '\t' || previous == '\n');
+        if (padded) {
+            padded[length] = '0';
+            padded[length + lacks_zero] = letter;
+        }
+        length += 1 + lacks_zero;
+        previous = letter;
+    }
+    return length;
+}
+
+bool uk_add_leading_zeros(uk_file_bytes *bytes) {
+    const int length = pad_numbers(bytes, NULL);
+    if (length == bytes->count) {
+        return true;
+    }
+    uk_file_bytes padded = {0};
+    if (!UK_RESERVE(padded, length)) {
+        return false;
+    }
+    padded.count = pad_numbers(bytes, padded.items);
+    free(bytes->items);
+    *bytes = padded;
+    return true;
 }
 
 static bool holds_only_indices(const uk_file_bytes *bytes, int start) {

@@ -9,4 +9,8 @@ bool uk_tidy_stl(uk_file_bytes *bytes);
 bool uk_tidy_obj(uk_file_bytes *bytes);
 bool uk_tidy_collada(uk_file_bytes *bytes);
 
+/* Assimp does not count ".2" among an OBJ vertex's numbers, and drops the vertex; this makes it
+ * "0.2". For a file that has been tidied. False when memory runs out. */
+bool uk_add_leading_zeros(uk_file_bytes *bytes);
+
 #endif

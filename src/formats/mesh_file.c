@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "src/formats/mesh_access.h"
 #include "src/formats/mesh_bytes.h"
 #include "src/geometry/mesh.h"
 #include "src/geometry/weld.h"
@@ -116,7 +117,7 @@ static bool add_scene(const struct aiScene *scene, int material, uk_soup *soup) 
     return has_memory;
 }
 
-/* Assimp finds an OBJ's colours only if it opens the file itself. */
+/* Assimp finds an OBJ's colours only if it has the file's name. */
 static bool names_material_file(const format *kind, const uk_file_bytes *bytes) {
     const int length = sizeof "mtllib" - 1;
     for (int i = 0; kind->tidy == uk_tidy_obj && i + length <= bytes->count; i++) {
@@ -129,18 +130,21 @@ static bool names_material_file(const format *kind, const uk_file_bytes *bytes) 
 
 /* NULL if the file cannot be understood. */
 static const struct aiScene *import(const char *path, const format *kind, bool with_colours,
-                                    uk_file_bytes *bytes) {
+                                    const uk_file_bytes *bytes) {
     const unsigned steps = aiProcess_Triangulate | aiProcess_SortByPType;
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, 1);
     /* Otherwise a file without meshes gets a picture of its nodes. */
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     const struct aiScene *scene = NULL;
-    const bool is_sound = kind->tidy && kind->tidy(bytes);
-    if (!kind->tidy || (is_sound && with_colours && names_material_file(kind, bytes))) {
+    if (!kind->tidy) {
         scene = aiImportFileExWithProperties(path, steps, NULL, properties);
+    } else if (with_colours && names_material_file(kind, bytes)) {
+        uk_tidied_file tidied = {path, bytes};
+        struct aiFileIO access = uk_mesh_access(&tidied);
+        scene = aiImportFileExWithProperties(path, steps, &access, properties);
     }
-    if (!scene && is_sound) {
+    if (!scene && kind->tidy) {
         scene = aiImportFileFromMemoryWithProperties(bytes->items, (unsigned)bytes->count, steps,
                                                      kind->suffix, properties);
     }
@@ -159,8 +163,13 @@ static uk_status read_scene(const char *path, bool with_colours, const struct ai
     uk_file_bytes bytes;
     UK_TRY(uk_read_file(path, &bytes, error));
     const bool is_too_large = bytes.count > UK_MAX_FILE_BYTES;
-    *scene = is_too_large ? NULL : import(path, kind, with_colours, &bytes);
+    const bool is_sound = !is_too_large && (!kind->tidy || kind->tidy(&bytes));
+    const bool has_memory = !is_sound || kind->tidy != uk_tidy_obj || uk_add_leading_zeros(&bytes);
+    *scene = is_sound && has_memory ? import(path, kind, with_colours, &bytes) : NULL;
     free(bytes.items);
+    if (!has_memory) {
+        return UK_FAIL_MEMORY(error);
+    }
     if (is_too_large) {
         return UK_FAIL_AT(error, UK_BAD_MODEL, path, 0,
                           "the file is larger than the limit of %d bytes", UK_MAX_FILE_BYTES);

@@ -7,6 +7,7 @@ sources += files(
   'height_file.c',
   'inertia.c',
   'load.c',
+  'mesh_access.c',
   'mesh_bytes.c',
   'mesh_file.c',
   'meshes.c',

@@ -1,5 +1,6 @@
 """What a viewer is given to draw, from MJCF and URDF."""
 
+import os
 import pickle
 
 import pytest
@@ -97,6 +98,18 @@ def test_visual_meshes_are_read_late_keep_their_colours_and_are_stored(tmp_path,
     ]
     assert found == [([1, 0, 0, 1], 3, 2), ([0, 1, 0, 1], 3, 2), ([0, 0, 1, 1], 6, 2)]
     assert describe_shapes(pickle.loads(stored)) == describe_shapes(model)
+
+
+@pytest.mark.parametrize("library", ["p.mtl", "pipe.mtl"])
+def test_an_obj_with_materials_is_tidied_like_any_other(tmp_path, library):
+    (tmp_path / "r.urdf").write_text(urdf(mesh_visual("a.obj")))
+    corners = "v .5 0 0\nv 0 1 0\nv 0 0 1\nv 9 9 9\n"
+    (tmp_path / "a.obj").write_text(f"mtllib {library}\nusemtl r\n{corners}f 1 2 3\n")
+    (tmp_path / "p.mtl").write_text("newmtl r\nKd .5 0 0\n")
+    os.mkfifo(tmp_path / "pipe.mtl")  # Opening it would wait for ever.
+    _, shape = ukemi.load(tmp_path / "r.urdf").shapes
+    assert shape.mesh.vertices.tolist() == [[1, 0, 0], [0, 2, 0], [0, 0, 2]]
+    assert (shape.rgba.tolist() == [0.5, 0, 0, 1]) == (library == "p.mtl")
 
 
 def test_shapes_follow_replaced_parameters():

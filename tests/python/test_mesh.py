@@ -66,13 +66,25 @@ def test_each_format_gives_the_same_solid(tmp_path, name, scale):
         ("a.obj", mesh_files.obj(*ELL).rstrip()),
         ("a.obj", mesh_files.obj(*ELL).replace(b"\n", b"\n  ")),
         ("a.obj", mesh_files.obj(*ELL) + b"v 9 9 9\nl 1 13\n"),
+        ("a.obj", b"vt .5 .5\nvn .6\t.8 0\n" + mesh_files.obj(*ELL)),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_files_as_other_programs_write_them(tmp_path, name, content):
     mesh = read(tmp_path, name, content)
     assert volume(mesh.vertices, mesh.triangles) == pytest.approx(6)
     assert len(mesh.vertices) == 12
+
+
+@pytest.mark.parametrize("name", ["text.stl", "part.obj", "part.dae"])
+@pytest.mark.parametrize("number", [".2", "-.2", "+.2", ".2e1", "2.", "2.e1", "+2", "1E-3", "1e+1"])
+@pytest.mark.parametrize("axes", [[0], [2], [0, 1, 2]])
+def test_numbers_may_be_written_as_c_reads_them(tmp_path, name, number, axes):
+    vertices = ELL[0].copy()
+    vertices[5, axes] = 777
+    mesh = read(tmp_path, name, WRITERS[name](vertices, ELL[1]).replace(b"777.0", number.encode()))
+    vertices[5, axes] = float(number)
+    assert_allclose(mesh.vertices[mesh.triangles], vertices[ELL[1]], rtol=FLOAT_ROUNDING)
 
 
 @pytest.mark.parametrize("up", ["X_UP", "Y_UP", "Z_UP"])
