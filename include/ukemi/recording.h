@@ -15,7 +15,8 @@ typedef struct uk_recorder uk_recorder;   /* For one thread at a time. */
 typedef struct uk_recording uk_recording; /* Likewise. */
 
 /* Replaces the file, and writes the model and the simulation's present frame. The simulation must
- * outlive the recorder's last frame. */
+ * outlive the recorder's last frame. An earlier file stays as it was if the call fails, and for
+ * any uk_recording that has it open. */
 UK_API uk_status uk_recorder_create(const char *path, const uk_simulation *simulation,
                                     uk_recorder **recorder, uk_error *error);
 /* Adds the simulation's present frame. NULL `ctrl` is all zeros, and NULL `info` is no step. Frames

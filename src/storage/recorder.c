@@ -9,6 +9,7 @@
 #include "src/storage/chunks.h"
 #include "src/storage/frame.h"
 #include "src/storage/stored_model.h"
+#include "src/storage/whole_file.h"
 #include "ukemi/recording.h"
 
 /* A chunk is written when it reaches either. They bound what a crash can lose. */
@@ -17,7 +18,7 @@ enum { CHUNK_BYTES = 64 * 1024, CHUNK_FRAMES = 128 };
 struct uk_recorder {
     const uk_simulation *simulation;
     char *path;
-    FILE *file;
+    uk_whole_file file;
     int failure;      /* errno of the write that failed, or 0. */
     uk_encoder chunk; /* Room for a header, then the frames that are not yet written. */
     int pending;
@@ -30,8 +31,8 @@ static uk_status report(const uk_recorder *recorder, uk_error *error) {
 }
 
 static void write_bytes(uk_recorder *recorder, const void *data, size_t length) {
-    if (!recorder->failure &&
-        (fwrite(data, 1, length, recorder->file) != length || fflush(recorder->file) != 0)) {
+    FILE *stream = recorder->file.stream;
+    if (!recorder->failure && (fwrite(data, 1, length, stream) != length || fflush(stream) != 0)) {
         recorder->failure = errno ? errno : EIO;
     }
 }
@@ -90,7 +91,7 @@ uk_status uk_recorder_add(uk_recorder *recorder, const double *ctrl, const uk_st
     return is_full ? uk_recorder_flush(recorder, error) : UK_OK;
 }
 
-/* The file is touched only once all that needs memory is done. */
+/* An earlier file is replaced only by one that opens, and those who are reading it keep it. */
 static uk_status begin(uk_recorder *recorder, uk_error *error) {
     if (!recorder->path || !UK_RESERVE(recorder->chunk.bytes, CHUNK_BYTES)) {
         return UK_FAIL_MEMORY(error);
@@ -104,21 +105,21 @@ static uk_status begin(uk_recorder *recorder, uk_error *error) {
     uk_end_chunk(&encoder, start, UK_CHUNK_MODEL);
     uk_bytes head;
     UK_TRY(uk_encoder_finish(&encoder, &head, error));
-    recorder->file = fopen(recorder->path, "wbe");
-    if (recorder->file) {
-        (void)setvbuf(recorder->file, NULL, _IONBF, 0);
+    const uk_status status = uk_whole_file_open(recorder->path, &recorder->file, error);
+    if (status == UK_OK) {
+        (void)setvbuf(recorder->file.stream, NULL, _IONBF, 0);
         write_bytes(recorder, head.data, head.length);
         write_chunk(recorder, UK_CHUNK_FRAMES);
-    } else {
-        recorder->failure = errno ? errno : EIO;
     }
     uk_bytes_free(&head);
-    return report(recorder, error);
+    UK_TRY(status);
+    UK_TRY(report(recorder, error));
+    return uk_whole_file_publish(&recorder->file, error);
 }
 
 static uk_status release(uk_recorder *recorder, uk_status status, uk_error *error) {
-    if (recorder->file && fclose(recorder->file) != 0 && status == UK_OK) {
-        status = UK_FAIL_FILE(error, recorder->path, "write", errno);
+    if (recorder->file.stream) {
+        status = uk_whole_file_close(&recorder->file, status, error);
     }
     free(recorder->chunk.bytes.items);
     free(recorder->path);

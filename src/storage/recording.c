@@ -11,6 +11,7 @@
 #include "src/storage/stored_model.h"
 
 enum { NO_CHUNK = 0 }; /* The file ends before the chunk does. */
+enum { SECTOR_BYTES = 512 };
 
 static uk_status read_at(const uk_recording *recording, const uk_decoder *decoder, int64_t offset,
                          void *data, size_t length) {
@@ -23,8 +24,11 @@ static uk_status read_at(const uk_recording *recording, const uk_decoder *decode
                       : UK_FAIL_FILE(decoder->error, decoder->path, "read", errno);
 }
 
-/* After a power cut, a file may end in blocks that were never written. */
-static bool is_blank_from(const uk_recording *recording, int64_t offset) {
+/* After a power cut, a file may end in sectors that were never written. Tells whether they reach
+ * back to the bytes from `start` to `end`. */
+static bool is_unwritten(const uk_recording *recording, int64_t start, int64_t end) {
+    const int64_t last_sector = (end - 1) / SECTOR_BYTES * SECTOR_BYTES;
+    const int64_t offset = last_sector > start ? last_sector : start;
     if (fseeko(recording->file, (off_t)offset, SEEK_SET) != 0) {
         return false;
     }
@@ -46,21 +50,29 @@ static uk_status read_chunk(uk_recording *recording, const uk_decoder *decoder, 
         return UK_OK;
     }
     UK_TRY(read_at(recording, decoder, offset, &header, sizeof header));
-    if (header.type == NO_CHUNK && is_blank_from(recording, offset)) {
-        return UK_OK;
+    uk_decoder quiet = *decoder; /* The caller's error is filled only on failure. */
+    quiet.error = NULL;
+    if (uk_check_chunk_header(&quiet, header, offset) != UK_OK) {
+        return is_unwritten(recording, offset, content)
+                   ? UK_OK
+                   : uk_check_chunk_header(decoder, header, offset);
     }
-    UK_TRY(uk_check_chunk_header(decoder, header, offset));
-    if (content + header.length > recording->file_size) {
+    const int64_t end = content + header.length;
+    if (end > recording->file_size) {
         return UK_OK;
     }
     if (header.length > INT_MAX || !UK_RESERVE(recording->chunk, (int)header.length)) {
         return UK_FAIL_MEMORY(decoder->error);
     }
     UK_TRY(read_at(recording, decoder, content, recording->chunk.items, header.length));
-    UK_TRY(uk_check_chunk(decoder, header, recording->chunk.items, offset));
+    if (uk_check_chunk(&quiet, header, recording->chunk.items, offset) != UK_OK) {
+        return is_unwritten(recording, content, end)
+                   ? UK_OK
+                   : uk_check_chunk(decoder, header, recording->chunk.items, offset);
+    }
     *type = header.type;
     recording->unread = (uk_slice){recording->chunk.items, header.length};
-    recording->next_offset = content + header.length;
+    recording->next_offset = end;
     return UK_OK;
 }
 
@@ -122,7 +134,8 @@ static uk_status open_file(uk_recording *recording, const uk_decoder *decoder) {
                           "a recording must be a file, not a folder, a pipe or a device");
     }
     recording->file = fopen(recording->path, "rbe");
-    if (!recording->file) {
+    /* Asks again, since a recorder may have replaced the file. */
+    if (!recording->file || fstat(fileno(recording->file), &about) != 0) {
         return UK_FAIL_FILE(decoder->error, decoder->path, "read", errno);
     }
     recording->file_size = about.st_size;

@@ -14,9 +14,27 @@
 
 enum { NAME_BYTES = 64, MOST_TRIES = 1000, PERMISSIONS = 0777 };
 
+/* The file that the path leads to, or NULL. A link that leads to nothing yet is followed too. */
+static char *find_target(const char *path, bool exists) {
+    struct stat link;
+    if (exists || lstat(path, &link) != 0) {
+        return exists ? realpath(path, NULL) : strdup(path);
+    }
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0);
+    if (descriptor < 0) {
+        return NULL;
+    }
+    (void)close(descriptor);
+    char *target = realpath(path, NULL);
+    if (target) {
+        (void)unlink(target);
+    }
+    return target;
+}
+
 /* Leaves `stream` NULL, and the reason in errno, if it fails. */
 static void open_beside(uk_whole_file *file, const struct stat *existing) {
-    file->target = existing ? realpath(file->path, NULL) : strdup(file->path);
+    file->target = find_target(file->path, existing != NULL);
     if (!file->target || (existing && access(file->target, W_OK) != 0)) {
         return;
     }
@@ -44,7 +62,7 @@ static bool is_stdout(const struct stat *file) {
 
 /* Through the same descriptor, so that a shell's ">>" appends. */
 static FILE *open_stdout(void) {
-    const int descriptor = dup(STDOUT_FILENO);
+    const int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
     if (descriptor >= 0 && !stream) {
         (void)close(descriptor);
@@ -86,6 +104,16 @@ uk_status uk_whole_file_seek(const uk_whole_file *file, int64_t offset, uk_error
 
 uk_status uk_whole_file_check(const uk_whole_file *file, uk_error *error) {
     return ferror(file->stream) ? UK_FAIL_FILE(error, file->path, "write", errno) : UK_OK;
+}
+
+uk_status uk_whole_file_publish(uk_whole_file *file, uk_error *error) {
+    if (ferror(file->stream) || fflush(file->stream) != 0 ||
+        (file->partial && rename(file->partial, file->target) != 0)) {
+        return UK_FAIL_FILE(error, file->path, "write", errno);
+    }
+    free(file->partial);
+    file->partial = NULL;
+    return UK_OK;
 }
 
 uk_status uk_whole_file_close(uk_whole_file *file, uk_status status, uk_error *error) {

@@ -21,6 +21,8 @@ uk_status uk_whole_file_open(const char *path, uk_whole_file *file, uk_error *er
 uk_status uk_whole_file_seek(const uk_whole_file *file, int64_t offset, uk_error *error);
 /* Fails if any write so far has. */
 uk_status uk_whole_file_check(const uk_whole_file *file, uk_error *error);
+/* Gives the file its name now. From then on it is written in place, and kept whatever happens. */
+uk_status uk_whole_file_publish(uk_whole_file *file, uk_error *error);
 /* Keeps the file if `status` is UK_OK and every write succeeded. Returns the first failure. */
 uk_status uk_whole_file_close(uk_whole_file *file, uk_status status, uk_error *error);
 

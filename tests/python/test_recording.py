@@ -101,6 +101,43 @@ def test_blocks_that_a_power_cut_left_blank_count_as_a_cut(small, path):
     assert (len(recording), len(recording.warnings)) == (7, 1)
 
 
+def test_blank_sectors_may_begin_within_a_chunk(sim, path):
+    record(path, sim, 60, flush_every=3)
+    data = path.read_bytes()
+    first = len(join(data, split(data)[:2])) // 512 + 1
+    for start in range(512 * first, len(data) - 16, 512):
+        whole_frames = len(reopen(path, data[:start]))
+        recording = reopen(path, data[:start].ljust(len(data), b"\0"))
+        assert len(recording.warnings) == 1
+        assert whole_frames <= len(recording) <= whole_frames + 3  # A chunk may end in zeros.
+        assert len(list(recording)) == len(recording)
+
+
+def test_an_open_recording_keeps_its_run_when_the_path_is_recorded_again(sim, path):
+    frames = record(path, sim, 6)
+    earlier = ukemi.Recording(path)
+    record(path, sim, 6)
+    assert_array_equal(earlier.states, [frame["states"] for frame in frames])
+    assert ukemi.Recording(path).time[0] == earlier.time[-1]
+
+
+def test_a_recorder_that_cannot_begin_leaves_the_earlier_file(small, path):
+    limited = """import resource, sys, ukemi
+resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+ukemi.Recorder(sys.argv[2], ukemi.Simulation(ukemi.loads(sys.argv[1])))"""
+    assert "File too large" in python(limited, TOY, path).stderr
+    assert list(path.parent.iterdir()) == [path]
+    assert path.read_bytes() == small
+
+
+def test_a_link_to_a_file_yet_to_be_made_stays_a_link(sim, path):
+    link = path.with_name("latest.ukr")
+    link.symlink_to(path.name)
+    record(link, sim, 1)
+    assert link.is_symlink()
+    assert len(ukemi.Recording(path)) == 2
+
+
 def test_any_changed_byte_is_refused(small, path):
     for data in [*(flip(small, index) for index in range(len(small))), small + b"more"]:
         with pytest.raises(ukemi.DataError, match=r"run\.ukr: .*(damaged|newer release)"):
