@@ -8,16 +8,26 @@ static const char *const POSE[] = {".x", ".y", ".z", ".qw", ".qx", ".qy", ".qz",
 static const char *const TWIST[] = {".vx", ".vy", ".vz", ".wx", ".wy", ".wz", NULL};
 static const char *const SCALAR[] = {"", NULL};
 
-/* The prefix keeps a spreadsheet from taking a name such as "=1+1" for a formula. Quotes keep it
- * from starting a cell within the name, whichever separator it expects. */
+/* A spreadsheet that expects another separator than the comma sees no quotes round the name, and
+ * starts a cell within it. An apostrophe keeps that cell from being a formula. */
+static void write_name(FILE *file, const char *name) {
+    bool may_start_cell = false;
+    for (; *name; name++) {
+        if (may_start_cell && strchr("=+-@", *name)) {
+            (void)fputc('\'', file);
+        }
+        (void)fprintf(file, *name == '"' ? "\"%c" : "%c", *name);
+        may_start_cell = strchr(";\t\r\n", *name) || (may_start_cell && strchr("\" ", *name));
+    }
+}
+
+/* The prefix keeps a spreadsheet from taking a name such as "=1+1" for a formula. */
 static void write_columns(FILE *file, const char *prefix, const char *name,
                           const char *const *suffixes) {
     const char *quote = strpbrk(name, "\",;\t\r\n") ? "\"" : "";
     for (; *suffixes; suffixes++) {
         (void)fprintf(file, ",%s%s.", quote, prefix);
-        for (const char *letter = name; *letter; letter++) {
-            (void)fprintf(file, *letter == '"' ? "\"%c" : "%c", *letter);
-        }
+        write_name(file, name);
         (void)fprintf(file, "%s%s", *suffixes, quote);
     }
 }

@@ -68,6 +68,20 @@ def test_csv_has_the_same_bits_and_keeps_names_as_text(recording, tmp_path):
     assert len(header) == len(rows[0])
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_cell_is_a_formula_whichever_separator_is_expected(tmp_path, separator):
+    model, run = tmp_path / "toy.xml", tmp_path / "run.ukr"
+    model.write_text(TOY.replace("elbow", "a;=1,=2&#9;@3&#10;-4;&quot;+5"))
+    flags = ["--seconds", 0.01, "--record", run, "--csv", tmp_path / "run.csv"]
+    assert command("run", model, *flags).returncode == 0
+    ukemi.Recording(run).export(tmp_path / "export.csv")
+    for name in "run.csv", "export.csv":
+        header = (tmp_path / name).read_bytes().decode().split("\r\n")[0]
+        rows = csv.reader(header.splitlines(keepends=True), delimiter=separator)
+        assert not [cell for row in rows for cell in row if cell.startswith(tuple("=+-@"))]
+        assert "qpos.a;'=1,=2\t'@3\n'-4;\"\"'+5" in header
+
+
 def test_npz_has_the_arrays_and_the_contacts(recording, tmp_path):
     recording.export(tmp_path / "a.npz")
     contacts = [(i, contact) for i, frame in enumerate(recording) for contact in frame.contacts]

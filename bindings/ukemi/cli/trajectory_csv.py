@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import csv
+import re
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -13,6 +14,9 @@ from ukemi._coordinates import qpos_entries, qvel_entries
 from ukemi._whole_file import open_output
 
 RowWriter = Callable[[ukemi.Simulation, NDArray[np.float64]], None]
+
+# Where a spreadsheet that expects another separator would start a formula, as in src/export/csv.c.
+_BEFORE_FORMULA = re.compile(r'[;\t\r\n][" ]*(?=[-=+@])')
 
 
 def qpos_columns(model: ukemi.Model) -> list[str]:
@@ -32,5 +36,5 @@ def trajectory_csv(path: str, model: ukemi.Model) -> Iterator[RowWriter]:
     ]
     with open_output(path) as file:
         writer = csv.writer(codecs.getwriter("utf-8")(file))
-        writer.writerow(header)
+        writer.writerow(_BEFORE_FORMULA.sub(r"\g<0>'", name) for name in header)
         yield lambda sim, ctrl: writer.writerow([sim.time, *sim.state.tolist(), *ctrl.tolist()])
