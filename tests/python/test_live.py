@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from unittest import mock
 from urllib.parse import urlsplit
 from xml.sax.saxutils import quoteattr
 
@@ -132,3 +133,10 @@ def test_pointer_drags_a_body_in_a_users_loop(browser):
             thread.join()
     with pytest.raises(ValueError, match="closed"):
         viewer.sync()
+
+
+def test_a_request_to_share_opens_no_tunnel(monkeypatch):
+    tunnel = mock.Mock(side_effect=AssertionError("a tunnel was opened"))
+    monkeypatch.setattr("viser._viser.ViserTunnel", tunnel)
+    with LiveViewer(ukemi.Simulation(ukemi.loads(BALL)), port=0) as viewer:
+        assert viewer._server.request_share_url() is None  # What a client's request calls.

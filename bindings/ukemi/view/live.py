@@ -23,6 +23,11 @@ _FRAME_SECONDS = 1 / 60
 _LONGEST_LAG = 0.1  # s: a loop that falls further behind does not hurry to catch up.
 
 
+class _LocalServer(viser.ViserServer):
+    def request_share_url(self, verbose: bool = True) -> None:
+        """Any client may ask for this, and viser would open a tunnel from the internet."""
+
+
 class LiveViewer:
     """Follows a loop that calls `sync` after each step.
 
@@ -45,7 +50,7 @@ class LiveViewer:
         self._is_open = True
         self._drag = Drag(sim, masses)
         with contextlib.redirect_stdout(io.StringIO()):  # viser prints a banner.
-            self._server = viser.ViserServer(_HOST, port, label="Ukemi", verbose=False)
+            self._server = _LocalServer(_HOST, port, label="Ukemi", verbose=False)
         try:
             self._panel = Panel(self._server.gui, model, paused, sliders)
             self._scene = LiveScene(self._server, sim, sum(masses))
