@@ -326,5 +326,10 @@ cdef class Recording:
     def __exit__(self, *exception):
         self.close()
 
+    def _repr_html_(self):
+        """Plays in a notebook. None, for a closed one, makes the notebook show `repr`."""
+        from ukemi.view import Page  # It imports this module.
+        return None if self.handle == NULL else Page.from_recording(self)._repr_html_()
+
     def __repr__(self):
         return f"<ukemi.Recording of {self.frame_count} frames of {self.model!r}>"

@@ -4,6 +4,7 @@ cdef dict SHAPE_KINDS = {
     UK_SHAPE_SPHERE: "sphere", UK_SHAPE_CAPSULE: "capsule", UK_SHAPE_CYLINDER: "cylinder",
     UK_SHAPE_BOX: "box", UK_SHAPE_PLANE: "plane", UK_SHAPE_ELLIPSOID: "ellipsoid",
     UK_SHAPE_MESH: "mesh", UK_SHAPE_CONCAVE_MESH: "mesh", UK_SHAPE_CONE: "cone"}
+cdef uk_drawn_shape blank_shape  # All zeros.
 
 
 @cython.final
@@ -61,3 +62,21 @@ cdef tuple read_shapes(const uk_model *model):
         check(uk_model_shape(model, index, &drawn, &error), &error)
         shapes.append(new_shape(&drawn, meshes))
     return tuple(shapes)
+
+
+def primitive_mesh(str kind, size):
+    """The triangles of a shape of that `kind` and `size`."""
+    cdef uk_drawn_shape drawn = blank_shape
+    cdef const uk_mesh *handle = NULL
+    cdef uk_error error
+    shapes = {name: shape for shape, name in SHAPE_KINDS.items() if name != "mesh"}
+    if kind not in shapes:
+        raise ValueError(f"a shape of kind {kind!r} cannot be drawn")
+    drawn.size = sizeof(drawn)
+    drawn.shape = shapes[kind]
+    drawn.dimensions[0], drawn.dimensions[1], drawn.dimensions[2] = size
+    check(uk_drawn_shape_mesh(&drawn, &handle, &error), &error)
+    try:
+        return share_mesh(handle)
+    finally:
+        uk_mesh_release(handle)

@@ -30,6 +30,11 @@ UK_API uk_status uk_model_shape_count(const uk_model *model, int *count, uk_erro
 UK_API uk_status uk_model_shape(const uk_model *model, int index, uk_drawn_shape *shape,
                                 uk_error *error);
 
+/* Triangles to draw any shape with, in its own frame and counter-clockwise from outside. An endless
+ * plane is 20 m wide. The caller releases the mesh. */
+UK_API uk_status uk_drawn_shape_mesh(const uk_drawn_shape *shape, const uk_mesh **mesh,
+                                     uk_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,6 +1,8 @@
-#include "src/appearance/tessellate.h"
-
+/* Triangles for drawing any shape. */
 #include "src/geometry/mesh.h"
+#include "src/model/objects.h"
+#include "src/model/validate.h"
+#include "ukemi/appearance.h"
 
 enum { SECTORS = 48, QUARTER_STEPS = 12 };
 static const double PI = 3.14159265358979323846;
@@ -36,9 +38,9 @@ static outline cylinder_outline(double radius, double half_length, bool is_point
     outline line = {0};
     add_ring(&line, 0, -half_length);
     add_ring(&line, radius, -half_length);
-    if (!is_pointed) {
-        add_ring(&line, radius, half_length);
-    }
+    /* A cone's small ring keeps a smooth normal at the apex from spreading down the side. */
+    add_ring(&line, is_pointed ? 0.01 * radius : radius,
+             is_pointed ? 0.98 * half_length : half_length);
     add_ring(&line, 0, half_length);
     return line;
 }
@@ -90,16 +92,28 @@ static bool add_primitive(uk_shape shape, const double *size, uk_soup *soup, dou
     }
 }
 
-uk_status uk_tessellate(const uk_drawn_shape *shape, const uk_mesh **mesh, uk_error *error) {
-    if (shape->mesh) {
-        uk_mesh_retain(shape->mesh);
-        *mesh = shape->mesh;
+uk_status uk_drawn_shape_mesh(const uk_drawn_shape *shape, const uk_mesh **mesh, uk_error *error) {
+    UK_REQUIRE(shape, error);
+    UK_REQUIRE(mesh, error);
+    uk_drawn_shape known;
+    UK_TRY(uk_read_sized("uk_drawn_shape", shape, &known, sizeof known, error));
+    uk_visual_spec form = UK_VISUAL_SPEC_INIT;
+    form.name = known.name;
+    form.shape = known.shape;
+    form.mesh = known.mesh;
+    for (int i = 0; i < uk_shape_dimension_count(known.shape); i++) {
+        form.dimensions[i] = known.dimensions[i];
+    }
+    UK_TRY(uk_validate_visual(NULL, &form, error));
+    if (form.mesh) {
+        uk_mesh_retain(form.mesh);
+        *mesh = form.mesh;
         return UK_OK;
     }
     uk_soup soup = {0};
     uk_mesh_options options = UK_MESH_OPTIONS_INIT;
-    options.name = shape->name;
-    if (!add_primitive(shape->shape, shape->dimensions, &soup, options.scale)) {
+    options.name = form.name;
+    if (!add_primitive(form.shape, form.dimensions, &soup, options.scale)) {
         uk_soup_free(&soup);
         return UK_FAIL_MEMORY(error);
     }

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "src/appearance/tessellate.h"
 #include "src/support/key_map.h"
+#include "ukemi/appearance.h"
 
 /* `known` leads from a mesh to its geometry. */
 static uk_status add_part(uk_gltf *gltf, uk_key_map *known, uk_drawn_shape shape) {
@@ -15,7 +15,7 @@ static uk_status add_part(uk_gltf *gltf, uk_key_map *known, uk_drawn_shape shape
     }
     int geometry = uk_key_map_get(known, (uintptr_t)shape.mesh);
     if (geometry < 0) {
-        UK_TRY(uk_tessellate(&shape, &gltf->geometries.items[gltf->geometries.count], error));
+        UK_TRY(uk_drawn_shape_mesh(&shape, &gltf->geometries.items[gltf->geometries.count], error));
         geometry = gltf->geometries.count++;
     }
     gltf->parts.items[gltf->parts.count++] = (uk_gltf_part){shape, geometry};

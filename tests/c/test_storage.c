@@ -1,4 +1,5 @@
 /* Stored data from the C side. Under the sanitizers these also show that no nonsense is misread. */
+#include "src/geometry/mesh.h"
 #include "src/storage/chunks.h"
 #include "tests/c/scenes.h"
 
@@ -52,6 +53,24 @@ static void test_a_built_model_comes_back_with_its_visuals(void **state) {
     uk_bytes_free(&second);
     uk_model_free(decoded);
     uk_model_free(model);
+}
+
+static void test_a_box_is_drawn_to_its_size_and_a_faulty_shape_is_refused(void **state) {
+    (void)state;
+    uk_drawn_shape shape = {.size = sizeof shape, .shape = UK_SHAPE_BOX, .dimensions = {1, 2, 3}};
+    const uk_mesh *mesh = NULL;
+
+    assert_succeeds(uk_drawn_shape_mesh(&shape, &mesh, &error));
+
+    const uk_soup *soup = uk_mesh_soup(mesh);
+    for (int v = 0; v < soup->vertices.count; v++) {
+        assert_near(fabs(soup->vertices.items[v].z), 3, 0);
+    }
+    uk_mesh_release(mesh);
+    shape.dimensions[0] = -1;
+    assert_int_not_equal(uk_drawn_shape_mesh(&shape, &mesh, NULL), UK_OK);
+    shape = (uk_drawn_shape){.size = sizeof shape, .shape = UK_SHAPE_MESH};
+    assert_int_not_equal(uk_drawn_shape_mesh(&shape, &mesh, NULL), UK_OK);
 }
 
 static void test_faulty_visuals_are_refused_by_the_builder(void **state) {
@@ -127,6 +146,7 @@ static void test_nonsense_under_a_valid_checksum_is_refused_or_harmless(void **s
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_built_model_comes_back_with_its_visuals),
+        cmocka_unit_test(test_a_box_is_drawn_to_its_size_and_a_faulty_shape_is_refused),
         cmocka_unit_test(test_faulty_visuals_are_refused_by_the_builder),
         cmocka_unit_test(test_nonsense_under_a_valid_checksum_is_refused_or_harmless),
     };

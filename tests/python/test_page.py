@@ -151,6 +151,12 @@ def test_notebook_output_plays_in_a_frame(browser, recording, tmp_path):
         eventually(lambda: len(patch(picture(page), "red")) > 1000)
 
 
+def test_a_recording_shows_in_a_notebook_as_its_page_until_it_is_closed(recording):
+    with ukemi.Recording(recording) as run:
+        assert run._repr_html_() == Page.from_recording(run)._repr_html_()
+    assert run._repr_html_() is None
+
+
 def test_long_run_gives_a_page_of_bounded_size():
     model = ukemi.loads(DROP)
     frames = 1_000_000

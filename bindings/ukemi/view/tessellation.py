@@ -1,14 +1,15 @@
-"""Triangles for each kind of shape."""
+"""Triangles for each kind of shape, parted along sharp edges for smooth shading."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ukemi._core import primitive_mesh
+
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-_SEGMENTS = 48  # Round the axis.
 _CREASE_COSINE = np.cos(np.radians(35))  # Faces that meet at more than this show an edge.
 
 
@@ -22,26 +23,8 @@ class Surface:
 
 def primitive(kind: str, size: ArrayLike) -> Surface:
     """`size` is MJCF's; a plane is a rectangle of those half-lengths."""
-    x, y, z = half_lengths = np.asarray(size, dtype=float)
-    match kind:
-        case "plane":
-            corners = np.array([(-x, -y, 0), (x, -y, 0), (x, y, 0), (-x, y, 0)])
-            return Surface(corners, np.array([(0, 1, 2), (0, 2, 3)]))
-        case "box":
-            return _box(half_lengths)
-        case "sphere":
-            return _revolve(_capsule_profile(x, 0))
-        case "capsule":
-            return _revolve(_capsule_profile(x, y))
-        case "ellipsoid":
-            ball = _revolve(_capsule_profile(1, 0))
-            return Surface(ball.vertices * (x, y, z), ball.triangles)
-        case "cylinder":
-            return _revolve([(0, -y), (x, -y), (x, y), (0, y)])
-        case "cone":
-            # The small ring keeps the apex's normal from spreading down the side.
-            return _revolve([(0, -y), (x, -y), (0.01 * x, 0.98 * y), (0, y)])
-    raise ValueError(f"a shape of kind {kind!r} cannot be drawn")
+    mesh = primitive_mesh(kind, size)
+    return creased(mesh.vertices, mesh.triangles)
 
 
 def creased(vertices: ArrayLike, triangles: ArrayLike) -> Surface:
@@ -79,31 +62,3 @@ def _components(count: int, one: Indices, other: Indices) -> Indices:
         while np.any(labels[labels] != labels):
             labels = labels[labels]
     return labels
-
-
-def _box(half_lengths: Array) -> Surface:
-    corners = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
-    sides = np.array(
-        [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-    )
-    return creased(corners * half_lengths, np.vstack([sides[:, :3], sides[:, [0, 2, 3]]]))
-
-
-def _capsule_profile(radius: float, half_length: float) -> Array:
-    latitudes = np.linspace(0, np.pi / 2, _SEGMENTS // 4 + 1)
-    cap = np.column_stack([radius * np.cos(latitudes), half_length + radius * np.sin(latitudes)])
-    cap[-1, 0] = 0
-    return np.vstack([cap[::-1] * (1, -1), cap])
-
-
-def _revolve(profile: ArrayLike) -> Surface:
-    """Turns points (radius, z), listed from the bottom up, about the z axis."""
-    radii, heights = np.asarray(profile, dtype=float).T[:, :, None]
-    angles = np.linspace(0, 2 * np.pi, _SEGMENTS, endpoint=False)
-    rings = np.broadcast_arrays(radii * np.cos(angles), radii * np.sin(angles), heights)
-    here = np.arange(rings[0].size).reshape(-1, _SEGMENTS)
-    beside = np.roll(here, -1, axis=1)
-    lower = np.stack([here[:-1], beside[:-1], beside[1:]], axis=-1)
-    upper = np.stack([here[:-1], beside[1:], here[1:]], axis=-1)
-    vertices = np.stack(rings, axis=-1).reshape(-1, 3)
-    return creased(vertices, np.vstack([lower, upper]).reshape(-1, 3))
