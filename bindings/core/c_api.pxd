@@ -196,6 +196,7 @@ cdef extern from "ukemi/ukemi.h" nogil:
 
     uk_status uk_model_shape_count(const uk_model *, int *count, uk_error *)
     uk_status uk_model_shape(const uk_model *, int index, uk_drawn_shape *, uk_error *)
+    uk_status uk_model_missing_mesh(const uk_model *, int index, const char **path, uk_error *)
     uk_status uk_drawn_shape_mesh(const uk_drawn_shape *, const uk_mesh **, uk_error *)
 
     # snapshot.h

@@ -101,6 +101,11 @@ cdef class Model:
             self.drawn_shapes = read_shapes(self.handle)
         return self.drawn_shapes
 
+    @property
+    def missing_meshes(self):
+        """The visual mesh files that `shapes` leaves out, as they are missing or broken."""
+        return read_missing_meshes(self.handle)
+
     def param(self, name):
         """The value of a parameter such as "body.arm.mass", as a 1-D array; vertices are (n, 3)."""
         cdef uk_error error

@@ -64,6 +64,17 @@ cdef tuple read_shapes(const uk_model *model):
     return tuple(shapes)
 
 
+cdef list read_missing_meshes(const uk_model *model):
+    cdef uk_error error
+    cdef const char *path = NULL
+    paths = []
+    while True:
+        check(uk_model_missing_mesh(model, len(paths), &path, &error), &error)
+        if path == NULL:
+            return paths
+        paths.append(decode(path))
+
+
 def primitive_mesh(str kind, size):
     """The triangles of a shape of that `kind` and `size`."""
     cdef uk_drawn_shape drawn = blank_shape

@@ -29,6 +29,10 @@ typedef struct uk_drawn_shape {
 UK_API uk_status uk_model_shape_count(const uk_model *model, int *count, uk_error *error);
 UK_API uk_status uk_model_shape(const uk_model *model, int index, uk_drawn_shape *shape,
                                 uk_error *error);
+/* The files that were left out, from index 0; `*path` becomes NULL past the last. A model that was
+ * stored has none. */
+UK_API uk_status uk_model_missing_mesh(const uk_model *model, int index, const char **path,
+                                       uk_error *error);
 
 /* Triangles to draw any shape with, in its own frame and counter-clockwise from outside. An endless
  * plane is 20 m wide. The caller releases the mesh. */

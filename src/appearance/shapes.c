@@ -101,6 +101,19 @@ static bool have_same_file(const uk_visual_spec *a, const uk_visual_spec *b) {
            scale[2] == b->mesh_scale[2];
 }
 
+static bool note_missing(uk_appearance *appearance, const char *path) {
+    for (int i = 0; i < appearance->missing_meshes.count; i++) {
+        if (strcmp(appearance->missing_meshes.items[i], path) == 0) {
+            return true;
+        }
+    }
+    if (!UK_RESERVE(appearance->missing_meshes, appearance->missing_meshes.count + 1)) {
+        return false;
+    }
+    appearance->missing_meshes.items[appearance->missing_meshes.count++] = path;
+    return true;
+}
+
 /* `files` has an entry for each visual; the first visual to name a file holds its parts. */
 static bool append_visual(uk_appearance *appearance, const uk_description *description, int index,
                           uk_mesh_parts *files) {
@@ -126,7 +139,7 @@ static bool append_visual(uk_appearance *appearance, const uk_description *descr
         memcpy(shape.rgba, part->rgba[3] > 0 ? part->rgba : visual->rgba, sizeof shape.rgba);
         has_memory = append(appearance, shape);
     }
-    return has_memory;
+    return has_memory && (files[first].count > 0 || note_missing(appearance, visual->mesh_path));
 }
 
 static bool append_visuals(uk_appearance *appearance, const uk_description *description) {
@@ -216,5 +229,16 @@ uk_status uk_model_shape(const uk_model *model, int index, uk_drawn_shape *shape
     UK_TRY(uk_model_appearance(model, &appearance, error));
     UK_TRY(uk_check_index("shape", index, appearance->shapes.count, error));
     uk_write_sized(&appearance->shapes.items[index], sizeof(uk_drawn_shape), shape);
+    return UK_OK;
+}
+
+uk_status uk_model_missing_mesh(const uk_model *model, int index, const char **path,
+                                uk_error *error) {
+    UK_REQUIRE(model, error);
+    UK_REQUIRE(path, error);
+    const uk_appearance *appearance = NULL;
+    UK_TRY(uk_model_appearance(model, &appearance, error));
+    const bool exists = index >= 0 && index < appearance->missing_meshes.count;
+    *path = exists ? appearance->missing_meshes.items[index] : NULL;
     return UK_OK;
 }

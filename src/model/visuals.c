@@ -9,6 +9,7 @@ void uk_appearance_free(uk_appearance *appearance) {
             uk_mesh_release(appearance->shapes.items[i].mesh);
         }
         free(appearance->shapes.items);
+        free((void *)appearance->missing_meshes.items);
         free(appearance);
     }
 }

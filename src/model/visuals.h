@@ -8,7 +8,8 @@
 /* Holds a reference to each mesh. The names are the description's. */
 typedef struct uk_appearance {
     UK_ARRAY(uk_drawn_shape) shapes;
-    int first_visual; /* Those before it come from geoms. */
+    int first_visual;                      /* Those before it come from geoms. */
+    UK_ARRAY(const char *) missing_meshes; /* Paths of the files that gave no shape. */
 } uk_appearance;
 
 void uk_appearance_free(uk_appearance *appearance); /* Accepts NULL. */

@@ -2,12 +2,14 @@
 
 import os
 import pickle
+import re
 
 import pytest
 from numpy.testing import assert_allclose
 from stored import describe_shapes
 
 import ukemi
+from ukemi.cli import main
 
 # A tetrahedron whose last face is dented inward.
 DENTED = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 0.2 0.2 0.2\nf 1 3 2\nf 1 2 4\nf 1 4 3\n"
@@ -80,6 +82,17 @@ def test_a_faulty_visual_gives_way_to_the_collision_shapes(visual, tmp_path):
     model = ukemi.load(tmp_path / "r.urdf")
     assert [(shape.kind, shape.is_visual) for shape in model.shapes] == [("sphere", True)]
     assert model.warnings == []
+
+
+def test_missing_visual_meshes_are_listed_and_told_when_a_run_is_recorded(tmp_path, capsys):
+    names = ["package://no/such.dae", "good.obj", "gone.stl", "gone.stl"]
+    (tmp_path / "good.obj").write_text(DENTED)
+    (tmp_path / "r.urdf").write_text(urdf("".join(map(mesh_visual, names))))
+    assert ukemi.load(tmp_path / "r.urdf").missing_meshes == [names[0], str(tmp_path / "gone.stl")]
+    command = ["run", str(tmp_path / "r.urdf"), "--seconds=0.01", "--quiet"]
+    assert (main(command), capsys.readouterr().err) == (0, "")
+    assert main([*command, f"--record={tmp_path}/r.ukr"]) == 0
+    assert re.search(r'such\.dae" and 1 more .*--package-path', capsys.readouterr().err)
 
 
 def test_visual_meshes_are_read_late_keep_their_colours_and_are_stored(tmp_path, monkeypatch):

@@ -60,6 +60,14 @@ def test_command_writes_a_picture_beside_the_recording(recording):
     assert Image.open(recording.with_suffix(".png")).width > 1000
 
 
+def test_letters_that_the_font_lacks_give_one_warning(tmp_path, capsys):
+    sim = ukemi.Simulation(ukemi.loads(BOX.replace("wheel", "車輪")))
+    ukemi.Recorder(tmp_path / "a.ukr", sim).close()
+    assert main(["plot", str(tmp_path / "a.ukr"), "--panel=joints", "--joint=車輪"]) == 0
+    [line] = capsys.readouterr().err.splitlines()
+    assert line.startswith("ukemi: warning: the font lacks")
+
+
 def test_names_stay_text(recording):
     output = recording.with_suffix(".svg")
     assert main(["plot", str(recording), "--panel=joints", f"--output={output}"]) == 0

@@ -1,6 +1,7 @@
 """`ukemi plot`: draws a recording's quantities over time."""
 
 import argparse
+import warnings
 from pathlib import Path
 
 import ukemi
@@ -44,6 +45,17 @@ def execute(options: argparse.Namespace) -> None:
     figure = plots.plot(
         recording, options.panel, joints=options.joint, start=options.start, end=options.end
     )
-    plots.save(figure, output)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph")
+        plots.save(figure, output)
+    for note in dict.fromkeys(_in_our_words(str(each.message)) for each in caught):
+        report(f"warning: {note}")
     if options.output is None:
         print_table([("wrote", output)])
+
+
+def _in_our_words(message: str) -> str:
+    """Matplotlib warns of each letter that its font lacks."""
+    if message.startswith("Glyph"):
+        return "the font lacks letters of some names; set font.family in Matplotlib's matplotlibrc"
+    return message

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 import ukemi
 from ukemi._control_range import finite_ctrl_range
 from ukemi.cli import arguments
-from ukemi.cli.start import starting_simulation
+from ukemi.cli.start import drawing_warnings, starting_simulation
 from ukemi.cli.terminal import ProgressBar, print_table, report
 from ukemi.cli.trajectory_csv import RowWriter, trajectory_csv
 
@@ -89,6 +89,8 @@ class Summary:
 def execute(options: argparse.Namespace) -> None:
     sim, warnings = starting_simulation(options)
     model = sim.model
+    if options.record is not None:
+        warnings += drawing_warnings(model)
     steps = _step_count(options.seconds, model.timestep)
     with _csv_rows(options, model) as write_row, _recorder(options, sim) as recorder:
         for warning in warnings:

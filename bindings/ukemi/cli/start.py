@@ -32,6 +32,15 @@ def starting_simulation(options: argparse.Namespace) -> tuple[ukemi.Simulation, 
     return sim, warnings
 
 
+def drawing_warnings(model: ukemi.Model) -> list[str]:
+    """For a run that will be looked at. It reads the visual meshes."""
+    if not (paths := model.missing_meshes):
+        return []
+    others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
+    hint = "; --package-path adds a folder to search" if "://" in paths[0] else ""
+    return [f'visual mesh "{paths[0]}"{others} cannot be read, and will not be drawn{hint}']
+
+
 def _height_index(model: ukemi.Model) -> int:
     """Where qpos holds z of the first free body."""
     if "free" not in model.joint_types:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import ukemi
 from ukemi.cli import arguments
-from ukemi.cli.start import starting_simulation
+from ukemi.cli.start import drawing_warnings, starting_simulation
 from ukemi.cli.terminal import report
 from ukemi.view import Page
 
@@ -68,7 +68,7 @@ def _simulate_live(options: argparse.Namespace) -> None:
     from ukemi.view.live import LiveViewer  # Needs an extra.
 
     sim, warnings = starting_simulation(options)
-    for warning in warnings:
+    for warning in warnings + drawing_warnings(sim.model):
         report(f"warning: {warning}")
     with LiveViewer(sim, options.port, paused=options.paused) as viewer:
         print(f"Open {viewer.url} in a browser. Ctrl-C stops the simulation.", flush=True)

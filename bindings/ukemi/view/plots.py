@@ -1,6 +1,7 @@
 """A recording's joint positions, contact forces, energy, momentum and solver effort over time."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -92,13 +93,14 @@ def _joints(axes: Axes, run: _Run) -> None:
 
 
 def _contacts(axes: Axes, run: _Run) -> None:
-    forces: dict[tuple[str, str], Array] = {}
+    sizes: defaultdict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(len(run.frames)))
     for row, frame in enumerate(run.frames.tolist()):
+        forces: defaultdict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(3))
         for contact in run.recording.contacts(frame):
-            if contact.geoms not in forces:
-                forces[contact.geoms] = np.zeros((len(run.frames), 3))
-            forces[contact.geoms][row] += contact.force
-    lines = {" / ".join(pair): np.linalg.norm(force, axis=1) for pair, force in forces.items()}
+            forces[contact.geoms] += contact.force
+        for pair, force in forces.items():
+            sizes[pair][row] = np.linalg.norm(force)
+    lines = {" / ".join(pair): size for pair, size in sizes.items()}
     _draw(axes, "contact force (N)", run.time, lines)
 
 

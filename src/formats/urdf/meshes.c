@@ -84,7 +84,13 @@ uk_status uk_urdf_find_visual_mesh(uk_reader *reader, const uk_element *element,
                                    uk_visual_spec *visual) {
     uk_mesh_options options = UK_MESH_OPTIONS_INIT;
     UK_TRY(read_options(reader, element, &options));
-    UK_TRY(locate(reader, element, options.name, &visual->mesh, &visual->mesh_path));
+    const uk_status status =
+        locate(reader, element, options.name, &visual->mesh, &visual->mesh_path);
+    if (status == UK_BAD_MODEL) {
+        visual->mesh_path = options.name; /* So that it is listed among the missing meshes. */
+        return UK_OK;
+    }
+    UK_TRY(status);
     if (visual->mesh) {
         return apply_scale(reader, element, options, &visual->mesh);
     }
