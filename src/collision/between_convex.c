@@ -88,10 +88,11 @@ static bool advance(uk_meeting *m, double overlap, double depth) {
     return false;
 }
 
-static bool leans_into(const uk_surface *surface, int from, int to, uk_vec3 outward) {
+static bool leans_into(const uk_surface *surface, int from, int to, uk_vec3 outward,
+                       double leeway) {
     const uk_vec3 span =
         uk_vec3_sub(surface->vertices[to].position, surface->vertices[from].position);
-    return uk_vec3_dot(span, outward) > RIDGE_LEEWAY * uk_vec3_norm(span);
+    return uk_vec3_dot(span, outward) > leeway * uk_vec3_norm(span);
 }
 
 /* A ridge stands in for its mesh only in the directions in which it juts out, unless a
@@ -105,16 +106,20 @@ static bool is_hidden(const uk_meeting *m) {
     const uk_feature *feature = &m->closest.sides[0];
     const uk_vec3 outward =
         uk_mat3_apply_transposed(m->places[0][UK_NOW].rotation, m->separation.normal);
+    /* What has no flat part is near a face, a ridge or a corner, and never two at once. */
+    const bool is_smooth = m->patches[1].count == 0;
+    const double leeway = is_smooth ? 1e-9 : RIDGE_LEEWAY;
     if (feature->kind == UK_FEATURE_POINT) {
         const uk_surface_vertex *vertex = &surface->vertices[feature->corners[0]];
         bool hidden = false;
         for (int i = 0; i < vertex->spoke_count && !hidden; i++) {
             hidden = leans_into(surface, feature->corners[0],
-                                surface->spokes[vertex->first_spoke + i].vertex, outward);
+                                surface->spokes[vertex->first_spoke + i].vertex, outward, leeway);
         }
         return hidden && !uk_patch_is_face(&m->patches[1]);
     }
-    return !uk_ridge_faces(surface, &surface->edges[ridge->part[2]], outward, RIDGE_LEEWAY);
+    return !uk_ridge_faces(surface, &surface->edges[ridge->part[2]], outward,
+                           is_smooth ? -leeway : leeway);
 }
 
 /* Names the features of the present look. `overlap` is that at the start. */

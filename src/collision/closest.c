@@ -210,6 +210,9 @@ void uk_find_closest(uk_meeting *meeting) {
         }
         return;
     }
+    if (meeting->solids[0]->part_count > 0 && n.roundness == 0 && !n.crosses) {
+        features.weight = 0; /* Its mesh's other ridges have the smoothing. */
+    }
     features.is_anchored = n.roundness == 0 && !(n.crosses && n.can_follow);
     if (n.roundness > 0 && are_lines && !n.can_follow) {
         features.sides[0].hold = UK_HOLD_PINNED;

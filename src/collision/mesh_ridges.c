@@ -47,11 +47,6 @@ static bool face_each_other(const uk_encounter *e, const crossing *c, int time, 
            uk_ridge_faces(e->solids[1]->surface, c->edges[1], back, leeway);
 }
 
-static uk_vec3 outward_of(const uk_surface *surface, const uk_surface_edge *edge) {
-    return uk_vec3_normalize(uk_vec3_add(surface->triangles[edge->triangles[0]].normal,
-                                         surface->triangles[edge->triangles[1]].normal));
-}
-
 /* Whether the meshes overlap where the ridges cross, and one is not just behind the other. The
  * point between the ridges may lie on a triangle, so it is moved aside into both. */
 static bool is_inside(const uk_encounter *e, const crossing *c, int time) {
@@ -61,8 +56,8 @@ static bool is_inside(const uk_encounter *e, const crossing *c, int time) {
     const uk_surface *surfaces[2] = {e->solids[0]->surface, e->solids[1]->surface};
     const uk_place *second = &e->within[1][time];
     const uk_vec3 out =
-        uk_vec3_add(outward_of(surfaces[0], c->edges[0]),
-                    uk_mat3_apply(second->rotation, outward_of(surfaces[1], c->edges[1])));
+        uk_vec3_add(uk_ridge_outward(surfaces[0], c->edges[0]),
+                    uk_mat3_apply(second->rotation, uk_ridge_outward(surfaces[1], c->edges[1])));
     const uk_vec3 way =
         uk_vec3_add_scaled(c->normals[time], 0.5, uk_vec3_reject(out, c->normals[time]));
     const uk_vec3 point = uk_vec3_add_scaled(
@@ -87,18 +82,18 @@ static bool meet(const uk_encounter *e, crossing *c) {
     return cross(c->nudged[2], then, c->along);
 }
 
-static double ridge_weight(const uk_solid *solid, const uk_surface_edge *edge) {
-    return uk_min(1, (uk_corner_weight(solid, edge->vertices[0]) +
-                      uk_corner_weight(solid, edge->vertices[1])) /
-                         2);
-}
-
 static uk_candidate candidate_of(const uk_encounter *e, const crossing *c, int time) {
+    const uk_surface *surfaces[2] = {e->solids[0]->surface, e->solids[1]->surface};
+    const int sense =
+        uk_ridge_sense(surfaces[0], c->edges[0], c->normals[0]) *
+        uk_ridge_sense(surfaces[1], c->edges[1],
+                       uk_mat3_apply_transposed(e->within[1][0].rotation, c->normals[0]));
     uk_candidate candidate = {
         .features = {.is_anchored = !uk_can_slide(c->sines[0], c->sines[1]),
                      .normal = uk_mat3_apply(e->places[0].rotation, c->normals[time]),
-                     .weight = uk_min(ridge_weight(e->solids[0], c->edges[0]),
-                                      ridge_weight(e->solids[1], c->edges[1])),
+                     .weight = uk_ridge_weight(surfaces[0], c->edges[0]) *
+                               uk_ridge_weight(surfaces[1], c->edges[1]),
+                     .fade = uk_crossing_fade(sense),
                      .overlap = time * UK_NO_OVERLAP},
         .position = uk_place_point(&e->places[0],
                                    uk_vec3_add_scaled(c->fixed.origin, c->along[0], c->fixed.span)),

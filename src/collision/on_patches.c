@@ -2,6 +2,7 @@
  * at which their outlines cross. The face that better faces the other solid is the reference. */
 #include "src/collision/meeting.h"
 #include "src/collision/pieces.h"
+#include "src/collision/triangles.h"
 
 /* m. The reference face is grown a little, so that equal faces give one set of corners, and go on
  * doing so under a finite difference. */
@@ -151,9 +152,15 @@ static void try_crossing(const overlay *o, const uk_view *view, int index, int f
     for (int moment = 0; moment < UK_MOMENTS; moment++) {
         gaps[moment] = uk_view_gap(view, point, moment) - radius_at(view->solid, &line);
     }
-    uk_fade fade =
-        (ends[0] < ends[1]) == (posts[0] < posts[1]) ? UK_FADE_BY_ANGLE : UK_FADE_BY_SUPPLEMENT;
-    fade = o->counts[1] > 2 ? fade : UK_FADE_NEVER;
+    int sense = o->counts[1] > 2 ? (ends[1] > ends[0]) - (ends[1] < ends[0]) : 0;
+    double weight = view->features.weight;
+    if (view->solid->part_count == 2) {
+        const uk_surface *surface = view->solid->surface;
+        const uk_surface_edge *ridge = &surface->edges[view->solid->part[2]];
+        sense = uk_ridge_sense(surface, ridge, view->normals[UK_NOW]);
+        weight *= uk_ridge_weight(surface, ridge);
+    }
+    const uk_fade fade = uk_crossing_fade(posts[0] < posts[1] ? sense : -sense);
     const bool is_flush = facing_of(m, o->reference) > 1 - 1e-10;
     if (!is_flush && is_same_line(&m->closest.sides[o->reference], &edge) &&
         is_same_line(&m->closest.sides[1 - o->reference], &line)) {
@@ -169,6 +176,7 @@ static void try_crossing(const overlay *o, const uk_view *view, int index, int f
         candidate.features.fence[1] = edge.corners[1];
         candidate.features.is_fenced = true;
         candidate.features.fade = fade;
+        candidate.features.weight = weight;
         uk_search_emit(m->search, &candidate);
     }
 }

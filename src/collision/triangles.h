@@ -43,6 +43,40 @@ static inline bool uk_ridge_faces(const uk_surface *surface, const uk_surface_ed
            uk_vec3_dot(uk_vec3_add(left, right), outward) > 0;
 }
 
+static inline uk_vec3 uk_ridge_outward(const uk_surface *surface, const uk_surface_edge *edge) {
+    return uk_vec3_normalize(uk_vec3_add(surface->triangles[edge->triangles[0]].normal,
+                                         surface->triangles[edge->triangles[1]].normal));
+}
+
+/* A ridge's share of the smoothing: its bend in right angles, up to 1. Rounded, so that it has no
+ * derivative in the vertices. */
+static inline double uk_ridge_weight(const uk_surface *surface, const uk_surface_edge *edge) {
+    const double cosine = uk_vec3_dot(surface->triangles[edge->triangles[0]].normal,
+                                      surface->triangles[edge->triangles[1]].normal);
+    return round(32 * acos(uk_clamp(cosine, 0, 1)) / (UK_PI / 2)) / 32;
+}
+
+/* 1 if the ridge, from its lower corner to its higher, runs counter-clockwise about a unit normal
+ * round its mesh; -1 if clockwise; 0 if it juts along the normal, and so bounds nothing. */
+static inline int uk_ridge_sense(const uk_surface *surface, const uk_surface_edge *edge,
+                                 uk_vec3 normal) {
+    const uk_vec3 span = uk_vec3_sub(surface->vertices[edge->vertices[1]].position,
+                                     surface->vertices[edge->vertices[0]].position);
+    const double aside = uk_vec3_dot(uk_vec3_cross(span, normal), uk_ridge_outward(surface, edge));
+    if (fabs(aside) < UK_TILTED_SINE * uk_vec3_norm(span)) {
+        return 0;
+    }
+    return (aside > 0) == (edge->vertices[0] < edge->vertices[1]) ? 1 : -1;
+}
+
+/* Of two lines that cross, given the product of their senses. */
+static inline uk_fade uk_crossing_fade(int sense) {
+    if (sense == 0) {
+        return UK_FADE_NEVER;
+    }
+    return sense > 0 ? UK_FADE_BY_ANGLE : UK_FADE_BY_SUPPLEMENT;
+}
+
 static inline const uk_surface_facet *uk_facet_of(const uk_surface *surface, int triangle) {
     return &surface->facets[surface->triangles[triangle].facet];
 }

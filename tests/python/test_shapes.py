@@ -280,3 +280,14 @@ def test_feather_edges_do_not_catch_a_nut():
     assert turns[-1] > 1
     # The facets make the nut bob, so only a whole turn gives the pitch.
     assert np.interp(turns[-1] - 1, turns, height) - height[-1] == pytest.approx(0.002, rel=0.03)
+
+
+@pytest.mark.parametrize("table", ["box", "concave"])
+@pytest.mark.parametrize("shape", ["sphere", "box", "concave"])
+def test_smoothed_push_has_no_jump_as_a_body_slides_off_an_edge(table, shape):
+    solids = {"a": TABLES[table], "b": CUBES.get(shape) or primitive(shape, np.full(3, 0.05))}
+    model = solid_scene(solids, {"a": 'pos="0 0 -0.15"'}, floor="")
+    yaw = (np.cos(0.2), 0, 0, np.sin(0.2))
+    states = [np.r_[x, 0.01, 0.0505, yaw, np.zeros(6)] for x in np.linspace(0.07, 0.16, 901)]
+    pushes = ukemi.rollout(model, states, np.zeros((1, 0)), smoothing=1e-3)[:, 1, 9]
+    assert abs(np.diff(pushes)).max() < 2e-3
