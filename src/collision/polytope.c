@@ -156,6 +156,23 @@ static void find_witness(const polytope *p, uk_vec3 target, uk_simplex *simplex)
     }
 }
 
+/* A point in line with an edge of the horizon spoils the hull; one beside it will do as well. */
+static bool add_neighbour(polytope *p, const uk_couple *couple, face lowest, double tolerance) {
+    const uk_vec3 first = uk_vec3_perpendicular(lowest.normal);
+    const uk_vec3 second = uk_vec3_cross(lowest.normal, first);
+    for (int i = 0; i < 4 && p->point_count < MOST_POINTS; i++) {
+        const double lean = (i % 2 ? -1 : 1) * (i < 2 ? 1e-3 : 0.1);
+        const uk_vec3 trial = uk_vec3_sub(
+            uk_vec3_add_scaled(uk_vec3_scale(lean, first), 0.7 * lean, second), lowest.normal);
+        const uk_difference point = uk_lowest_difference(couple, uk_vec3_normalize(trial), NULL);
+        if (uk_vec3_dot(lowest.normal, point.offset) - lowest.height > tolerance &&
+            add_point(p, point, tolerance)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 double uk_expand_polytope(const uk_couple *couple, double tolerance, uk_simplex *simplex,
                           uk_vec3 *normal) {
     uk_simplex wide = *simplex;
@@ -176,7 +193,9 @@ double uk_expand_polytope(const uk_couple *couple, double tolerance, uk_simplex 
             gap = trial_gap;
             *normal = trial;
         }
-        growing = -gap - lowest->height > tolerance && add_point(&p, point, tolerance);
+        growing =
+            -gap - lowest->height > tolerance &&
+            (add_point(&p, point, tolerance) || add_neighbour(&p, couple, *lowest, tolerance));
     }
     find_witness(&p, uk_vec3_scale(gap, *normal), simplex);
     return gap;

@@ -27,6 +27,8 @@ uk_separation uk_separate(const uk_couple *couple, double enough) {
     uk_separation found = {.normal = first_direction(couple)};
     uk_simplex *simplex = &found.simplex;
     double distance = INFINITY;
+    double widest = -INFINITY; /* The best lower bound so far. */
+    uk_vec3 widest_normal = found.normal;
     for (int i = 0; i < MOST_ITERATIONS; i++) {
         const uk_difference point =
             uk_lowest_difference(couple, found.normal, i > 0 ? simplex->points : NULL);
@@ -35,6 +37,8 @@ uk_separation uk_separate(const uk_couple *couple, double enough) {
             distance = bound - radii > enough ? bound : distance;
             break;
         }
+        widest_normal = bound > widest ? found.normal : widest_normal;
+        widest = uk_max(widest, bound);
         uk_simplex grown = *simplex;
         grown.points[grown.count++] = point;
         const uk_vec3 nearest = uk_simplex_reduce(&grown, (uk_vec3){0});
@@ -46,6 +50,10 @@ uk_separation uk_separate(const uk_couple *couple, double enough) {
         distance = length;
         if (length < TOUCHING) {
             distance = uk_expand_polytope(couple, tolerance, simplex, &found.normal);
+            if (widest > distance + tolerance) { /* Rounding stopped the polytope short. */
+                distance = widest;
+                found.normal = widest_normal;
+            }
             break;
         }
         found.normal = uk_vec3_scale(1 / length, nearest);

@@ -291,3 +291,10 @@ def test_smoothed_push_has_no_jump_as_a_body_slides_off_an_edge(table, shape):
     states = [np.r_[x, 0.01, 0.0505, yaw, np.zeros(6)] for x in np.linspace(0.07, 0.16, 901)]
     pushes = ukemi.rollout(model, states, np.zeros((1, 0)), smoothing=1e-3)[:, 1, 9]
     assert abs(np.diff(pushes)).max() < 2e-3
+
+
+def test_cylinders_that_just_touch_side_by_side_rest_easily():
+    model = solid_scene(dict.fromkeys("abc", CUBES["cylinder"]))
+    sim = ukemi.Simulation(model)
+    sim.qpos = np.r_[0, 0, 0.05, UPRIGHT, 0.1, 0, 0.05, UPRIGHT, 0.05, 0, 0.15, UPRIGHT]
+    assert max(sim.step().iterations for _ in range(40)) < 20
