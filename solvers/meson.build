@@ -1,6 +1,8 @@
 sources += files(
   'array.c',
   'assembly.c',
+  'boxed.c',
+  'chain.c',
   'cones.c',
   'interior_point.c',
   'ladder.c',

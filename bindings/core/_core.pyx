@@ -33,5 +33,6 @@ include "model.pxi"
 include "simulation.pxi"
 include "recording.pxi"
 include "rollout.pxi"
+include "identify.pxi"
 
 __version__ = decode(uk_version())

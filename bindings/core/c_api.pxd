@@ -58,6 +58,7 @@ cdef extern from "ukemi/ukemi.h" nogil:
     uk_status uk_model_param(const uk_model *, const char *name, double *values, uk_error *)
     uk_status uk_model_replace(const uk_model *, const char *const *names, int name_count,
                                const double *values, uk_model **replaced, uk_error *)
+    uk_status uk_model_save(const uk_model *, const char *, uk_error *)
     uk_status uk_model_encode(const uk_model *, uk_bytes *, uk_error *)
     uk_status uk_model_decode(const void *data, size_t length, uk_model **, uk_error *)
     uk_status uk_model_integrate(const uk_model *, const double *qpos, const double *dq,

@@ -152,6 +152,12 @@ cdef class Model:
               &error)
         return tangent
 
+    def save(self, path):
+        """Writes URDF if `path` ends in ".urdf", else MJCF."""
+        cdef uk_error error
+        cdef bytes target = encode_path(path)
+        check_file(uk_model_save(self.handle, target, &error), &error)
+
     def __copy__(self):
         return self
 

@@ -7,6 +7,7 @@ from ukemi._core import (
     Frame,
     Gradients,
     Jacobians,
+    Log,
     Mesh,
     Model,
     Recorder,
@@ -18,6 +19,7 @@ from ukemi._core import (
     rollout,
 )
 from ukemi._errors import DataError, ModelError, ModelNotFoundError, StepError, UnknownNameError
+from ukemi._identify import Fit, FitProgress, identify
 from ukemi._loading import load, loads
 
 __all__ = [
@@ -25,9 +27,12 @@ __all__ = [
     "Contact",
     "DataError",
     "Distance",
+    "Fit",
+    "FitProgress",
     "Frame",
     "Gradients",
     "Jacobians",
+    "Log",
     "Mesh",
     "Model",
     "ModelError",
@@ -40,6 +45,7 @@ __all__ = [
     "StepInfo",
     "UnknownNameError",
     "__version__",
+    "identify",
     "load",
     "loads",
     "rollout",

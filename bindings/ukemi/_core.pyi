@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from os import PathLike
 from typing import Any, Literal, Self, SupportsIndex, TypeAlias, final
 
@@ -169,10 +169,44 @@ class Model:
     def missing_meshes(self) -> list[str]: ...
     def param(self, name: str) -> _Array: ...
     def replace(self, values: Mapping[str, ArrayLike]) -> Model: ...
+    def save(self, path: str | PathLike[str]) -> None: ...
     def integrate(self, qpos: ArrayLike, dq: ArrayLike) -> _Array: ...
     def difference(self, qpos_from: ArrayLike, qpos_to: ArrayLike) -> _Array: ...
     def __copy__(self) -> Self: ...
     def __deepcopy__(self, memo: dict[int, Any]) -> Self: ...
+
+@final
+class Log:
+    def __new__(
+        cls,
+        model: Model,
+        path: str | PathLike[str],
+        *,
+        length_unit: str | None = None,
+        quaternion_order: str | None = None,
+        control_timing: str | None = None,
+    ) -> Self: ...
+    @property
+    def path(self) -> str: ...
+    @property
+    def time(self) -> _Array: ...
+    @property
+    def qpos(self) -> _Array: ...
+    def predict(self, model: Model, lead: int = 4) -> _Array: ...
+
+def fit_logs(
+    model: Model,
+    logs: tuple[Log, ...],
+    unknowns: list[Any],
+    names: list[str],
+    *,
+    smoothing: float | None,
+    segment: float | None,
+    horizon: float | None,
+    max_iterations: int,
+    threads: int | None,
+    progress: Callable[[int, bool, float, float, float], object],
+) -> tuple[Model, dict[str, _Array], int, bool, list[str]]: ...
 
 @final
 class Simulation:

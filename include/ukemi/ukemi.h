@@ -14,11 +14,13 @@
 #include "ukemi/distance.h"
 #include "ukemi/export.h"
 #include "ukemi/gradient.h"
+#include "ukemi/identify.h"
 #include "ukemi/load.h"
 #include "ukemi/mesh.h"
 #include "ukemi/model.h"
 #include "ukemi/recording.h"
 #include "ukemi/rollout.h"
+#include "ukemi/save.h"
 #include "ukemi/simulation.h"
 #include "ukemi/snapshot.h"
 

@@ -4,5 +4,8 @@ sources += files(
   'gltf.c',
   'gltf_buffer.c',
   'gltf_json.c',
+  'mjcf.c',
+  'model_file.c',
   'npz.c',
+  'urdf.c',
 )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from types import FrameType
 
 import ukemi
-from ukemi.cli import check, export, plot, run, view
+from ukemi.cli import check, export, identify, plot, run, view
 from ukemi.cli.arguments import Parser
 from ukemi.cli.terminal import report
 
@@ -47,6 +47,7 @@ def _parser() -> Parser:
         ("view", view),
         ("plot", plot),
         ("export", export),
+        ("identify", identify),
     ):
         subparser = subcommands.add_parser(name, help=module.HELP, description=module.HELP)
         module.add_arguments(subparser)

@@ -1,0 +1,75 @@
+#include "src/export/model_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "src/storage/whole_file.h"
+#include "src/support/c_locale.h"
+#include "src/support/error.h"
+#include "ukemi/save.h"
+
+void uk_xml_raw(FILE *file, const char *text) {
+    (void)fputs(text, file);
+}
+
+void uk_xml_escaped(FILE *file, const char *text) {
+    for (; *text; text++) {
+        (void)fprintf(file, strchr("&<>\"\t\r\n", *text) ? "&#%d;" : "%c", *text);
+    }
+}
+
+void uk_xml_list(FILE *file, const double *values, int count) {
+    for (int i = 0; i < count; i++) {
+        char text[32];
+        for (int digits = 15; digits <= 17; digits++) {
+            (void)snprintf(text, sizeof text, "%.*g", digits, values[i]);
+            if (strtod(text, NULL) == values[i]) {
+                break;
+            }
+        }
+        (void)fprintf(file, "%s%s", i > 0 ? " " : "", text);
+    }
+}
+
+void uk_xml_text(FILE *file, const char *name, const char *text) {
+    (void)fprintf(file, " %s=\"", name);
+    uk_xml_escaped(file, text);
+    uk_xml_raw(file, "\"");
+}
+
+void uk_xml_numbers(FILE *file, const char *name, const double *values, int count) {
+    (void)fprintf(file, " %s=\"", name);
+    uk_xml_list(file, values, count);
+    uk_xml_raw(file, "\"");
+}
+
+void uk_xml_number(FILE *file, const char *name, double value) {
+    uk_xml_numbers(file, name, &value, 1);
+}
+
+static uk_status save(const uk_model *model, const char *path, uk_error *error) {
+    const char *suffix = strrchr(path, '.');
+    uk_whole_file file;
+    UK_TRY(uk_whole_file_open(path, &file, error));
+    uk_error cause;
+    const uk_status status = suffix && strcasecmp(suffix, ".urdf") == 0
+                                 ? uk_write_urdf(model, path, file.stream, &cause)
+                                 : uk_write_mjcf(model, file.stream, &cause);
+    if (status != UK_OK) {
+        uk_error_write(error, status == UK_BAD_MODEL ? path : NULL, 0, "%s", cause.message);
+    }
+    return uk_whole_file_close(&file, status, error);
+}
+
+uk_status uk_model_save(const uk_model *model, const char *path, uk_error *error) {
+    UK_REQUIRE(model, error);
+    UK_REQUIRE(path, error);
+    const locale_t host_locale = uk_enter_c_locale();
+    if (!host_locale) {
+        return UK_FAIL_MEMORY(error);
+    }
+    const uk_status status = save(model, path, error);
+    uk_leave_c_locale(host_locale);
+    return status;
+}

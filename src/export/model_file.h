@@ -1,0 +1,23 @@
+/* What the MJCF and URDF writers share. All need the C locale. */
+#ifndef UK_EXPORT_MODEL_FILE_H
+#define UK_EXPORT_MODEL_FILE_H
+
+#include <stdio.h>
+
+#include "src/model/model.h"
+
+uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_error *error);
+/* Writes the meshes' files too. */
+uk_status uk_write_urdf(const uk_model *model, const char *path, FILE *file, uk_error *error);
+
+void uk_xml_raw(FILE *file, const char *text);
+void uk_xml_escaped(FILE *file, const char *text);
+/* Separated by spaces, each with as few digits as give its bits back. */
+void uk_xml_list(FILE *file, const double *values, int count);
+
+/* Attributes, each behind a space. */
+void uk_xml_text(FILE *file, const char *name, const char *text);
+void uk_xml_numbers(FILE *file, const char *name, const double *values, int count);
+void uk_xml_number(FILE *file, const char *name, double value);
+
+#endif

@@ -1,0 +1,373 @@
+/* A model as URDF, which holds less than MJCF. What would move differently is refused. The timestep
+ * and the ground are options of the loader, and are left to it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/export/model_file.h"
+#include "src/model/unit.h"
+#include "src/storage/whole_file.h"
+#include "src/support/error.h"
+
+static uk_status refuse(const char *what, const char *kind, const char *name, uk_error *error) {
+    return UK_FAIL(
+        error, UK_BAD_MODEL,
+        "URDF cannot hold %s, which %s \"%s\" has; write MJCF, to a name that ends in .xml", what,
+        kind, name);
+}
+
+static bool collides(const uk_geom_spec *geom) {
+    return geom->contype || geom->conaffinity;
+}
+
+static bool is_ground(const uk_geom_spec *geom) {
+    return geom->shape == UK_SHAPE_PLANE && geom->body == UK_WORLD && geom->position[2] == 0 &&
+           uk_largest_magnitude(geom->quaternion + 1, 2) == 0 && geom->friction == 0 &&
+           geom->restitution == 0;
+}
+
+static const char *geom_fault(const uk_geom_spec *geom) {
+    if (is_ground(geom) || !collides(geom)) {
+        return NULL;
+    }
+    if (geom->shape == UK_SHAPE_PLANE || geom->shape == UK_SHAPE_CONE) {
+        return "the shape of a plane or a cone";
+    }
+    if (geom->restitution > 0) {
+        return "restitution";
+    }
+    if (geom->condim != 3 || uk_largest_magnitude(geom->friction_axis, 3) > 0 ||
+        uk_largest_magnitude(geom->surface_velocity, 6) > 0) {
+        return "any friction but plain sliding";
+    }
+    return geom->contype != 1 || geom->conaffinity != 1 || geom->priority != 0
+               ? "contact masks or a priority"
+               : NULL;
+}
+
+static const char *joint_fault(const uk_description *description, int index) {
+    const uk_joint_spec *joint = &description->joints.items[index];
+    for (int j = 0; j < index; j++) {
+        if (description->joints.items[j].body == joint->body) {
+            return "a body that is shared with another joint";
+        }
+    }
+    if (joint->stiffness > 0 || joint->armature > 0) {
+        return "a spring or an armature";
+    }
+    return uk_largest_magnitude(joint->position, 3) > 0 || joint->reference != 0
+               ? "an anchor or a reference away from zero"
+               : NULL;
+}
+
+static bool is_plain_motor(const uk_description *description, int index) {
+    const uk_actuator_spec *actuator = &description->actuators.items[index];
+    return actuator->type == UK_ACTUATOR_MOTOR && actuator->joint >= 0 &&
+           (index == 0 || description->actuators.items[index - 1].joint < actuator->joint) &&
+           uk_joint_nv(description->joints.items[actuator->joint].type) == 1 &&
+           actuator->gear[0] == 1 && !actuator->force_limited &&
+           actuator->ctrl_range[0] == -actuator->ctrl_range[1];
+}
+
+/* The reader excludes a fixed base from the links that are jointed to it, and no others. */
+static bool has_own_contact_rules(const uk_model *model) {
+    const uk_description *description = &model->description;
+    for (int e = 0; e < description->exclusions.count; e++) {
+        const int *bodies = description->exclusions.items[e].bodies;
+        if (bodies[0] == UK_WORLD || bodies[1] == UK_WORLD) {
+            return true;
+        }
+        const int links[2] = {model->bodies[bodies[0]].link, model->bodies[bodies[1]].link};
+        const int moving = links[links[0] == UK_WORLD];
+        if ((links[0] != UK_WORLD && links[1] != UK_WORLD) ||
+            (moving != UK_WORLD && model->links[moving].root != moving)) {
+            return true;
+        }
+    }
+    const uk_builder_options *options = &description->options;
+    return description->pairs.count > 0 || options->no_contact || options->parents_collide ||
+           options->pyramid_cone;
+}
+
+static uk_status check(const uk_model *model, uk_error *error) {
+    const uk_description *description = &model->description;
+    for (int g = 0; g < description->geoms.count; g++) {
+        const char *fault = geom_fault(&description->geoms.items[g]);
+        UK_TRY(fault ? refuse(fault, "geom", description->geoms.items[g].name, error) : UK_OK);
+    }
+    for (int j = 0; j < description->joints.count; j++) {
+        const char *fault = joint_fault(description, j);
+        UK_TRY(fault ? refuse(fault, "joint", description->joints.items[j].name, error) : UK_OK);
+    }
+    for (int a = 0; a < description->actuators.count; a++) {
+        if (!is_plain_motor(description, a)) {
+            return refuse("more than a plain motor's settings", "actuator",
+                          description->actuators.items[a].name, error);
+        }
+    }
+    const uk_builder_options usual = UK_BUILDER_OPTIONS_INIT;
+    const double *gravity = description->options.gravity;
+    if (uk_vec3_norm(uk_vec3_sub(uk_vec3_load(gravity), uk_vec3_load(usual.gravity))) > 0 ||
+        has_own_contact_rules(model)) {
+        return UK_FAIL(error, UK_BAD_MODEL,
+                       "URDF cannot hold this model's gravity or contact rules; write MJCF, to a "
+                       "name that ends in .xml");
+    }
+    return UK_OK;
+}
+
+/* With R = Rz(yaw) Ry(pitch) Rx(roll), the half angles' sum and difference are each one arctangent,
+ * which stays exact at a pitch of 90 degrees. */
+static void write_origin(FILE *file, const double *position, const double *quaternion) {
+    const uk_quat q = uk_quat_load(quaternion);
+    const double sum = atan2(q.z + q.x, q.w - q.y);
+    const double difference = atan2(q.z - q.x, q.w + q.y);
+    const double pitch =
+        2 * atan2(hypot(q.z - q.x, q.w + q.y), hypot(q.z + q.x, q.w - q.y)) - asin(1);
+    uk_xml_raw(file, "<origin");
+    uk_xml_numbers(file, "xyz", position, 3);
+    uk_xml_numbers(file, "rpy", (double[]){sum - difference, pitch, sum + difference}, 3);
+    uk_xml_raw(file, "/>");
+}
+
+static uk_status write_obj(const uk_mesh *mesh, const char *path, uk_error *error) {
+    const size_t coordinates = 3 * (size_t)uk_mesh_vertex_count(mesh);
+    const size_t corners = 3 * (size_t)uk_mesh_triangle_count(mesh);
+    double *vertices = malloc(coordinates * sizeof(double) + corners * sizeof(int));
+    if (!vertices) {
+        return UK_FAIL_MEMORY(error);
+    }
+    int *triangles = (int *)(vertices + coordinates);
+    uk_mesh_vertices(mesh, vertices);
+    uk_mesh_triangles(mesh, triangles);
+    uk_whole_file file;
+    uk_status status = uk_whole_file_open(path, &file, error);
+    if (status == UK_OK) {
+        for (size_t i = 0; i < coordinates; i += 3) {
+            (void)fprintf(file.stream, "v %.17g %.17g %.17g\n", vertices[i], vertices[i + 1],
+                          vertices[i + 2]);
+        }
+        for (size_t i = 0; i < corners; i += 3) {
+            (void)fprintf(file.stream, "f %d %d %d\n", triangles[i] + 1, triangles[i + 1] + 1,
+                          triangles[i + 2] + 1);
+        }
+        /* A hull may have no triangles, but a reader keeps only the vertices that some face uses.
+         */
+        for (size_t i = 3; corners == 0 && i <= coordinates / 3; i++) {
+            (void)fprintf(file.stream, "f %zu %zu %zu\n", i - 2, i - 1, i);
+        }
+        status = uk_whole_file_close(&file, UK_OK, error);
+    }
+    free(vertices);
+    return status;
+}
+
+typedef struct writer {
+    const uk_description *description;
+    const char *path;
+    FILE *file;
+    int mesh_count;
+} writer;
+
+static uk_status write_mesh(writer *out, const uk_visual_spec *shape, uk_error *error) {
+    uk_xml_raw(out->file, "<mesh");
+    if (!shape->mesh) {
+        uk_xml_text(out->file, "filename", shape->mesh_path);
+        uk_xml_numbers(out->file, "scale", shape->mesh_scale, 3);
+        return UK_OK;
+    }
+    const size_t size = strlen(out->path) + sizeof ".2147483647.obj";
+    char *path = malloc(size);
+    if (!path) {
+        return UK_FAIL_MEMORY(error);
+    }
+    (void)snprintf(path, size, "%s.%d.obj", out->path, out->mesh_count++);
+    const char *slash = strrchr(path, '/');
+    uk_xml_text(out->file, "filename", slash ? slash + 1 : path);
+    const uk_status status = write_obj(shape->mesh, path, error);
+    free(path);
+    return status;
+}
+
+static uk_status write_shape(writer *out, const uk_visual_spec *shape, uk_error *error) {
+    FILE *file = out->file;
+    const double *size = shape->dimensions;
+    write_origin(file, shape->position, shape->quaternion);
+    uk_xml_raw(file, "<geometry>");
+    switch (shape->shape) {
+    case UK_SHAPE_BOX:
+        uk_xml_raw(file, "<box");
+        uk_xml_numbers(file, "size", (double[]){2 * size[0], 2 * size[1], 2 * size[2]}, 3);
+        break;
+    case UK_SHAPE_ELLIPSOID:
+        (void)fprintf(file, "<drake:ellipsoid a=\"%.17g\" b=\"%.17g\" c=\"%.17g\"", size[0],
+                      size[1], size[2]);
+        break;
+    case UK_SHAPE_SPHERE:
+        uk_xml_raw(file, "<sphere");
+        uk_xml_number(file, "radius", size[0]);
+        break;
+    case UK_SHAPE_CAPSULE:
+    case UK_SHAPE_CYLINDER:
+        uk_xml_raw(file, shape->shape == UK_SHAPE_CAPSULE ? "<capsule" : "<cylinder");
+        uk_xml_number(file, "radius", size[0]);
+        uk_xml_number(file, "length", 2 * size[1]);
+        break;
+    default:
+        UK_TRY(write_mesh(out, shape, error));
+    }
+    uk_xml_raw(file, "/></geometry>");
+    return UK_OK;
+}
+
+static bool can_write(const uk_visual_spec *shape) {
+    const bool is_mesh = shape->shape == UK_SHAPE_MESH || shape->shape == UK_SHAPE_CONCAVE_MESH;
+    return is_mesh ? shape->mesh || shape->mesh_path
+                   : shape->shape != UK_SHAPE_PLANE && shape->shape != UK_SHAPE_CONE;
+}
+
+static uk_status write_visual(writer *out, const uk_visual_spec *shape, uk_error *error) {
+    if (!can_write(shape)) {
+        return UK_OK;
+    }
+    uk_xml_raw(out->file, "    <visual>");
+    UK_TRY(write_shape(out, shape, error));
+    if (uk_largest_magnitude(shape->rgba, 4) > 0) {
+        uk_xml_raw(out->file, "<material name=\"\"><color");
+        uk_xml_numbers(out->file, "rgba", shape->rgba, 4);
+        uk_xml_raw(out->file, "/></material>");
+    }
+    uk_xml_raw(out->file, "</visual>\n");
+    return UK_OK;
+}
+
+static uk_status write_geom(writer *out, const uk_geom_spec *geom, uk_error *error) {
+    uk_visual_spec shape = {.shape = geom->shape, .mesh = geom->mesh};
+    memcpy(shape.dimensions, geom->dimensions, sizeof shape.dimensions);
+    memcpy(shape.position, geom->position, sizeof shape.position);
+    memcpy(shape.quaternion, geom->quaternion, sizeof shape.quaternion);
+    memcpy(shape.rgba, geom->rgba, sizeof shape.rgba);
+    if (!collides(geom) || !can_write(&shape)) {
+        return write_visual(out, &shape, error);
+    }
+    uk_xml_raw(out->file, "    <collision");
+    uk_xml_text(out->file, "name", geom->name);
+    uk_xml_raw(out->file,
+               geom->shape == UK_SHAPE_CONCAVE_MESH ? " concave=\"yes\">\n      " : ">\n      ");
+    UK_TRY(write_shape(out, &shape, error));
+    uk_xml_raw(out->file, "\n      <drake:proximity_properties><drake:mu_dynamic");
+    uk_xml_number(out->file, "value", geom->friction);
+    uk_xml_raw(out->file, "/></drake:proximity_properties>\n    </collision>\n");
+    return UK_OK;
+}
+
+static void write_inertial(FILE *file, const uk_body_spec *body) {
+    static const char *const names[] = {"ixx", "iyy", "izz", "ixy", "ixz", "iyz"};
+    uk_xml_raw(file, "    <inertial>\n      <origin");
+    uk_xml_numbers(file, "xyz", body->com, 3);
+    uk_xml_raw(file, "/><mass");
+    uk_xml_number(file, "value", body->mass);
+    uk_xml_raw(file, "/>\n      <inertia");
+    for (int e = 0; e < 6; e++) {
+        uk_xml_number(file, names[e], body->inertia[e]);
+    }
+    uk_xml_raw(file, "/>\n    </inertial>\n");
+}
+
+static const char *link_name(const uk_description *description, int body) {
+    return body == UK_WORLD ? "world" : description->bodies.items[body].name;
+}
+
+static uk_status write_link(writer *out, int body, uk_error *error) {
+    const uk_description *description = out->description;
+    uk_xml_raw(out->file, "  <link");
+    uk_xml_text(out->file, "name", link_name(description, body));
+    uk_xml_raw(out->file, ">\n");
+    if (body != UK_WORLD) {
+        write_inertial(out->file, &description->bodies.items[body]);
+    }
+    for (int g = 0; g < description->geoms.count; g++) {
+        const uk_geom_spec *geom = &description->geoms.items[g];
+        UK_TRY(geom->body == body ? write_geom(out, geom, error) : UK_OK);
+    }
+    for (int v = 0; v < description->visuals.count; v++) {
+        const uk_visual_spec *visual = &description->visuals.items[v];
+        UK_TRY(visual->body == body ? write_visual(out, visual, error) : UK_OK);
+    }
+    uk_xml_raw(out->file, "  </link>\n");
+    return UK_OK;
+}
+
+/* Follows the joint's name. */
+static void write_attachment(const writer *out, const char *type, int child) {
+    const uk_body_spec *body = &out->description->bodies.items[child];
+    (void)fprintf(out->file, " type=\"%s\">\n    <parent", type);
+    uk_xml_text(out->file, "link", link_name(out->description, body->parent));
+    uk_xml_raw(out->file, "/><child");
+    uk_xml_text(out->file, "link", body->name);
+    uk_xml_raw(out->file, "/>");
+    write_origin(out->file, body->position, body->quaternion);
+}
+
+static void write_joint(const writer *out, int index) {
+    static const char *const types[] = {"revolute", "prismatic", "spherical", "floating"};
+    const uk_description *description = out->description;
+    const uk_joint_spec *joint = &description->joints.items[index];
+    FILE *file = out->file;
+    uk_xml_raw(file, "  <joint");
+    uk_xml_text(file, "name", joint->name);
+    write_attachment(
+        out, joint->type == UK_JOINT_HINGE && !joint->limited ? "continuous" : types[joint->type],
+        joint->body);
+    uk_xml_raw(file, "\n    <dynamics");
+    uk_xml_number(file, "damping", joint->damping);
+    uk_xml_number(file, "friction", joint->friction_loss);
+    if (uk_joint_nv(joint->type) == 1) {
+        uk_xml_raw(file, "/><axis");
+        uk_xml_numbers(file, "xyz", joint->axis, 3);
+        double effort = 0;
+        for (int a = 0; a < description->actuators.count; a++) {
+            const uk_actuator_spec *motor = &description->actuators.items[a];
+            effort = motor->joint == index && motor->ctrl_limited ? motor->ctrl_range[1] : effort;
+        }
+        uk_xml_raw(file, "/><limit velocity=\"0\"");
+        uk_xml_number(file, "effort", effort);
+        for (int end = 0; joint->limited && end < 2; end++) {
+            uk_xml_number(file, end ? "upper" : "lower", joint->range[end]);
+        }
+    }
+    uk_xml_raw(file, "/>\n  </joint>\n");
+}
+
+static void write_welds(const writer *out) {
+    const uk_description *description = out->description;
+    for (int b = 0; b < description->bodies.count; b++) {
+        bool has_joint = false;
+        for (int j = 0; j < description->joints.count; j++) {
+            has_joint = has_joint || description->joints.items[j].body == b;
+        }
+        if (!has_joint) {
+            uk_xml_raw(out->file, "  <joint name=\"");
+            uk_xml_escaped(out->file, description->bodies.items[b].name);
+            uk_xml_raw(out->file, "_weld\"");
+            write_attachment(out, "fixed", b);
+            uk_xml_raw(out->file, "\n  </joint>\n");
+        }
+    }
+}
+
+uk_status uk_write_urdf(const uk_model *model, const char *path, FILE *file, uk_error *error) {
+    UK_TRY(check(model, error));
+    writer out = {.description = &model->description, .path = path, .file = file};
+    uk_xml_raw(
+        file,
+        "<?xml version=\"1.0\"?>\n<robot name=\"model\" xmlns:drake=\"http://drake.mit.edu\">\n");
+    for (int body = UK_WORLD; body < model->description.bodies.count; body++) {
+        UK_TRY(write_link(&out, body, error));
+    }
+    for (int j = 0; j < model->description.joints.count; j++) {
+        write_joint(&out, j);
+    }
+    write_welds(&out);
+    uk_xml_raw(file, "</robot>\n");
+    return UK_OK;
+}

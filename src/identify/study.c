@@ -1,0 +1,140 @@
+#include "src/identify/study.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "solvers/array.h"
+#include "src/batch/cores.h"
+#include "src/support/error.h"
+
+static void lay_out(uk_study *study, uk_layout *layout) {
+    const size_t count = (size_t)study->unknowns->count;
+    UK_TAKE(layout, study->tracks, study->track_count);
+    UK_TAKE(layout, study->values, count);
+    UK_TAKE(layout, study->change, count);
+    UK_TAKE(layout, study->stretch, count);
+    UK_TAKE(layout, study->trial_values, count);
+    UK_TAKE(layout, study->gradient, count);
+    UK_TAKE(layout, study->hessian, count * count);
+    UK_TAKE(layout, study->untuned, count);
+    UK_TAKE(layout, study->is_held, count);
+    UK_TAKE(layout, study->errors, count);
+    UK_TAKE(layout, study->shares, count * count);
+}
+
+uk_status uk_study_create(uk_study *study, const uk_log *const *logs, uk_error *error) {
+    const uk_unknowns *unknowns = study->unknowns;
+    uk_layout layout = {0};
+    lay_out(study, &layout);
+    if (!uk_loss_create(study->original, study->options.segment, &study->loss) ||
+        !uk_layout_allocate(&layout)) {
+        return UK_FAIL_MEMORY(error);
+    }
+    lay_out(study, &layout);
+    study->memory = layout.block;
+    for (int t = 0; t < study->track_count; t++) {
+        UK_TRY(uk_log_check(logs[t], study->original, error));
+        UK_TRY(uk_track_create(study->original, logs[t], logs[t]->poses.count,
+                               study->options.segment, unknowns->count, &study->tracks[t], error));
+    }
+    for (int v = 0; v < unknowns->count; v++) {
+        study->values[v] = unknowns->variables[v].start;
+    }
+    return uk_unknowns_apply(unknowns, study->original, study->values, &study->model, error);
+}
+
+void uk_study_free(uk_study *study) {
+    for (int t = 0; study->memory && t < study->track_count; t++) {
+        uk_track_free(&study->tracks[t]);
+    }
+    uk_model_free(study->model);
+    free(study->loss.channels);
+    free(study->memory);
+}
+
+/* Tracks are handed out in order, and one that was handed out is always finished. */
+typedef struct queue {
+    const uk_study *study;
+    uk_track_job *job;
+    atomic_int next;
+    atomic_bool is_closed;
+} queue;
+
+typedef struct worker {
+    queue *shared;
+    bool is_caller;
+    uk_shooter shooter;
+    pthread_t thread;
+    int track; /* The last that it took; -1 if it was asked to stop. */
+    uk_status status;
+    uk_error error;
+} worker;
+
+static void *work(void *argument) {
+    worker *self = argument;
+    queue *shared = self->shared;
+    const uk_study *study = shared->study;
+    const uk_identify_options *options = &study->options;
+    while (!atomic_load(&shared->is_closed)) {
+        if (self->is_caller && options->should_stop && options->should_stop(options->context)) {
+            self->track = -1;
+            self->status = UK_FAIL(&self->error, UK_STOPPED, "the fit was stopped");
+        } else {
+            self->track = atomic_fetch_add(&shared->next, 1);
+            if (self->track >= study->track_count) {
+                break;
+            }
+            self->status =
+                shared->job(study, &self->shooter, &study->tracks[self->track], &self->error);
+        }
+        if (self->status != UK_OK) {
+            atomic_store(&shared->is_closed, true);
+        }
+    }
+    return NULL;
+}
+
+/* If the system refuses a thread, fewer do the work. */
+static uk_status run_workers(worker *workers, int count, uk_error *error) {
+    int started = 1;
+    while (started < count &&
+           pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0) {
+        started++;
+    }
+    (void)work(&workers[0]);
+    const worker *failed = &workers[0];
+    for (int i = 1; i < started; i++) {
+        (void)pthread_join(workers[i].thread, NULL);
+        if (workers[i].status != UK_OK &&
+            (failed->status == UK_OK || workers[i].track < failed->track)) {
+            failed = &workers[i];
+        }
+    }
+    return failed->status == UK_OK ? UK_OK
+                                   : UK_FAIL(error, failed->status, "%s", failed->error.message);
+}
+
+uk_status uk_study_for_tracks(const uk_study *study, const uk_model *model, uk_track_job *job,
+                              uk_error *error) {
+    const int wanted = study->options.threads > 0 ? study->options.threads : uk_core_count();
+    const int count = wanted < study->track_count ? wanted : study->track_count;
+    worker *workers = calloc((size_t)count, sizeof *workers);
+    if (!workers) {
+        return UK_FAIL_MEMORY(error);
+    }
+    const uk_setting setting = {model, study->unknowns, &study->loss, study->smoothing};
+    queue shared = {.study = study, .job = job};
+    uk_status status = UK_OK;
+    for (int i = 0; i < count && status == UK_OK; i++) {
+        workers[i].shared = &shared;
+        workers[i].is_caller = i == 0;
+        status = uk_shooter_create(&setting, &workers[i].shooter, error);
+    }
+    status = status == UK_OK ? run_workers(workers, count, error) : status;
+    for (int i = 0; i < count; i++) {
+        uk_shooter_free(&workers[i].shooter);
+    }
+    free(workers);
+    return status;
+}

@@ -1,0 +1,161 @@
+#include "src/identify/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "src/formats/encoding.h"
+#include "src/formats/files.h"
+#include "src/support/error.h"
+
+#define REFUSE(table, line, error, ...)                                                            \
+    UK_FAIL_AT(error, UK_BAD_DATA, (table)->header.source, line, __VA_ARGS__)
+
+static uk_status read_text(const char *path, uk_pool *pool, uk_span *text, uk_error *error) {
+    static const char mark[] = "\xef\xbb\xbf";
+    uk_file_bytes bytes = {0};
+    UK_TRY(uk_read_file(path, &bytes, error));
+    size_t length = (size_t)bytes.count;
+    const bool fits = length <= UK_MAX_FILE_BYTES;
+    const char *decoded = fits ? uk_decode_text(pool, bytes.items, &length) : NULL;
+    free(bytes.items);
+    if (!fits) {
+        return UK_FAIL_AT(error, UK_BAD_DATA, path, 0, "the file is over 256 MiB; split it");
+    }
+    if (!decoded) {
+        return UK_FAIL_MEMORY(error);
+    }
+    const size_t skipped =
+        length >= strlen(mark) && strncmp(decoded, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    *text = (uk_span){decoded + skipped, (int)(length - skipped)};
+    return UK_OK;
+}
+
+/* Fills a cell for each of the header's. Returns how many the line has, not counting blank ones
+ * beyond those, or 0 if all are blank. */
+static int split(const uk_header *header, uk_span line, uk_span *cells) {
+    int count = 0;
+    bool is_blank = true;
+    uk_span cell;
+    for (int i = 0; uk_take_cell(&line, header->separator, &cell); i++) {
+        if (i < header->cell_count) {
+            cells[i] = cell;
+        }
+        count = i < header->cell_count || cell.length > 0 ? i + 1 : count;
+        is_blank = is_blank && cell.length == 0;
+    }
+    return is_blank ? 0 : count;
+}
+
+static uk_span without_brackets(uk_span cell) {
+    const bool has = cell.length > 2 && (cell.start[0] == '(' || cell.start[0] == '[');
+    return has ? (uk_span){cell.start + 1, cell.length - 2} : cell;
+}
+
+/* Whether the cells are a row of units under the header, which then hold. */
+static bool take_units(const uk_header *header, const uk_span *cells) {
+    for (int c = 0; c < header->column_count; c++) {
+        uk_column *column = &header->columns[c];
+        if (!uk_column_set_unit(column, without_brackets(cells[column->index])) && c == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static uk_status check_cell_count(const uk_table *table, int line, int count, uk_error *error) {
+    const uk_header *header = &table->header;
+    bool fits = count <= header->cell_count;
+    for (int c = 0; c < header->column_count; c++) {
+        fits = fits && header->columns[c].index < count;
+    }
+    const bool may_be_commas = count > header->cell_count && header->separator == ',';
+    return fits ? UK_OK
+                : REFUSE(table, line, error,
+                         "the row has %d cells, and the header on line %d has %d%s", count,
+                         header->line, header->cell_count,
+                         may_be_commas ? "; with decimal commas, separate the cells by semicolons"
+                                       : "");
+}
+
+static uk_status add_row(uk_table *table, int line, const uk_span *cells, uk_error *error) {
+    const uk_header *header = &table->header;
+    double *row = uk_table_row(table, table->count);
+    for (int c = 0; c < header->column_count; c++) {
+        const uk_column *column = &header->columns[c];
+        const uk_span cell = cells[column->index];
+        if (!uk_cell_number(cell, &row[c]) || (c == 0 && isnan(row[c]))) {
+            return REFUSE(table, line, error, "column \"%.*s\": \"%.*s\" is not a finite number",
+                          column->label.length, column->label.start, cell.length, cell.start);
+        }
+    }
+    if (table->count > 0) {
+        const double *last = uk_table_row(table, table->count - 1);
+        if (memcmp(last, row, (size_t)header->column_count * sizeof *row) == 0) {
+            return UK_OK;
+        }
+        if (row[0] <= last[0]) {
+            return REFUSE(table, line, error,
+                          "time %.15g does not come after %.15g on line %d; a file holds one "
+                          "motion, in the order of time",
+                          row[0], last[0], table->lines[table->count - 1]);
+        }
+    }
+    table->lines[table->count++] = line;
+    return UK_OK;
+}
+
+static uk_status read_line(uk_table *table, int number, uk_span line, uk_span *cells,
+                           uk_error *error) {
+    const uk_header *header = &table->header;
+    const int count = split(header, line, cells);
+    if (count == 0 || line.start[0] == '#') {
+        return UK_OK;
+    }
+    UK_TRY(check_cell_count(table, number, count, error));
+    const uk_span time = cells[header->columns[0].index];
+    const uk_span label = header->columns[0].label;
+    const bool is_header =
+        time.length == label.length && memcmp(time.start, label.start, (size_t)time.length) == 0;
+    if (is_header || (table->count == 0 && take_units(header, cells))) {
+        return UK_OK;
+    }
+    return add_row(table, number, cells, error);
+}
+
+static void convert_units(const uk_table *table) {
+    const double origin = table->values[0];
+    for (int r = 0; r < table->count; r++) {
+        double *row = uk_table_row(table, r);
+        row[0] -= origin;
+        for (int c = 0; c < table->header.column_count; c++) {
+            row[c] *= table->header.columns[c].unit;
+        }
+    }
+}
+
+uk_status uk_table_read(const uk_model *model, const char *path, const uk_log_options *options,
+                        uk_table *table, uk_error *error) {
+    uk_span text;
+    UK_TRY(read_text(path, &table->pool, &text, error));
+    uk_header *header = &table->header;
+    header->source = path;
+    UK_TRY(uk_header_read(model, options, &table->pool, &text, header, error));
+    size_t rows = 1;
+    uk_span line;
+    for (uk_span rest = text; uk_take_line(&rest, &line);) {
+        rows += line.length > 0;
+    }
+    uk_span *cells = uk_pool_take(&table->pool, (size_t)header->cell_count * sizeof *cells);
+    table->lines = uk_pool_take(&table->pool, rows * sizeof(int));
+    table->scratch = uk_pool_take(&table->pool, rows * sizeof(double));
+    table->values =
+        uk_pool_take(&table->pool, rows * (size_t)header->column_count * sizeof(double));
+    if (!cells || !table->lines || !table->scratch || !table->values) {
+        return UK_FAIL_MEMORY(error);
+    }
+    for (int number = header->line + 1; uk_take_line(&text, &line); number++) {
+        UK_TRY(read_line(table, number, line, cells, error));
+    }
+    convert_units(table);
+    return UK_OK;
+}

@@ -1,0 +1,17 @@
+/* Standard errors, and what the logs cannot determine. */
+#ifndef UK_IDENTIFY_UNCERTAINTY_H
+#define UK_IDENTIFY_UNCERTAINTY_H
+
+#include "src/identify/study.h"
+
+/* Whether a change as large as the variable itself would be lost far under the noise. */
+bool uk_has_no_effect(const uk_study *study, int variable);
+
+/* Residuals with a correlation r from one sample to the next are worth (1 - r) / (1 + r) as many
+ * independent ones. Returns the inverse of that, and at least 1. */
+double uk_redundancy(const uk_study *study);
+
+/* Sets the study's `errors` and `shares`, from its Hessian and its tracks' chains. */
+uk_status uk_find_errors(const uk_study *study, uk_error *error);
+
+#endif

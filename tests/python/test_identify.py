@@ -1,0 +1,192 @@
+"""Fits to motion whose parameters are known, from formulas, simulations and a real cube."""
+
+import os
+import runpy
+import signal
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import ukemi
+from ukemi import cli
+
+ROOT = Path(__file__).resolve().parents[2]
+bench = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "identification.py")))
+CUBE = ukemi.load(ROOT / "examples" / "cube.xml")
+ARM = ukemi.load(ROOT / "examples" / "arm.xml")
+FRICTION, RESTITUTION, SIZE = (f"geom.cube.{name}" for name in ("friction", "restitution", "size"))
+TRUTH = {FRICTION: 0.25, RESTITUTION: 0.3, SIZE: [0.05] * 3}
+NOISE = 1e-4
+
+
+def write_poses(path, times, poses, random):
+    noisy = [
+        CUBE.integrate(pose, random.normal(0, NOISE, 6) * [1, 1, 1, 9, 9, 9]) for pose in poses
+    ]
+    header = "time,x,y,z,qw,qx,qy,qz"
+    np.savetxt(path, np.column_stack([times, noisy]), delimiter=",", header=header, comments="")
+    return path
+
+
+@pytest.fixture(scope="module")
+def tosses(tmp_path_factory):
+    folder, random, paths = tmp_path_factory.mktemp("tosses"), np.random.default_rng(0), []
+    for number in range(6):
+        turn, spin = random.normal(size=4), random.normal(0, 4, 3)
+        state = [0, 0, 0.14, *turn, *random.uniform(0.4, 0.8, 2), 0, *spin]
+        poses = ukemi.rollout(CUBE.replace(TRUTH), state, np.zeros((80, 0)))[:, :7]
+        times = np.arange(81) * CUBE.timestep
+        paths.append(write_poses(folder / f"{number}.csv", times, poses, random))
+    return paths
+
+
+@pytest.fixture
+def slide(tmp_path):
+    """By formula, at another rate than the model's: friction 0.2 slows a cube at 0.2 g."""
+    times = np.arange(100) / 200
+    poses = [[1.5 * t - 0.2 * 9.61 * t**2 / 2, 0, 0.036, 1, 0, 0, 0] for t in times]
+    return write_poses(tmp_path / "slide.csv", times, poses, np.random.default_rng(1))
+
+
+@pytest.fixture
+def flight(tmp_path):
+    times = np.arange(60) * CUBE.timestep
+    poses = np.array([[t, 0, 2 - 9.7 * t**2 / 2, 1, 0, 0, 0] for t in times])
+    poses[[11, 30, 31], 2] += 0.05  # Glitches of the tracker.
+    return write_poses(tmp_path / "flight.csv", times, poses, np.random.default_rng(2))
+
+
+def test_friction_follows_from_a_slide(slide):
+    fit = ukemi.identify(CUBE, slide, FRICTION)
+    assert fit.converged
+    assert fit.values[FRICTION] == pytest.approx(0.2, rel=5e-3)
+
+
+def test_gravity_and_its_error_are_those_of_a_parabola_despite_glitches(flight):
+    fit = ukemi.identify(CUBE, flight, ["gravity[2]"])
+    times = np.arange(60) * CUBE.timestep
+    design = np.column_stack([times**2 / 2, times, np.ones(60)])
+    expected = NOISE * np.sqrt(np.linalg.inv(design.T @ design)[0, 0])
+    assert fit.values["gravity"] == pytest.approx([0, 0, -9.7], abs=3 * expected)
+    # The noise is itself estimated, from 180 numbers.
+    assert fit.stderr["gravity"] == pytest.approx([0, 0, expected], rel=0.3)
+
+
+def test_a_prior_is_weighed_against_the_logs(flight):
+    alone = ukemi.identify(CUBE, flight, ["gravity[2]"])
+    value, error = alone.values["gravity"][2], alone.stderr["gravity"][2]
+    fit = ukemi.identify(
+        CUBE, flight, ["gravity[2]"], priors={"gravity[2]": (value + error, error)}
+    )
+    assert fit.values["gravity"][2] == pytest.approx(value + error / 2, abs=error / 5)
+    assert fit.stderr["gravity"][2] == pytest.approx(error / np.sqrt(2), rel=0.1)
+
+
+def test_bounds_hold_and_are_noted(slide):
+    fit = ukemi.identify(CUBE, slide, FRICTION, bounds={FRICTION: (0.3, 1)})
+    assert fit.values[FRICTION] == pytest.approx(0.3)
+    assert fit.notes == [f"{FRICTION} ended at its lower bound, 0.3"]
+
+
+def test_simulated_tosses_give_their_parameters_on_any_number_of_threads(tosses):
+    fit, other = (ukemi.identify(CUBE, tosses, TRUTH, tie=[SIZE], threads=n) for n in (1, 3))
+    assert len(set(fit.values[SIZE])) == 1
+    for name, value in TRUTH.items():
+        assert fit.values[name] == pytest.approx(value, rel=0.02)
+        assert fit.values[name].tobytes() == other.values[name].tobytes()
+        assert fit.stderr[name].tobytes() == other.stderr[name].tobytes()
+
+
+def test_what_has_no_effect_is_named_and_left_alone(flight, slide):
+    fit = ukemi.identify(CUBE, flight, ["body.cube.mass", RESTITUTION, "gravity[2]"])
+    assert fit.values["body.cube.mass"] == 0.37
+    assert fit.values[RESTITUTION] == 0
+    assert fit.stderr["body.cube.mass"] == fit.stderr[RESTITUTION] == np.inf
+    assert fit.notes[0].startswith("body.cube.mass cannot be determined")
+
+    fit = ukemi.identify(CUBE, slide, [FRICTION, "geom.table.friction"])
+    assert fit.values[FRICTION] == pytest.approx(0.2, rel=5e-3)
+    assert fit.stderr["geom.table.friction"] == np.inf
+    assert "the larger of two" in fit.notes[0]
+
+
+def test_a_tossed_body_shows_only_the_ratio_of_inertia_to_mass(tosses):
+    start = CUBE.replace({**TRUTH, "body.cube.mass": 0.5})
+    fit = ukemi.identify(start, tosses, ["body.cube.mass", "body.cube.inertia"])
+    ratios = fit.values["body.cube.inertia"][:3] / fit.values["body.cube.mass"]
+    assert ratios == pytest.approx(8.1e-4 / 0.37, rel=0.03)
+    assert fit.stderr["body.cube.mass"] == np.inf
+    assert "changes together with body.cube.inertia[0]" in fit.notes[0]
+
+
+def test_an_inertia_stays_physical_though_the_logs_ask_otherwise(tmp_path):
+    flying = CUBE.replace(
+        {"gravity": [0, 0, 0], "body.cube.inertia": [1e-3, 1.2e-3, 2e-3, 0, 0, 0]}
+    )
+    impossible = flying.replace({"body.cube.inertia": [1e-3, 1.2e-3, 3e-3, 0, 0, 0]})
+    poses = ukemi.rollout(impossible, [0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 3, 4, 5], np.zeros((100, 0)))
+    times = np.arange(101) * CUBE.timestep
+    log = write_poses(tmp_path / "spin.csv", times, poses[:, :7], np.random.default_rng(3))
+    xx, yy, zz, xy, xz, yz = ukemi.identify(flying, log, "body.cube.inertia").values[
+        "body.cube.inertia"
+    ]
+    small, middle, large = np.linalg.eigvalsh([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
+    assert large <= small + middle <= 1.01 * large
+
+
+def test_an_arm_is_found_within_its_standard_errors():
+    misses, errors = bench.fit_arm(seed=0, seconds=5)
+    assert np.abs(misses).max() < 0.02
+    assert 0.3 < np.sqrt(np.mean((misses / errors) ** 2)) < 2  # Seven draws of a unit normal.
+
+
+def test_progress_is_reported_and_can_stop_the_fit(slide):
+    seen = []
+    fit = ukemi.identify(CUBE, slide, FRICTION, progress=seen.append)
+    assert [progress.iteration for progress in seen] == list(range(1, fit.iterations + 1))
+    assert seen[0].smoothing > 0 == seen[-1].smoothing
+    assert not ukemi.identify(CUBE, slide, FRICTION, max_iterations=1).converged
+    with pytest.raises(KeyboardInterrupt):
+        ukemi.identify(
+            CUBE, slide, FRICTION, progress=lambda _: os.kill(os.getpid(), signal.SIGINT)
+        )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"fit": []}, "no parameter to fit"),
+        ({"csv_paths": []}, "no log"),
+        ({"fit": ["geom.cub.size"]}, "cub"),
+        ({"fit": ["gravity[3]"]}, "entries are 0 to 2"),
+        ({"tie": [SIZE]}, "not among those to fit"),
+        ({"bounds": {FRICTION: (2, 1)}}, "is not under the upper"),
+        ({"bounds": {FRICTION: (-2, -1)}}, "leave no room"),
+        ({"bounds": {FRICTION: 1}}, "must be two numbers"),
+        ({"priors": {FRICTION: (1, 0)}}, "must be positive"),
+        ({"smoothing": -1}, "smoothing is -1"),
+    ],
+)
+def test_a_bad_request_is_explained(slide, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        ukemi.identify(CUBE, **{"csv_paths": slide, "fit": [FRICTION], **arguments})
+
+
+def test_the_command_writes_a_model_and_a_report(tosses, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    model, report = tmp_path / "fitted.xml", tmp_path / "fit.png"
+    command = ["identify", ROOT / "examples" / "cube.xml", tosses[0].parent, "--fit", *TRUTH]
+    assert cli.main(list(map(str, [*command, "--tie", SIZE, "-o", model, "--report", report]))) == 0
+    shown = capsys.readouterr()
+    assert "held out  1" in shown.out
+    assert "iteration 1:" in shown.err
+    assert ukemi.load(model).param(SIZE) == pytest.approx(0.05, rel=0.02)
+    assert report.read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_real_cube_has_its_measured_size(data_dir):
+    fit = bench.fit_box(bench.split_tosses(data_dir / "tosses", seed=0)[0][:30], scale=0.7)
+    assert fit.values[SIZE] == pytest.approx(bench.HALF_WIDTH, rel=0.02)
+    assert fit.iterations <= 20
