@@ -33,7 +33,8 @@ static void limit_step(const uk_study *study, int v, double *lower, double *uppe
 }
 
 /* A body can have an inertia J if its second moments of mass, tr(J) / 2 - J, are positive. Raises
- * those that are under `least` of the largest, and returns the share that the smallest had. */
+ * those that are under `least` of the largest, keeps the trace, and returns the share that the
+ * smallest had. */
 static double make_physical(double *inertia, double least) {
     static const int rows[6] = {0, 1, 2, 0, 0, 1};
     static const int columns[6] = {0, 1, 2, 1, 2, 2};
@@ -52,6 +53,10 @@ static double make_physical(double *inertia, double least) {
         for (int e = 0; e < 6; e++) {
             inertia[e] += added * ((e < 3) - axes[k][rows[e]] * axes[k][columns[e]]);
         }
+    }
+    const double growth = (inertia[0] + inertia[1] + inertia[2]) / (2 * half_trace);
+    for (int e = 0; growth > 1 && e < 6; e++) {
+        inertia[e] /= growth;
     }
     return moments[0] / fabs(moments[2]);
 }
@@ -94,11 +99,14 @@ static bool fix_inertia(const uk_study *study, int first, double *lower, double 
 }
 
 /* Impacts and the robust loss make the cost flatter than its Hessian says, and the steps too short.
- * While a variable keeps going one way without slowing much, its steps are stretched. */
+ * While a variable keeps going one way without slowing much, its steps are stretched. Not so an
+ * inertia's, whose entries must move together. */
 static void stretch_step(const uk_study *study, const double *last, const double *lower,
                          const double *upper) {
     for (int v = 0; v < study->unknowns->count; v++) {
-        const double pace = last[v] != 0 ? study->change[v] * study->stretch[v] / last[v] : 0;
+        const bool is_inertia = study->unknowns->variables[v].field == UK_FIELD_BODY_INERTIA;
+        const double pace =
+            last[v] != 0 && !is_inertia ? study->change[v] * study->stretch[v] / last[v] : 0;
         study->stretch[v] =
             pace > 0 ? fmin(fmax(study->stretch[v], 1) / fmax(1 - pace, 0.5), MOST_STRETCH) : 1;
         study->change[v] = fmin(fmax(study->stretch[v] * study->change[v], lower[v]), upper[v]);
