@@ -73,7 +73,7 @@ static inline bool uk_solid_exists(const uk_solid *solid) {
 }
 
 static inline bool uk_solid_is_convex(const uk_solid *solid) {
-    return solid->shape != UK_SHAPE_CONCAVE_MESH;
+    return !solid->surface || solid->shape != UK_SHAPE_CONCAVE_MESH;
 }
 
 static inline bool uk_solid_has_rims(const uk_solid *solid) {
