@@ -17,6 +17,7 @@ static bool cuts_mesh(const uk_query *query, const uk_solid *mesh, const uk_soli
     const uk_place within = uk_place_within(&places[0], &places[1]);
     const uk_box box = uk_box_about(
         within.position, uk_turned_extents(&within.rotation, other->extents), other->radius);
+    const bool is_near = uk_box_meets(&box, surface->nodes);
     uk_solid part = *mesh;
     part.part_count = 3;
     const uk_couple couple = {{&part, other}, {{.rotation = uk_mat3_diagonal(1)}, within}};
@@ -35,8 +36,7 @@ static bool cuts_mesh(const uk_query *query, const uk_solid *mesh, const uk_soli
             }
         }
     }
-    return uk_box_meets(&box, surface->nodes) &&
-           uk_surface_closest(surface, within.position).distance < -UK_SKIN / 2;
+    return is_near && uk_surface_closest(surface, within.position).distance < -UK_SKIN / 2;
 }
 
 /* The first is concave. */
@@ -52,8 +52,9 @@ static uk_vec3 find_shift(uk_search *search, const uk_solid *const pair[2]) {
     const double smaller = uk_min(pair[0]->bound, pair[1]->bound);
     const double longest = smaller / 2 + 2 * uk_max(pair[0]->inradius, pair[1]->inradius);
     uk_vec3 best = {0};
-    double length = 2 * UK_SKIN;
-    for (; length < 2 * longest && uk_vec3_norm(best) == 0; length *= 2) {
+    for (int doublings = 0; ldexp(UK_SKIN, doublings) < longest && uk_vec3_norm(best) == 0;
+         doublings++) {
+        const double length = ldexp(2 * UK_SKIN, doublings);
         for (int i = 0; i < WAYS; i++) {
             const uk_mat3 axes =
                 uk_mat3_transpose(uk_query_place(&search->query, pair[i / 6], 0).rotation);

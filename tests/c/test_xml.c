@@ -16,14 +16,16 @@ static void assert_mass(uk_model *model, const char *link, double mass) {
 
 static void test_what_surrounds_the_model_is_tolerated(void **state) {
     (void)state;
+    const char *const with_prefixes =
+        "<robot><xacro:property name='unused'/><link name='a'><visual><some:tag/></visual>"
+        "<inertial><mass value='2'/></inertial></link></robot>";
     const char *const texts[] = {
         "\xEF\xBB\xBF" DECLARATION ROBOT("a", "2"),
         " \r\n\t" DECLARATION ROBOT("a", "2"),
         "Generated file <do@not.edit>, see <the manual>\n" DECLARATION ROBOT("a", "2"),
         "<!-- <robot> ------ -->" DECLARATION ROBOT("a", "2") "<!-- a -- b -->",
         DECLARATION "<!DOCTYPE robot>" ROBOT("a", "2"),
-        ("<robot><xacro:property name='unused'/><link name='a'><visual><some:tag/></visual>"
-         "<inertial><mass value='2'/></inertial></link></robot>"),
+        with_prefixes,
     };
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
         assert_mass(load(texts[i]), "a", 2);
