@@ -18,7 +18,6 @@ struct uk_chain {
     double *pulls; /* nodes x node_size: the weights of those entries. */
     double *term;  /* width */
     double *schur; /* (parameters + 1)^2: the Hessian, then the gradient. */
-    double promise;
     void *memory;
 
     cholmod_common cholmod;
@@ -180,8 +179,8 @@ bool uk_chain_eliminate(uk_chain *chain, const double *damping) {
             }
         }
     }
-    chain->promise = explained(chain, count, count) / 2;
-    return isfinite(chain->promise) && chain->promise >= 0;
+    const double decrease = explained(chain, count, count);
+    return isfinite(decrease) && decrease >= 0;
 }
 
 const double *uk_chain_hessian(const uk_chain *chain) {
@@ -190,10 +189,6 @@ const double *uk_chain_hessian(const uk_chain *chain) {
 
 const double *uk_chain_gradient(const uk_chain *chain) {
     return chain->schur + chain->parameters * chain->parameters;
-}
-
-double uk_chain_promise(const uk_chain *chain) {
-    return chain->promise;
 }
 
 void uk_chain_step(const uk_chain *chain, int node, double share, const double *dp, double *dx) {

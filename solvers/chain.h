@@ -25,8 +25,6 @@ bool uk_chain_eliminate(uk_chain *chain, const double *damping /* node_size */);
 /* What follows needs an elimination. */
 const double *uk_chain_hessian(const uk_chain *chain);  /* parameters x parameters */
 const double *uk_chain_gradient(const uk_chain *chain); /* parameters */
-/* By how much the nodes' own step should lower the cost: g' H^-1 g / 2. */
-double uk_chain_promise(const uk_chain *chain);
 /* One node's part of -H^-1 (share g + C dp). NULL `dp` is zero. */
 void uk_chain_step(const uk_chain *chain, int node, double share, const double *dp, double *dx);
 

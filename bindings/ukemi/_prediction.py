@@ -23,7 +23,7 @@ class Prediction:
     log: Log
     qpos: _Array
     errors: dict[str, _Array]
-    """At each sample, the mean over the joints, by unit: "mm" and "degrees", where there are any."""
+    """At each sample, the mean over the joints, by unit: "mm", "degrees" or both."""
 
 
 def predict(model: Model, log: Log, lead: int) -> Prediction:

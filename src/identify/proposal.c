@@ -77,14 +77,19 @@ static bool fix_inertia(const uk_study *study, int first, double *lower, double 
     double inertia[6];
     read_inertia(study, first, 0, inertia);
     const double least = fmax(THINNEST, make_physical(inertia, 0) / MOST_SHRINKING);
+    const double trace = inertia[0] + inertia[1] + inertia[2];
     read_inertia(study, first, 1, inertia);
     if (make_physical(inertia, least) >= least) {
         return false;
     }
+    /* A scale that the logs do not show would drift under one correction after another. */
+    const bool keeps_scale = variables[0] >= 0 && isinf(study->errors[variables[0]]) && trace > 0;
+    const double factor = keeps_scale ? trace / (inertia[0] + inertia[1] + inertia[2]) : 1;
     for (int e = 0; e < 6; e++) {
         const int v = variables[e];
         if (v >= 0) {
-            study->change[v] = fmin(fmax(inertia[e] - study->values[v], lower[v]), upper[v]);
+            study->change[v] =
+                fmin(fmax(factor * inertia[e] - study->values[v], lower[v]), upper[v]);
         }
     }
     read_inertia(study, first, 1, inertia);

@@ -118,7 +118,8 @@ static uk_status run_workers(worker *workers, int count, uk_error *error) {
 uk_status uk_study_for_tracks(const uk_study *study, const uk_model *model, uk_track_job *job,
                               uk_error *error) {
     const int wanted = study->options.threads > 0 ? study->options.threads : uk_core_count();
-    const int count = wanted < study->track_count ? wanted : study->track_count;
+    const int most = wanted < study->track_count ? wanted : study->track_count;
+    const int count = most > 1 ? most : 1;
     worker *workers = calloc((size_t)count, sizeof *workers);
     if (!workers) {
         return UK_FAIL_MEMORY(error);

@@ -1,5 +1,6 @@
 #include "src/identify/table.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,13 +52,21 @@ static uk_span without_brackets(uk_span cell) {
     return has ? (uk_span){cell.start + 1, cell.length - 2} : cell;
 }
 
-/* Whether the cells are a row of units under the header, which then hold. */
+/* Whether the cells are a row of known units, which then hold. */
 static bool take_units(const uk_header *header, const uk_span *cells) {
     for (int c = 0; c < header->column_count; c++) {
-        uk_column *column = &header->columns[c];
-        if (!uk_column_set_unit(column, without_brackets(cells[column->index])) && c == 0) {
+        uk_column column = header->columns[c];
+        const uk_span cell = without_brackets(cells[column.index]);
+        double value = 0;
+        const bool is_number = uk_cell_number(cell, &value);
+        if (is_number ? !isnan(value)
+                      : column.quantity <= UK_ANGLE && !uk_column_set_unit(&column, cell)) {
             return false;
         }
+    }
+    for (int c = 0; c < header->column_count; c++) {
+        (void)uk_column_set_unit(&header->columns[c],
+                                 without_brackets(cells[header->columns[c].index]));
     }
     return true;
 }
@@ -108,7 +117,9 @@ static uk_status read_line(uk_table *table, int number, uk_span line, uk_span *c
                            uk_error *error) {
     const uk_header *header = &table->header;
     const int count = split(header, line, cells);
-    if (count == 0 || line.start[0] == '#') {
+    /* A whole row that begins with '#' has a spreadsheet's error there, such as #REF!. */
+    if (count == 0 || (line.start[0] == '#' &&
+                       (count != header->cell_count || !isupper((unsigned char)line.start[1])))) {
         return UK_OK;
     }
     UK_TRY(check_cell_count(table, number, count, error));

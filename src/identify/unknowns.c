@@ -68,6 +68,14 @@ static uk_status read_given(const uk_unknown *given, uk_unknown *known, uk_error
     return UK_OK;
 }
 
+static void merge(const uk_unknowns *unknowns, int leader, int other) {
+    for (int e = 0; e < unknowns->entry_count; e++) {
+        if (unknowns->variable_of[e] == leader || unknowns->variable_of[e] == other) {
+            unknowns->variable_of[e] = leader < other ? leader : other;
+        }
+    }
+}
+
 /* Entries that share a variable get the number of the first of them. */
 static void tie_entries(const selection *selections, int count, uk_unknowns *unknowns) {
     int *leader = unknowns->variable_of;
@@ -81,12 +89,8 @@ static void tie_entries(const selection *selections, int count, uk_unknowns *unk
         }
         for (int e = s->first; e < s->first + s->count; e++) {
             leader[e] = leader[e] < 0 ? e : leader[e];
-            const int own = leader[e];
-            const int other = s->given.tie ? leader[first->first] : own;
-            for (int k = 0; own != other && k < unknowns->entry_count; k++) {
-                if (leader[k] == own || leader[k] == other) {
-                    leader[k] = own < other ? own : other;
-                }
+            if (s->given.tie) {
+                merge(unknowns, leader[e], leader[first->first]);
             }
         }
     }

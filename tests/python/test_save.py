@@ -16,7 +16,8 @@ RICH = """
     <body name="a &amp; &lt;b&gt;" pos="0 0 .1" euler="10 20 30"><freejoint/>
       <geom name="wedge" type="mesh" mesh="wedge" condim="4" friction=".5 .02"/></body>
     <body pos="1 0 .15"><freejoint/><geom name="ball" size=".1"/></body>
-    <body pos="2 0 1"><joint name="j" pos="0 .1 0" ref="10" range="-20 40" stiffness="3" armature=".1"/>
+    <body pos="2 0 1"><joint name="j" pos="0 .1 0" ref="10" range="-20 40"
+      stiffness="3" armature=".1"/>
       <joint type="slide" damping="9"/><geom type="box" size=".1 .2 .05"/></body></worldbody>
   <contact><pair name="p" geom1="floor" geom2="ball" friction=".2 .4"/></contact>
   <actuator><position joint="j" kp="20" kv="1" forcerange="-2 3"/></actuator>
@@ -26,7 +27,8 @@ ROBOT = """
 <robot name="r">
   <link name="base"><inertial><origin xyz="0 .01 0" rpy=".1 .2 .3"/><mass value="2"/>
     <inertia ixx=".02" iyy=".03" izz=".04" ixy="0" ixz="0" iyz="0"/></inertial>
-    <collision><origin xyz="0 0 .2" rpy=".3 .2 1"/><geometry><box size=".2 .3 .1"/></geometry></collision>
+    <collision><origin xyz="0 0 .2" rpy=".3 .2 1"/>
+      <geometry><box size=".2 .3 .1"/></geometry></collision>
     <contact><lateral_friction value=".3"/></contact></link>
   <link name="arm"><inertial><origin xyz=".1 0 0"/><mass value="1"/>
     <inertia ixx=".01" iyy=".01" izz=".01" ixy="0" ixz="0" iyz="0"/></inertial>
@@ -35,7 +37,8 @@ ROBOT = """
   <joint name="elbow" type="revolute"><parent link="base"/><child link="arm"/><axis xyz="0 1 1"/>
     <origin xyz=".2 0 .3" rpy=".4 1.5707963267948966 -.7"/><dynamics damping=".1" friction=".05"/>
     <limit lower="-.3" upper=".2" effort=".5"/></joint>
-  <joint name="weld" type="fixed"><parent link="arm"/><child link="tip"/><origin xyz=".2 0 0"/></joint>
+  <joint name="weld" type="fixed"><parent link="arm"/><child link="tip"/>
+    <origin xyz=".2 0 0"/></joint>
 </robot>"""
 
 
@@ -73,7 +76,8 @@ def test_a_urdf_moves_the_same_in_either_format(tmp_path, floating, ending):
 
 
 def test_a_urdf_takes_its_meshes_along(tmp_path):
-    model = ukemi.loads("""<mujoco><asset><mesh name="m" vertex="0 0 0 .2 0 0 0 .2 0 0 0 .2"/></asset>
+    model = ukemi.loads("""<mujoco>
+        <asset><mesh name="m" vertex="0 0 0 .2 0 0 0 .2 0 0 0 .2"/></asset>
         <worldbody><geom type="plane" friction="0"/><body name="b" pos="0 0 .05">
         <freejoint name="j"/><geom type="mesh" mesh="m"/></body></worldbody></mujoco>""")
     model.save(tmp_path / "saved.urdf")

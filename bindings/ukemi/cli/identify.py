@@ -80,7 +80,7 @@ def _add_method_arguments(group: argparse._ArgumentGroup) -> None:
         type=arguments.non_negative,
         default=1.0,
         metavar="S",
-        help="seconds of prediction that friction and damping are tuned for; 0 for none (default: 1)",
+        help="seconds ahead that friction and damping are tuned to predict, or 0 (default: 1)",
     )
     group.add_argument(
         "--max-iterations",
@@ -100,7 +100,7 @@ def _add_output_arguments(group: argparse._ArgumentGroup) -> None:
         type=arguments.non_negative,
         default=0.2,
         metavar="SHARE",
-        help="the share of the logs, the last ones, kept to test the fit (default: 0.2, rounded down)",
+        help="the share of the logs, taken from the end, that only tests the fit (default: 0.2)",
     )
     group.add_argument(
         "--lead",
@@ -210,9 +210,8 @@ def _fit(model: ukemi.Model, logs: Sequence[ukemi.Log], options: argparse.Namesp
 def _show_progress(progress: ukemi.FitProgress) -> None:
     misfits = {"mm": 1000 * progress.length_misfit, "degrees": math.degrees(progress.angle_misfit)}
     text = ", ".join(f"{misfit:.3g} {unit}" for unit, misfit in misfits.items() if misfit)
-    report(
-        f"iteration {progress.iteration}: {'predictions' if progress.tuning else 'segments'} miss by {text}"
-    )
+    subject = "predictions" if progress.tuning else "segments"
+    report(f"iteration {progress.iteration}: {subject} miss by {text}")
 
 
 def _lead(model: ukemi.Model, log: ukemi.Log, options: argparse.Namespace) -> int:
