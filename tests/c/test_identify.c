@@ -21,7 +21,13 @@ static int set_up(void **state) {
     scene *made = calloc(1, sizeof *made);
     assert_int_equal(uk_model_load_text(BOX, strlen(BOX), NULL, NULL, &made->model, NULL), UK_OK);
     char path[] = "/tmp/ukemi-log-XXXXXX";
-    FILE *file = fdopen(mkstemp(path), "w");
+    const int descriptor = mkstemp(path);
+    FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
+    if (!file) {
+        uk_model_free(made->model);
+        free(made);
+        return -1;
+    }
     (void)fputs("time,x,y,z,qw,qx,qy,qz\n", file);
     uint64_t seed = 1;
     for (int s = 0; s < SAMPLES; s++) {
