@@ -2,13 +2,16 @@
  * against ridge. Nothing can enter the other without one of those meeting first. */
 #include "src/collision/encounter.h"
 
-enum { LEAF_TRIANGLES = 4 };
+/* A walk comes back to the same few leaves, so it keeps the last that it has moved. */
+enum { LEAF_TRIANGLES = 4, KEPT_LEAVES = 16 };
 static const double LEEWAY = 0.05; /* Before the turn over the step is added. */
 
 typedef struct leaf {
     int first;
     int count;
     uk_moving_triangle triangles[LEAF_TRIANGLES];
+    uk_surface_node still[LEAF_TRIANGLES]; /* A box round each, in its own frame, */
+    uk_box swept[LEAF_TRIANGLES];          /* and round its way, padded, in the other's. */
 } leaf;
 
 static void move_leaf(const uk_encounter *e, int side, const uk_surface_node *node, leaf *moved) {
@@ -21,11 +24,19 @@ static void move_leaf(const uk_encounter *e, int side, const uk_surface_node *no
         triangle->own = &surface->triangles[triangle->index];
         triangle->level = uk_vec3_dot(triangle->own->normal,
                                       uk_vertex_position(surface, triangle->own->corners[0]));
-        for (int i = 0; i < 6; i++) {
-            triangle->corners[i / 3][i % 3] =
-                uk_place_point(&e->within[side][i / 3],
-                               uk_vertex_position(surface, triangle->own->corners[i % 3]));
+        uk_box still = UK_EMPTY_BOX;
+        uk_box swept = UK_EMPTY_BOX;
+        for (int i = 0; i < 3; i++) {
+            const uk_vec3 corner = uk_vertex_position(surface, triangle->own->corners[i]);
+            still = uk_box_union(still, (uk_box){corner, corner});
+            for (int time = 0; time < 2; time++) {
+                triangle->corners[time][i] = uk_place_point(&e->within[side][time], corner);
+                swept = uk_box_union(
+                    swept, uk_box_about(triangle->corners[time][i], (uk_vec3){0}, e->padding));
+            }
         }
+        moved->still[t] = (uk_surface_node){.low = still.low, .high = still.high};
+        moved->swept[t] = swept;
     }
 }
 
@@ -71,10 +82,17 @@ static bool is_pierced(const uk_encounter *e, int side, const uk_moving_triangle
     return false;
 }
 
-static void try_leaves(uk_encounter *e, const leaf leaves[2]) {
-    for (int i = 0; i < leaves[0].count * leaves[1].count; i++) {
-        const uk_moving_triangle *const pair[2] = {&leaves[0].triangles[i / leaves[1].count],
-                                                   &leaves[1].triangles[i % leaves[1].count]};
+static void try_leaves(uk_encounter *e, const leaf *const leaves[2]) {
+    for (int i = 0; i < leaves[0]->count * LEAF_TRIANGLES; i++) {
+        const int first = i / LEAF_TRIANGLES;
+        const int second = i % LEAF_TRIANGLES;
+        if (second >= leaves[1]->count ||
+            !uk_box_meets(&leaves[0]->swept[first], &leaves[1]->still[second]) ||
+            !uk_box_meets(&leaves[1]->swept[second], &leaves[0]->still[first])) {
+            continue;
+        }
+        const uk_moving_triangle *const pair[2] = {&leaves[0]->triangles[first],
+                                                   &leaves[1]->triangles[second]};
         double heights[2][3];
         if (stays_aside(e, pair[0], pair[1], heights[0]) ||
             stays_aside(e, pair[1], pair[0], heights[1])) {
@@ -90,48 +108,77 @@ static void try_leaves(uk_encounter *e, const leaf leaves[2]) {
     }
 }
 
-static bool may_meet(const uk_encounter *e, int side, const uk_surface_node *const nodes[2]) {
-    uk_box boxes[2];
-    for (int time = 0; time < 2; time++) {
-        const uk_place *within = &e->within[side][time];
-        boxes[time] = uk_box_about(
-            uk_place_point(within, uk_node_middle(nodes[side])),
-            uk_turned_extents(&within->rotation, uk_node_extents(nodes[side])), e->padding);
+/* A node of each mesh, and a box round its way in the other's frame. */
+typedef struct node_pair {
+    const uk_surface_node *nodes[2];
+    uk_box swept[2];
+} node_pair;
+
+/* `spread` bounds the side's rotation at both times, entry by entry. */
+static void set_node(const uk_encounter *e, int side, const uk_mat3 *spread, int index,
+                     node_pair *pair) {
+    const uk_surface_node *node = pair->nodes[side] = &e->solids[side]->surface->nodes[index];
+    const uk_vec3 extents = uk_mat3_apply(*spread, uk_node_extents(node));
+    const uk_vec3 from = uk_place_point(&e->within[side][0], uk_node_middle(node));
+    const uk_vec3 half = uk_vec3_scale(
+        0.5, uk_vec3_sub(uk_place_point(&e->within[side][1], uk_node_middle(node)), from));
+    pair->swept[side] =
+        uk_box_about(uk_vec3_add(from, half), uk_vec3_add(extents, uk_vec3_abs(half)), e->padding);
+}
+
+static uk_mat3 spread_of(const uk_place within[2]) {
+    uk_mat3 spread;
+    for (int i = 0; i < 3; i++) {
+        const uk_vec3 from = uk_vec3_abs(within[0].rotation.row[i]);
+        const uk_vec3 to = uk_vec3_abs(within[1].rotation.row[i]);
+        spread.row[i] = uk_box_union((uk_box){from, from}, (uk_box){to, to}).high;
     }
-    const uk_box box = uk_box_union(boxes[0], boxes[1]);
-    return uk_box_meets(&box, nodes[1 - side]);
+    return spread;
+}
+
+static bool may_meet(const node_pair *pair) {
+    return uk_box_meets(&pair->swept[0], pair->nodes[1]) &&
+           uk_box_meets(&pair->swept[1], pair->nodes[0]);
+}
+
+/* The larger of two nodes, unless it is a leaf. */
+static int side_to_split(const uk_surface_node *const nodes[2]) {
+    const uk_vec3 sizes[2] = {uk_node_extents(nodes[0]), uk_node_extents(nodes[1])};
+    return nodes[0]->count > 0 || (nodes[1]->count == 0 && uk_vec3_dot(sizes[1], sizes[1]) >
+                                                               uk_vec3_dot(sizes[0], sizes[0]));
 }
 
 /* Visits the pairs of leaves whose boxes come near each other on the way. */
 UK_KERNEL static void walk_pairs(uk_encounter *e) {
-    leaf leaves[2];
-    leaves[0].first = leaves[1].first = -1;
-    int stack[2 * UK_SURFACE_DEPTH + 2][2];
-    stack[0][0] = stack[0][1] = 0;
-    for (int depth = 1; depth-- > 0 && !(e->only_tests && e->is_pierced);) {
-        const int pair[2] = {stack[depth][0], stack[depth][1]};
-        const uk_surface_node *const nodes[2] = {&e->solids[0]->surface->nodes[pair[0]],
-                                                 &e->solids[1]->surface->nodes[pair[1]]};
-        if (!may_meet(e, 1, nodes) || !may_meet(e, 0, nodes)) {
-            continue;
-        }
-        if (nodes[0]->count > 0 && nodes[1]->count > 0) {
-            for (int side = 0; side < 2; side++) {
-                if (leaves[side].first != nodes[side]->first) {
-                    move_leaf(e, side, nodes[side], &leaves[side]);
-                }
+    const uk_mat3 spreads[2] = {spread_of(e->within[0]), spread_of(e->within[1])};
+    leaf kept[2][KEPT_LEAVES];
+    for (int i = 0; i < KEPT_LEAVES; i++) {
+        kept[0][i].first = kept[1][i].first = -1;
+    }
+    node_pair stack[2 * UK_SURFACE_DEPTH + 2];
+    set_node(e, 0, &spreads[0], 0, stack);
+    set_node(e, 1, &spreads[1], 0, stack);
+    for (int depth = may_meet(stack); depth-- > 0 && !(e->only_tests && e->is_pierced);) {
+        const node_pair pair = stack[depth];
+        if (pair.nodes[0]->count == 0 || pair.nodes[1]->count == 0) {
+            const int split = side_to_split(pair.nodes);
+            for (int child = 0; child < 2; child++) {
+                stack[depth] = pair;
+                set_node(e, split, &spreads[split], pair.nodes[split]->first + child,
+                         &stack[depth]);
+                depth += may_meet(&stack[depth]);
             }
-            try_leaves(e, leaves);
             continue;
         }
-        const uk_vec3 sizes[2] = {uk_node_extents(nodes[0]), uk_node_extents(nodes[1])};
-        const int split = nodes[0]->count > 0 ||
-                          (nodes[1]->count == 0 &&
-                           uk_vec3_dot(sizes[1], sizes[1]) > uk_vec3_dot(sizes[0], sizes[0]));
-        for (int child = 0; child < 2; child++, depth++) {
-            stack[depth][split] = nodes[split]->first + child;
-            stack[depth][1 - split] = pair[1 - split];
+        const leaf *leaves[2];
+        for (int side = 0; side < 2; side++) {
+            leaf *slot = &kept[side][pair.nodes[side]->first / 2 % KEPT_LEAVES];
+            if (slot->first != pair.nodes[side]->first) {
+                move_leaf(e, side, pair.nodes[side], slot);
+            }
+            leaves[side] = slot;
         }
+        try_leaves(e, leaves);
     }
 }
 

@@ -74,9 +74,8 @@ typedef struct descent {
 } descent;
 
 static const uk_surface_node *node_of(const descent *d, int side, int node) {
-    return uk_solid_is_convex(d->whole->solids[side])
-               ? NULL
-               : &d->whole->solids[side]->surface->nodes[node];
+    const uk_solid *solid = d->whole->solids[side];
+    return solid->surface && !uk_solid_is_convex(solid) ? &solid->surface->nodes[node] : NULL;
 }
 
 static double gap_of_boxes(const descent *d, const int nodes[2]) {

@@ -12,6 +12,13 @@ typedef struct uk_box {
     uk_vec3 high;
 } uk_box;
 
+#define UK_EMPTY_BOX                                                                               \
+    {                                                                                              \
+        {INFINITY, INFINITY, INFINITY}, {                                                          \
+            -INFINITY, -INFINITY, -INFINITY                                                        \
+        }                                                                                          \
+    }
+
 typedef struct uk_walk {
     const uk_surface *surface;
     int stack[UK_SURFACE_DEPTH + 2];
