@@ -51,6 +51,13 @@ static const char *joint_fault(const uk_description *description, int index) {
             return "a body that is shared with another joint";
         }
     }
+    bool has_motor = false;
+    for (int a = 0; a < description->actuators.count; a++) {
+        has_motor = has_motor || description->actuators.items[a].joint == index;
+    }
+    if (!has_motor && uk_joint_nv(joint->type) == 1) {
+        return "motion without a motor";
+    }
     if (joint->stiffness > 0 || joint->armature > 0) {
         return "a spring or an armature";
     }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "src/identify/uncertainty.h"
-#include "src/model/model.h"
 #include "src/support/error.h"
 
 /* Of its scale: a variable with a standard error above this is barely determined, and one this near
@@ -56,30 +55,22 @@ static void describe_group(const uk_study *study, int v, uk_error *text) {
         study->unknowns->variables[v].label, *others ? others : "other parameters");
 }
 
-/* Whether gravity and contact are the only forces, so that only ratios of inertias count. */
-static bool has_no_unit_of_mass(const uk_model *model) {
-    const uk_description *description = &model->description;
-    for (int j = 0; j < description->joints.count; j++) {
-        const uk_joint_spec *joint = &description->joints.items[j];
-        if (joint->stiffness > 0 || joint->damping > 0 || joint->armature > 0 ||
-            joint->friction_loss > 0) {
-            return false;
-        }
-    }
-    return description->actuators.count == 0;
-}
-
 static void describe(const uk_study *study, int v, uk_error *text) {
     const uk_variable *variable = &study->unknowns->variables[v];
     const double value = study->values[v];
     const double scale = uk_variable_scale(variable, value);
     const bool is_lowest = value - variable->lower <= AT_BOUND * scale;
-    if (uk_has_no_effect(study, v)) {
+    if (uk_is_lone_mass(study, v)) {
+        uk_error_write(text, NULL, 0,
+                       "%s cannot be determined: a tossed body moves alike whatever it weighs; "
+                       "weigh it, and fit its inertia if that is in doubt",
+                       variable->label);
+    } else if (uk_has_no_effect(study, v)) {
         uk_error_write(text, NULL, 0, "%s cannot be determined: it has no effect on the motion%s",
                        variable->label, why_no_effect(variable->field));
     } else if (isinf(study->errors[v])) {
         describe_group(study, v, text);
-    } else if (variable->field == UK_FIELD_BODY_MASS && has_no_unit_of_mass(study->model)) {
+    } else if (variable->field == UK_FIELD_BODY_MASS && uk_has_no_unit_of_mass(study->model)) {
         uk_error_write(
             text, NULL, 0,
             "%s cannot be determined by the logs alone: under gravity and contact only ratios "

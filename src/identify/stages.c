@@ -87,6 +87,9 @@ uk_status uk_run_stages(uk_study *study, uk_error *error) {
     const uk_identify_options *options = &study->options;
     study->smoothing = options->fixed_smoothing ? options->smoothing : first_smoothing(study);
     study->loss.slack = FIRST_SLACK;
+    for (int v = 0; v < study->unknowns->count; v++) {
+        study->is_held[v] = uk_is_lone_mass(study, v);
+    }
     UK_TRY(uk_descend(study, ROUGH, error));
     study->smoothing = options->fixed_smoothing ? options->smoothing : 0;
     UK_TRY(uk_descend(study, FAIR, error));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/model/model.h"
 #include "src/support/error.h"
 
 /* From this many logs on, their scatter is a sound measure of the error. */
@@ -20,6 +21,32 @@ bool uk_has_no_effect(const uk_study *study, int variable) {
     const double scale =
         uk_variable_scale(&study->unknowns->variables[variable], study->values[variable]);
     return !(study->hessian[variable * count + variable] * scale * scale > NO_EFFECT);
+}
+
+bool uk_has_no_unit_of_mass(const uk_model *model) {
+    const uk_description *description = &model->description;
+    for (int j = 0; j < description->joints.count; j++) {
+        const uk_joint_spec *joint = &description->joints.items[j];
+        if (joint->stiffness > 0 || joint->damping > 0 || joint->armature > 0 ||
+            joint->friction_loss > 0) {
+            return false;
+        }
+    }
+    return description->actuators.count == 0;
+}
+
+bool uk_is_lone_mass(const uk_study *study, int variable) {
+    const uk_unknowns *unknowns = study->unknowns;
+    for (int p = 0; p < unknowns->param_count; p++) {
+        if (unknowns->params[p].field == UK_FIELD_BODY_INERTIA) {
+            return false;
+        }
+    }
+    return unknowns->variables[variable].field == UK_FIELD_BODY_MASS &&
+           unknowns->variables[variable].prior_weight == 0 &&
+           uk_model_count(study->original, UK_BODY) == 1 &&
+           study->original->description.joints.items[0].type == UK_JOINT_FREE &&
+           uk_has_no_unit_of_mass(study->original);
 }
 
 /* Whether the motion stays the same along an eigenvector, until some variable has doubled. */

@@ -112,6 +112,12 @@ def test_what_has_no_effect_is_named_and_left_alone(flight, slide):
     assert "the larger of two" in fit.notes[0]
 
 
+def test_the_mass_of_a_tossed_body_is_not_fitted(tosses):
+    fit = ukemi.identify(CUBE.replace(TRUTH), tosses[:2], ["body.cube.mass", FRICTION])
+    assert (fit.values["body.cube.mass"], fit.stderr["body.cube.mass"]) == (0.37, np.inf)
+    assert "whatever it weighs" in fit.notes[0]
+
+
 def test_a_tossed_body_shows_only_the_ratio_of_inertia_to_mass(tosses):
     start = CUBE.replace({**TRUTH, "body.cube.mass": 0.5})
     fit = ukemi.identify(start, tosses, ["body.cube.mass", "body.cube.inertia"])

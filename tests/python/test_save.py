@@ -89,3 +89,10 @@ def test_what_urdf_cannot_hold_is_refused_and_nothing_is_written(tmp_path):
     with pytest.raises(ukemi.ModelError, match='cannot hold restitution, which geom "cube"'):
         model.save(tmp_path / "saved.urdf")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_urdf_does_not_gain_a_motor(tmp_path):
+    model = ukemi.loads("""<mujoco><worldbody>
+        <body><joint name="idle"/><geom size=".1"/></body></worldbody></mujoco>""")
+    with pytest.raises(ukemi.ModelError, match='without a motor, which joint "idle"'):
+        model.save(tmp_path / "saved.urdf")
