@@ -96,8 +96,9 @@ def test_command_serves_a_simulation_that_the_panel_drives(browser, tmp_path):
             eventually(lambda: ball(page)[1] < start[1] - 40)
 
             press(page.get_by_label("Paused"))
-            press(page.get_by_role("button", name="Reset"))
-            eventually(lambda: shown_time(page) == "0.0000 s")
+            # A reset can overtake the pause, and then time has run on.
+            reset = page.get_by_role("button", name="Reset")
+            eventually(lambda: shown_time(page) == "0.0000 s" or press(reset))
             eventually(lambda: abs(ball(page)[1] - start[1]) < 5)
 
             press(page.get_by_label("Collision shapes"))
