@@ -32,6 +32,8 @@ python.install_sources(
   'ukemi/_identify.py',
   'ukemi/_loading.py',
   'ukemi/_prediction.py',
+  'ukemi/_planning.py',
+  'ukemi/_terms.py',
   'ukemi/_whole_file.py',
   'ukemi/cli/__init__.py',
   'ukemi/cli/arguments.py',

@@ -13,3 +13,4 @@ sources += files(
   'tape.c',
   'tree.c',
 )
+subdir('ilqr')

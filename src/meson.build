@@ -64,6 +64,7 @@ sources += files(
 subdir('geometry')
 subdir('model')
 subdir('batch')
+subdir('planning')
 subdir('formats')
 subdir('appearance')
 subdir('storage')

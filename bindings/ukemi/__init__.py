@@ -21,6 +21,8 @@ from ukemi._core import (
 from ukemi._errors import DataError, ModelError, ModelNotFoundError, StepError, UnknownNameError
 from ukemi._identify import Fit, FitProgress, identify
 from ukemi._loading import load, loads
+from ukemi._planning import Plan, PlanProgress, PredictiveController, ilqr, lqr
+from ukemi._terms import BodyBounds, BodyCost, Constraint, Cost, Goal, QuadraticCost, ResidualCost, StateBounds
 
 __all__ = [
     "BodyState",
@@ -48,5 +50,18 @@ __all__ = [
     "identify",
     "load",
     "loads",
+    "Plan",
+    "PlanProgress",
+    "PredictiveController",
+    "ilqr",
+    "lqr",
+    "BodyBounds",
+    "BodyCost",
+    "Constraint",
+    "Goal",
+    "Cost",
+    "QuadraticCost",
+    "ResidualCost",
+    "StateBounds",
     "rollout",
 ]

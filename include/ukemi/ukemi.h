@@ -18,6 +18,7 @@
 #include "ukemi/load.h"
 #include "ukemi/mesh.h"
 #include "ukemi/model.h"
+#include "ukemi/planning.h"
 #include "ukemi/recording.h"
 #include "ukemi/rollout.h"
 #include "ukemi/save.h"

@@ -1,0 +1,155 @@
+#include "solvers/ilqr/descent.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
+
+enum { HALVINGS = 7, BRACKETINGS = 12, DAMPING_TRIES = 20, SEARCHES = 3 };
+static const double LEAST_DAMPING = 1e-2;
+static const double MOST_DAMPING = 1e6;
+static const double SUFFICIENT_SHARE = 0.05; /* Of the gain that the model expects. */
+static const double NOTABLE_SHARE = 0.1; /* Of the merit. */
+static const double NEGLIGIBLE_OPENNESS = 0.02;
+
+static bool is_better(const uk_ilqr *solver, const uk_trajectory *path) {
+    const double allowed = solver->settings.constraint_tolerance;
+    const double violation = fmax(path->violation, allowed);
+    const double least = fmax(solver->best.violation, allowed);
+    return violation < least || (violation == least && path->cost < solver->best.cost);
+}
+
+bool uk_ilqr_judge(uk_ilqr *solver, uk_trajectory *path) {
+    solver->callback_failed =
+        solver->callback_failed ||
+        !uk_lagrangian_evaluate(&solver->lagrangian, solver->problem, path, NULL);
+    if (solver->callback_failed || !isfinite(path->merit)) {
+        return false;
+    }
+    if (path->openness == 0 && path->smoothing == 0 && (!solver->has_best || is_better(solver, path))) {
+        uk_trajectory_copy(solver->problem, path, &solver->best);
+        solver->has_best = true;
+    }
+    return true;
+}
+
+static double merit_scale(const uk_ilqr *solver) {
+    return fmax(solver->path.merit, DBL_MIN);
+}
+
+static bool make_damped_pass(uk_ilqr *solver) {
+    const uk_trajectory *path = &solver->path;
+    const double unit = (path->merit > 0 ? path->merit : 1) / (double)solver->problem->steps;
+    for (int i = 0; i < DAMPING_TRIES; i++) {
+        if (uk_limited_pass(&solver->riccati, solver->limits, solver->problem, path,
+                            solver->damping * unit)) {
+            return true;
+        }
+        solver->damping = fmax(10 * solver->damping, LEAST_DAMPING);
+    }
+    return false;
+}
+
+bool uk_ilqr_find_policy(uk_ilqr *solver) {
+    solver->callback_failed =
+        solver->callback_failed || !uk_lagrangian_evaluate(&solver->lagrangian, solver->problem,
+                                                           &solver->path, &solver->riccati);
+    return !solver->callback_failed && make_damped_pass(solver);
+}
+
+static double expected_change(const uk_ilqr *solver, double length) {
+    return length * (solver->riccati.slope + 0.5 * length * solver->riccati.curvature);
+}
+
+/* The change of merit, or infinity if the step fails. Defects close in proportion to the length. */
+static double try_length(uk_ilqr *solver, double length) {
+    const uk_trajectory *path = &solver->path;
+    const double kept = (1 - length) * path->openness > NEGLIGIBLE_OPENNESS ? 1 - length : 0;
+    solver->trial.smoothing = path->smoothing;
+    const bool exists = uk_trajectory_follow(solver->problem, path->states, path, &solver->riccati,
+                                             length, kept, &solver->trial) &&
+                        uk_ilqr_judge(solver, &solver->trial);
+    return exists ? solver->trial.merit - path->merit : INFINITY;
+}
+
+static void accept(uk_ilqr *solver, double length) {
+    solver->length = length;
+    solver->gain = fmax(1 - solver->trial.merit / merit_scale(solver), -1);
+    const uk_trajectory outdated = solver->path;
+    solver->path = solver->trial;
+    solver->trial = outdated;
+}
+
+static bool backtrack(uk_ilqr *solver) {
+    for (int i = 0; i < TUNE("HALV", 7); i++) {
+        const double length = ldexp(1, -i);
+        const double expected = expected_change(solver, length);
+        double allowed = expected < 0 ? SUFFICIENT_SHARE * expected : 0;
+        if (solver->path.openness > 0) {
+            allowed += 2 * fmax(expected, 0) + length * solver->patience * solver->path.merit;
+        }
+        if (try_length(solver, length) <= allowed) {
+            accept(solver, length);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Smoothed derivatives promise an effect before a contact closes, opens or starts to slide. The true
+ * step has none up to some length, and far too much soon after. This looks between the two. */
+static bool cross_dead_zone(uk_ilqr *solver) {
+    const double notable = NOTABLE_SHARE * solver->path.merit;
+    double too_short = 0;
+    double too_long = INFINITY;
+    double length = 1;
+    for (int i = 0; i < BRACKETINGS && too_long > 1.03 * too_short; i++) {
+        const double change = try_length(solver, length);
+        if (change < -0.1 * notable) {
+            accept(solver, length);
+            return true;
+        }
+        *(change < notable ? &too_short : &too_long) = length;
+        if (isinf(too_long)) {
+            length *= 4;
+        } else {
+            length = too_short > 0 ? sqrt(too_short * too_long) : length / 16;
+        }
+    }
+    return false;
+}
+
+static void adapt_damping(uk_ilqr *solver) {
+    if (solver->length >= TUNE("LDOWN", 1)) {
+        solver->damping = solver->damping > LEAST_DAMPING ? solver->damping / TUNE("DDOWN", 10) : 0;
+    } else if (solver->length < TUNE("LUP", 0.2)) {
+        solver->damping = fmin(fmax(TUNE("DUP", 10) * solver->damping, 10 * LEAST_DAMPING), MOST_DAMPING);
+    }
+}
+
+static bool promises_little(const uk_ilqr *solver) {
+    return solver->path.openness == 0 &&
+           -expected_change(solver, 1) <= 0.1 * solver->settings.tolerance * solver->path.merit;
+}
+
+void uk_ilqr_descend(uk_ilqr *solver) {
+    solver->length = solver->gain = 0;
+    const double damping = solver->damping;
+    const bool may_be_in_dead_zone = solver->smoothing > solver->path.smoothing && solver->settings.widest_smoothing > 0 &&
+                               solver->path.openness == 0;
+    for (int search = 0; search < SEARCHES; search++) {
+        if (promises_little(solver)) {
+            break;
+        }
+        if (backtrack(solver) || (search == 0 && may_be_in_dead_zone && cross_dead_zone(solver))) {
+            adapt_damping(solver);
+            return;
+        }
+        solver->damping = fmax(30 * solver->damping, 1);
+        if (search + 1 == SEARCHES || !make_damped_pass(solver)) {
+            break;
+        }
+    }
+    solver->damping = damping / 10;
+    solver->patience = fmax(4 * solver->patience, 1);
+}

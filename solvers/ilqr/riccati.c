@@ -1,0 +1,205 @@
+#include "solvers/ilqr/riccati.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "solvers/ilqr/dense.h"
+
+enum { MAX_SETTLING_STEPS = 200000 };
+static const double WIDEST_CTRL_SCALE = 100; /* Stands for the range of an unlimited control. */
+#include <stdlib.h>
+#define CTRL_DAMPING (getenv("CD") ? atof(getenv("CD")) : 10)
+static const double SETTLED = 1e-11;
+
+void uk_riccati_layout(uk_riccati *riccati, const uk_control_problem *problem, uk_layout *layout) {
+    const size_t steps = problem->steps;
+    const size_t ndx = problem->ndx;
+    const size_t nz = uk_control_nz(problem);
+    UK_TAKE(layout, riccati->jacobians, steps * ndx * nz);
+    UK_TAKE(layout, riccati->gradients, (steps + 1) * nz);
+    UK_TAKE(layout, riccati->hessians, (steps + 1) * nz * nz);
+    UK_TAKE(layout, riccati->feedforward, steps * problem->nu);
+    UK_TAKE(layout, riccati->changes, steps * problem->nu);
+    UK_TAKE(layout, riccati->gains, steps * problem->nu * ndx);
+    UK_TAKE(layout, riccati->value_hessian, ndx * ndx);
+    UK_TAKE(layout, riccati->value_gradient, ndx);
+    UK_TAKE(layout, riccati->q_hessian, nz * nz);
+    UK_TAKE(layout, riccati->q_gradient, nz);
+    UK_TAKE(layout, riccati->product, ndx * nz);
+    UK_TAKE(layout, riccati->z, nz);
+    UK_TAKE(layout, riccati->next, nz);
+    uk_box_qp_layout(&riccati->qp, problem->nu, layout);
+}
+
+static void load_knot(uk_riccati *riccati, const uk_control_problem *problem, size_t knot,
+                      double damping) {
+    const size_t nz = uk_control_nz(problem);
+    uk_dense_copy(nz * nz, riccati->hessians + knot * nz * nz, riccati->q_hessian);
+    uk_dense_copy(nz, riccati->gradients + knot * nz, riccati->q_gradient);
+    for (size_t i = 0; i < problem->ndx; i++) {
+        riccati->q_hessian[i * nz + i] += damping * problem->state_metric[i];
+    }
+    for (size_t i = 0; i < problem->nu; i++) {
+        const double range = problem->ctrl_upper[i] - problem->ctrl_lower[i];
+        const double scale = range > 0 ? fmin(range, WIDEST_CTRL_SCALE) : 1;
+        riccati->q_hessian[(problem->ndx + i) * (nz + 1)] += CTRL_DAMPING * damping / (scale * scale);
+    }
+}
+
+/* `defect` may be NULL. */
+static void add_cost_to_go(uk_riccati *riccati, const uk_control_problem *problem, size_t knot,
+                           const double *defect) {
+    const size_t ndx = problem->ndx;
+    const size_t nz = uk_control_nz(problem);
+    const uk_dense_view jacobian = {riccati->jacobians + knot * ndx * nz, nz};
+    uk_dense_zero(ndx * nz, riccati->product);
+    uk_dense_add_product(ndx, nz, ndx, (uk_dense_view){riccati->value_hessian, ndx}, jacobian,
+                         riccati->product, nz);
+    uk_dense_add_product(nz, nz, ndx, jacobian, (uk_dense_view){riccati->product, nz},
+                         riccati->q_hessian, nz);
+    for (size_t i = 0; i < ndx; i++) {
+        const double shift =
+            defect ? uk_dense_dot(ndx, riccati->value_hessian + i * ndx, defect) : 0;
+        uk_dense_add(nz, riccati->value_gradient[i] + shift, jacobian.entries + i * nz,
+                     riccati->q_gradient);
+    }
+}
+
+static bool choose_controls(uk_riccati *riccati, const uk_control_problem *problem, size_t knot) {
+    const size_t ndx = problem->ndx;
+    const size_t nu = problem->nu;
+    const size_t nz = ndx + nu;
+    const double *control_rows = riccati->q_hessian + ndx * nz;
+    uk_box_qp *qp = &riccati->qp;
+    for (size_t i = 0; i < nu; i++) {
+        uk_dense_copy(nu, control_rows + i * nz + ndx, qp->hessian + i * nu);
+        /* A control that costs nothing and does nothing stays as it is. */
+        qp->hessian[i * nu + i] += 1e-13 * qp->hessian[i * nu + i] + DBL_MIN;
+        const uk_ctrl_change *change = &riccati->changes[knot * nu + i];
+        qp->hessian[i * nu + i] += change->hessian;
+        qp->gradient[i] = riccati->q_gradient[ndx + i] + change->gradient;
+        qp->lower[i] = change->lower;
+        qp->upper[i] = change->upper;
+    }
+    if (!uk_box_qp_solve(qp)) {
+        return false;
+    }
+    uk_dense_copy(nu, qp->x, riccati->feedforward + knot * nu);
+    double *gains = riccati->gains + knot * nu * ndx;
+    uk_dense_zero(nu * ndx, gains);
+    for (size_t j = 0; j < ndx; j++) {
+        for (size_t f = 0; f < qp->free_count; f++) {
+            riccati->z[f] = -control_rows[qp->free[f] * nz + j];
+        }
+        uk_dense_solve(qp->free_count, qp->factor, riccati->z);
+        for (size_t f = 0; f < qp->free_count; f++) {
+            gains[qp->free[f] * ndx + j] = riccati->z[f];
+        }
+    }
+    return true;
+}
+
+/* V = Qxx + Qxu K and v = qx + Qxu k: the other terms vanish at the box's minimum. */
+static void eliminate_controls(uk_riccati *riccati, const uk_control_problem *problem,
+                               size_t knot) {
+    const size_t ndx = problem->ndx;
+    const size_t nu = problem->nu;
+    const size_t nz = ndx + nu;
+    double *q = riccati->q_hessian;
+    uk_dense_add_product(ndx, ndx, nu, (uk_dense_view){q + ndx * nz, nz},
+                         (uk_dense_view){riccati->gains + knot * nu * ndx, ndx}, q, nz);
+    for (size_t i = 0; i < nu; i++) {
+        uk_dense_add(ndx, riccati->feedforward[knot * nu + i], q + (ndx + i) * nz,
+                     riccati->q_gradient);
+    }
+}
+
+static void keep_cost_to_go(uk_riccati *riccati, const uk_control_problem *problem) {
+    const size_t ndx = problem->ndx;
+    const size_t nz = uk_control_nz(problem);
+    const double *q = riccati->q_hessian;
+    for (size_t i = 0; i < ndx; i++) {
+        for (size_t j = 0; j < ndx; j++) {
+            riccati->value_hessian[i * ndx + j] = 0.5 * (q[i * nz + j] + q[j * nz + i]);
+        }
+    }
+    uk_dense_copy(ndx, riccati->q_gradient, riccati->value_gradient);
+}
+
+static bool step_back(uk_riccati *riccati, const uk_control_problem *problem, size_t knot,
+                      const double *defect, double damping) {
+    load_knot(riccati, problem, knot, damping);
+    add_cost_to_go(riccati, problem, knot, defect);
+    if (!choose_controls(riccati, problem, knot)) {
+        return false;
+    }
+    eliminate_controls(riccati, problem, knot);
+    keep_cost_to_go(riccati, problem);
+    return true;
+}
+
+/* Follows the whole step through the linear dynamics. */
+static void predict_change(uk_riccati *riccati, const uk_control_problem *problem,
+                           const double *defects) {
+    const size_t ndx = problem->ndx;
+    const size_t nu = problem->nu;
+    const size_t nz = ndx + nu;
+    double *z = riccati->z;
+    riccati->slope = riccati->curvature = 0;
+    uk_dense_zero(ndx, z);
+    for (size_t knot = 0; knot <= problem->steps; knot++) {
+        const bool is_last = knot == problem->steps;
+        for (size_t i = 0; i < nu; i++) {
+            const size_t row = knot * nu + i;
+            z[ndx + i] = is_last ? 0
+                                 : riccati->feedforward[row] +
+                                       uk_dense_dot(ndx, riccati->gains + row * ndx, z);
+        }
+        for (size_t i = 0; i < nu && !is_last; i++) {
+            riccati->changes[knot * nu + i].predicted = z[ndx + i];
+        }
+        riccati->slope += uk_dense_dot(nz, riccati->gradients + knot * nz, z);
+        for (size_t i = 0; i < nz; i++) {
+            riccati->curvature +=
+                z[i] * uk_dense_dot(nz, riccati->hessians + (knot * nz + i) * nz, z);
+        }
+        for (size_t i = 0; i < ndx && !is_last; i++) {
+            const size_t row = knot * ndx + i;
+            riccati->next[i] = defects[row] + uk_dense_dot(nz, riccati->jacobians + row * nz, z);
+        }
+        uk_dense_copy(ndx, riccati->next, z);
+    }
+}
+
+bool uk_riccati_pass(uk_riccati *riccati, const uk_control_problem *problem,
+                     const double *defects, double damping) {
+    load_knot(riccati, problem, problem->steps, damping);
+    keep_cost_to_go(riccati, problem);
+    for (size_t knot = problem->steps; knot-- > 0;) {
+        if (!step_back(riccati, problem, knot, defects + knot * problem->ndx, damping)) {
+            return false;
+        }
+    }
+    predict_change(riccati, problem, defects);
+    return isfinite(riccati->slope) && isfinite(riccati->curvature);
+}
+
+bool uk_riccati_settle(uk_riccati *riccati, const uk_control_problem *problem) {
+    const size_t count = problem->nu * problem->ndx;
+    for (size_t i = 0; i < problem->nu; i++) {
+        riccati->changes[i] = (uk_ctrl_change){.lower = -INFINITY, .upper = INFINITY};
+    }
+    load_knot(riccati, problem, 0, 0);
+    keep_cost_to_go(riccati, problem);
+    double last_size = NAN;
+    size_t calm_steps = 0; /* A cost can take ndx steps to reach the controls. */
+    for (int i = 0; i < MAX_SETTLING_STEPS && calm_steps <= problem->ndx; i++) {
+        if (!step_back(riccati, problem, 0, NULL, 0)) {
+            return false;
+        }
+        const double size = uk_dense_dot(count, riccati->gains, riccati->gains);
+        calm_steps = fabs(size - last_size) <= SETTLED * size ? calm_steps + 1 : 0;
+        last_size = size;
+    }
+    return calm_steps > problem->ndx;
+}

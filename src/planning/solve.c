@@ -1,0 +1,228 @@
+/* The public calls that run a planner. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
+
+#include "solvers/ilqr/dense.h"
+#include "src/planning/planner.h"
+#include "src/support/error.h"
+
+#define FIRST_SMOOTHING TUNE("SM", 0.4) /* In units of g h^2. */
+static const double EARTH_GRAVITY = 9.81;    /* Sets the scale where there is no gravity. */
+static const double EQUILIBRIUM_DRIFT = 0.01; /* Per second, in any coordinate or velocity. */
+
+static uk_plan_info describe(const uk_ilqr *solver) {
+    return (uk_plan_info){.size = sizeof(uk_plan_info),
+                          .iterations = solver->iterations,
+                          .cost = solver->path.cost,
+                          .violation = solver->path.violation,
+                          .defect = solver->path.openness,
+                          .smoothing = solver->smoothing};
+}
+
+static bool report_progress(void *context, const uk_ilqr *solver) {
+    const uk_planner_options *options = context;
+    const uk_plan_info info = describe(solver);
+    if (getenv("TRACE")) fprintf(stderr, "%3d cost %.6g merit %.6g viol %.2g open %.2g sm %.2g len %g damp %.2g gain %.2g pen %.2g\n", solver->iterations, info.cost, solver->path.merit, info.violation, info.defect, info.smoothing, solver->length, solver->damping, solver->gain, solver->lagrangian.penalty);
+    return !options->progress || options->progress(options->context, &info) == 0;
+}
+
+static void configure(uk_planner *planner, bool is_receding) {
+    const uk_planner_options *options = &planner->options;
+    double gravity[3] = {0};
+    (void)uk_model_param(planner->model, "gravity", gravity, NULL);
+    const double g = uk_vec3_norm(uk_vec3_load(gravity));
+    const double h = uk_model_timestep(planner->model);
+    const double automatic = FIRST_SMOOTHING * (g > 0 ? g : EARTH_GRAVITY) * h * h;
+    const double widest = fmax(planner->model->scales.length, 10 * automatic);
+    planner->solver.settings = (uk_ilqr_settings){
+        .max_iterations = is_receding ? options->update_iterations : options->max_iterations,
+        .tolerance = options->tolerance,
+        .constraint_tolerance = options->constraint_tolerance,
+        .smoothing = options->fixed_smoothing ? options->smoothing : automatic,
+        .widest_smoothing = options->fixed_smoothing || is_receding ? 0 : widest,
+        .report = report_progress,
+        .context = &planner->options};
+}
+
+/* Appends which constraint is broken most, and where. */
+static void name_violation(const uk_planner *planner, uk_plan_info *info) {
+    const uk_control_problem *problem = &planner->problem;
+    const size_t used = strlen(info->reason);
+    for (size_t t = 0; t < planner->term_count; t++) {
+        const uk_kept_term *term = &planner->terms[t];
+        for (size_t i = 0; !term->spec.weights && i < (problem->steps + 1) * term->rows; i++) {
+            const size_t knot = i / term->rows;
+            const size_t row = knot * problem->rows + term->first_row + i % term->rows;
+            const double value = planner->solver.path.rows[row];
+            if (fmax(problem->row_lower[row] - value, value - problem->row_upper[row]) >=
+                info->violation) {
+                (void)snprintf(info->reason + used, sizeof info->reason - used,
+                               "; %s is missed by %.3g in entry %zu at knot %zu", term->name,
+                               info->violation, i % term->rows, knot);
+                return;
+            }
+        }
+    }
+}
+
+static uk_status conclude(uk_planner *planner, uk_ilqr_outcome outcome, uk_plan_info *given,
+                          uk_error *error) {
+    static const struct {
+        uk_plan_outcome outcome;
+        const char *reason;
+    } endings[] = {
+        [UK_ILQR_CONVERGED] = {UK_PLAN_CONVERGED, "converged"},
+        [UK_ILQR_OUT_OF_ITERATIONS] = {UK_PLAN_OUT_OF_ITERATIONS, "ran out of iterations"},
+        [UK_ILQR_INFEASIBLE] = {UK_PLAN_INFEASIBLE, "the constraints are out of reach from here"},
+        [UK_ILQR_STOPPED] = {UK_PLAN_STOPPED, "stopped on request"},
+        [UK_ILQR_NO_DERIVATIVES] = {UK_PLAN_NO_DERIVATIVES, "the derivatives are not finite"},
+    };
+    planner->has_plan = outcome < UK_ILQR_STEP_FAILED;
+    if (outcome == UK_ILQR_STEP_FAILED) {
+        return UK_FAIL(error, UK_STEP_FAILED, "the guess cannot be simulated: %s",
+                       planner->step_error.message);
+    }
+    if (outcome == UK_ILQR_NOT_FINITE) {
+        return UK_FAIL(error, UK_BAD_ARGUMENT, "a cost or constraint of the guess is not finite");
+    }
+    if (outcome == UK_ILQR_CALLBACK_FAILED) {
+        return UK_FAIL(error, UK_STOPPED, "a term's function failed");
+    }
+    uk_plan_info info = describe(&planner->solver);
+    info.outcome = endings[outcome].outcome;
+    (void)snprintf(info.reason, sizeof info.reason, "%s", endings[outcome].reason);
+    if (info.violation > planner->options.constraint_tolerance) {
+        name_violation(planner, &info);
+    }
+    uk_write_sized(&info, sizeof info, given);
+    return UK_OK;
+}
+
+static void load_states(const uk_planner *planner, const double *given, size_t count,
+                        double *states) {
+    uk_dense_copy(count * planner->problem.nx, given, states);
+    for (size_t i = 0; i < count; i++) {
+        uk_model_normalize_qpos(planner->model, states + i * planner->problem.nx);
+    }
+}
+
+uk_status uk_planner_solve(uk_planner *planner, const double *state, const double *ctrl_guess,
+                           const double *state_guess, uk_plan_info *info, uk_error *error) {
+    UK_REQUIRE(planner, error);
+    UK_TRY(uk_check_sized("uk_plan_info", info, error));
+    UK_TRY(uk_check_states(planner->model, "state", state, 1, error));
+    const size_t knots = planner->problem.steps + 1;
+    const size_t controls = planner->problem.steps * planner->problem.nu;
+    uk_trajectory *path = &planner->solver.path;
+    if (ctrl_guess) {
+        UK_TRY(uk_check_finite("ctrl_guess", ctrl_guess, (int)controls, error));
+    }
+    if (state_guess) {
+        UK_TRY(uk_check_states(planner->model, "state_guess", state_guess, knots, error));
+        load_states(planner, state_guess, knots, path->states);
+    }
+    load_states(planner, state, 1, path->states);
+    for (size_t i = 0; i < controls; i++) {
+        path->ctrl[i] = ctrl_guess ? ctrl_guess[i] : 0;
+    }
+    planner->elapsed = 0;
+    planner->is_controlling = false;
+    configure(planner, false);
+    return conclude(planner, uk_ilqr_solve(&planner->solver, state_guess != NULL), info, error);
+}
+
+static uk_status require_plan(const uk_planner *planner, uk_error *error) {
+    UK_REQUIRE(planner, error);
+    return planner->has_plan ? UK_OK
+                             : UK_FAIL(error, UK_BAD_ARGUMENT, "there is no plan; solve first");
+}
+
+uk_status uk_planner_control(uk_planner *planner, const double *state, double *ctrl,
+                             uk_plan_info *info, uk_error *error) {
+    UK_TRY(require_plan(planner, error));
+    UK_REQUIRE(ctrl, error);
+    UK_TRY(uk_check_sized("uk_plan_info", info, error));
+    UK_TRY(uk_check_states(planner->model, "state", state, 1, error));
+    if (planner->is_controlling) {
+        planner->elapsed++;
+        uk_ilqr_shift(&planner->solver);
+    }
+    planner->is_controlling = true;
+    configure(planner, true);
+    load_states(planner, state, 1, planner->start);
+    UK_TRY(conclude(planner, uk_ilqr_resume(&planner->solver, planner->start), info, error));
+    uk_dense_copy(planner->problem.nu, planner->solver.path.ctrl, ctrl);
+    return UK_OK;
+}
+
+uk_status uk_planner_plan(const uk_planner *planner, double *states, double *ctrl, double *gains,
+                          uk_error *error) {
+    UK_TRY(require_plan(planner, error));
+    const uk_control_problem *problem = &planner->problem;
+    if (states) {
+        uk_dense_copy((problem->steps + 1) * problem->nx, planner->solver.path.states, states);
+    }
+    if (ctrl) {
+        uk_dense_copy(problem->steps * problem->nu, planner->solver.path.ctrl, ctrl);
+    }
+    if (gains) {
+        uk_dense_copy(problem->steps * problem->nu * problem->ndx, planner->solver.riccati.gains,
+                      gains);
+    }
+    return UK_OK;
+}
+
+static uk_status check_equilibrium(uk_planner *planner, const double *state, const double *ctrl,
+                                   uk_error *error) {
+    const uk_control_problem *problem = &planner->problem;
+    double *next = planner->solver.trial.states;
+    if (!problem->step(planner, 0, state, ctrl, 0, next)) {
+        return UK_FAIL(error, UK_STEP_FAILED, "%s", planner->step_error.message);
+    }
+    problem->difference(planner, state, next, planner->residual);
+    for (size_t i = 0; i < problem->ndx; i++) {
+        const double drift = planner->residual[i] / uk_model_timestep(planner->model);
+        if (fabs(drift) > EQUILIBRIUM_DRIFT) {
+            return UK_FAIL(error, UK_BAD_ARGUMENT,
+                           "state is not an equilibrium under ctrl: tangent entry %zu changes by "
+                           "%.3g a second, and at most %g is accepted",
+                           i, drift, EQUILIBRIUM_DRIFT);
+        }
+    }
+    return UK_OK;
+}
+
+uk_status uk_planner_lqr(uk_planner *planner, const double *state, const double *ctrl,
+                         double *gains, uk_error *error) {
+    UK_REQUIRE(planner, error);
+    UK_REQUIRE(gains, error);
+    const uk_control_problem *problem = &planner->problem;
+    UK_TRY(uk_check_states(planner->model, "state", state, 1, error));
+    UK_TRY(uk_check_finite("ctrl", ctrl, (int)problem->nu, error));
+    UK_TRY(check_equilibrium(planner, state, ctrl, error));
+    planner->has_plan = false;
+    planner->elapsed = 0;
+    uk_trajectory *path = &planner->solver.path;
+    uk_riccati *riccati = &planner->solver.riccati;
+    for (size_t knot = 0; knot < problem->steps; knot++) {
+        load_states(planner, state, 1, path->states + knot * problem->nx);
+        uk_dense_copy(problem->nu, ctrl, path->ctrl + knot * problem->nu);
+    }
+    const size_t nz = uk_control_nz(problem);
+    uk_dense_zero(nz * nz, riccati->hessians);
+    if (!problem->cost(planner, 0, path->states, ctrl, &path->cost, riccati->gradients,
+                       riccati->hessians)) {
+        return UK_FAIL(error, UK_STOPPED, "a term's function failed");
+    }
+    uk_dense_zero(nz, riccati->gradients);
+    const double smoothing = planner->options.fixed_smoothing ? planner->options.smoothing : 0;
+    if (!problem->linearize(planner, path->states, path->ctrl, smoothing, riccati->jacobians) ||
+        !uk_riccati_settle(riccati, problem)) {
+        return UK_FAIL(error, UK_BAD_ARGUMENT,
+                       "the gains do not settle: the controls may not reach an unstable motion");
+    }
+    uk_dense_copy(problem->nu * problem->ndx, riccati->gains, gains);
+    return UK_OK;
+}
