@@ -52,7 +52,7 @@ typedef enum uk_plan_outcome {
     UK_PLAN_RUNNING = 0,
     UK_PLAN_CONVERGED = 1, /* It meets the constraints, and no step that was tried improves it. */
     UK_PLAN_OUT_OF_ITERATIONS = 2,
-    UK_PLAN_INFEASIBLE = 3, /* The violation stopped falling. */
+    UK_PLAN_STALLED = 3, /* The constraints did not settle; `violation` says if they are met. */
     UK_PLAN_STOPPED = 4,    /* By `progress`. */
     UK_PLAN_NO_DERIVATIVES = 5
 } uk_plan_outcome;

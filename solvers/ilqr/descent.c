@@ -128,7 +128,7 @@ static void adapt_damping(uk_ilqr *solver) {
 }
 
 static bool promises_little(const uk_ilqr *solver) {
-    return solver->path.openness == 0 &&
+    return solver->path.openness == 0 && solver->path.unrest <= solver->settings.constraint_tolerance &&
            -expected_change(solver, 1) <= 0.1 * solver->settings.tolerance * solver->path.merit;
 }
 

@@ -27,6 +27,7 @@ static void add_penalties(const uk_lagrangian *lagrangian, const uk_control_prob
         const size_t row = knot * problem->rows + i;
         const double shifted = shifted_excess(lagrangian, problem, path, row);
         path->violation = fmax(path->violation, fabs(excess(problem, row, path->rows[row])));
+        path->unrest = fmax(path->unrest, fabs(shifted - lagrangian->multipliers[row] / lagrangian->penalty));
         path->merit += 0.5 * lagrangian->penalty * shifted * shifted;
         if (!gradient || (shifted == 0 && problem->row_lower[row] < problem->row_upper[row])) {
             continue;
@@ -44,7 +45,7 @@ static void add_penalties(const uk_lagrangian *lagrangian, const uk_control_prob
 bool uk_lagrangian_evaluate(uk_lagrangian *lagrangian, const uk_control_problem *problem,
                             uk_trajectory *path, uk_riccati *model) {
     const size_t nz = uk_control_nz(problem);
-    path->cost = path->violation = path->merit = 0;
+    path->cost = path->violation = path->unrest = path->merit = 0;
     uk_dense_zero((problem->steps + 1) * problem->rows, path->rows);
     for (size_t knot = 0; knot <= problem->steps; knot++) {
         const double *state = path->states + knot * problem->nx;
@@ -67,6 +68,7 @@ bool uk_lagrangian_evaluate(uk_lagrangian *lagrangian, const uk_control_problem 
         add_penalties(lagrangian, problem, knot, path, gradient, hessian);
     }
     path->merit += path->cost;
+    path->unrest = fmax(path->unrest, path->violation);
     return true;
 }
 

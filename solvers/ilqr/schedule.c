@@ -182,6 +182,6 @@ uk_ilqr_outcome uk_ilqr_advance_schedule(uk_ilqr *solver) {
     if (solver->path.smoothing > 0) {
         return advance_soft_steps(solver);
     }
-    return solver->path.violation > solver->settings.constraint_tolerance ? seek_feasibility(solver)
+    return solver->path.unrest > solver->settings.constraint_tolerance ? seek_feasibility(solver)
                                                                           : seek_lower_cost(solver);
 }

@@ -21,6 +21,7 @@ void uk_trajectory_copy(const uk_control_problem *problem, const uk_trajectory *
     to->smoothing = from->smoothing;
     to->cost = from->cost;
     to->violation = from->violation;
+    to->unrest = from->unrest;
     to->merit = from->merit;
 }
 

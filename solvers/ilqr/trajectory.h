@@ -12,6 +12,7 @@ typedef struct uk_trajectory {
     double openness; /* The share of the guess's defects that remains. */
     double smoothing; /* Of its steps. A pass reads it, and never sets it. */
     double cost, violation;
+    double unrest; /* The violation, or the slack of a row that its multiplier still presses on. */
     double merit;    /* The cost and the constraints' penalties. */
     double *tangent; /* ndx, scratch. */
 } uk_trajectory;

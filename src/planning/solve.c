@@ -75,7 +75,7 @@ static uk_status conclude(uk_planner *planner, uk_ilqr_outcome outcome, uk_plan_
     } endings[] = {
         [UK_ILQR_CONVERGED] = {UK_PLAN_CONVERGED, "converged"},
         [UK_ILQR_OUT_OF_ITERATIONS] = {UK_PLAN_OUT_OF_ITERATIONS, "ran out of iterations"},
-        [UK_ILQR_INFEASIBLE] = {UK_PLAN_INFEASIBLE, "the constraints are out of reach from here"},
+        [UK_ILQR_INFEASIBLE] = {UK_PLAN_STALLED, "the constraints are out of reach from here"},
         [UK_ILQR_STOPPED] = {UK_PLAN_STOPPED, "stopped on request"},
         [UK_ILQR_NO_DERIVATIVES] = {UK_PLAN_NO_DERIVATIVES, "the derivatives are not finite"},
     };
@@ -95,6 +95,8 @@ static uk_status conclude(uk_planner *planner, uk_ilqr_outcome outcome, uk_plan_
     (void)snprintf(info.reason, sizeof info.reason, "%s", endings[outcome].reason);
     if (info.violation > planner->options.constraint_tolerance) {
         name_violation(planner, &info);
+    } else if (outcome == UK_ILQR_INFEASIBLE) {
+        (void)snprintf(info.reason, sizeof info.reason, "stalled; the plan meets the constraints, but a cheaper one may too");
     }
     uk_write_sized(&info, sizeof info, given);
     return UK_OK;

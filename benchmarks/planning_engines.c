@@ -1,0 +1,153 @@
+/* Runs Ukemi's iLQR on a task, with its own steps and derivatives or with MuJoCo's. planning.py
+ * compiles this, and passes MuJoCo's functions and arrays by address. */
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "solvers/ilqr/dense.h"
+#include "src/planning/planner.h"
+#include "ukemi/load.h"
+
+typedef struct peer {
+    void (*step)(const void *model, void *data);
+    void (*differentiate)(const void *model, void *data, double nudge, unsigned char centred,
+                          double *a, double *b, double *c, double *d);
+    const void *model;
+    void *data;
+    double *qpos, *qvel, *ctrl, *warm_start;
+} peer;
+
+typedef struct task {
+    const char *path;
+    const double *start, *targets, *running, *effort, *final;
+    const double *goal_lower, *goal_upper, *state_guess; /* May be NULL. */
+    const double *judged;                                /* ndx: 1 where the miss counts. */
+    double timestep, allowed_miss, constraint_tolerance;
+    int steps, target_count;
+} task;
+
+/* Of the first iterate within reach of the goal on the engine's own steps; 0 if there was none. */
+typedef struct arrival {
+    double seconds; /* CPU time. */
+    int iterations;
+} arrival;
+
+typedef struct trial {
+    const task *task;
+    const peer *peer;
+    uk_planner *planner;
+    clock_t began;
+    arrival arrival;
+} trial;
+
+static const peer *load_peer(const uk_planner *planner, const double *state, const double *ctrl) {
+    const peer *engine = ((const trial *)planner->options.context)->peer;
+    uk_dense_copy((size_t)planner->model->nq, state, engine->qpos);
+    uk_dense_copy((size_t)planner->model->nv, state + planner->model->nq, engine->qvel);
+    uk_dense_copy(planner->problem.nu, ctrl, engine->ctrl);
+    return engine;
+}
+
+static bool step_peer(void *context, size_t knot, const double *state, const double *ctrl,
+                      double smoothing, double *next) {
+    (void)smoothing;
+    const uk_planner *planner = context;
+    const peer *engine = load_peer(planner, state, ctrl);
+    if (knot == 0) {
+        uk_dense_zero((size_t)planner->model->nv, engine->warm_start);
+    }
+    engine->step(engine->model, engine->data);
+    uk_dense_copy((size_t)planner->model->nq, engine->qpos, next);
+    uk_dense_copy((size_t)planner->model->nv, engine->qvel, next + planner->model->nq);
+    return true;
+}
+
+static bool linearize_peer(void *context, const double *states, const double *ctrl,
+                           double smoothing, double *jacobians) {
+    (void)smoothing;
+    const uk_planner *planner = context;
+    const size_t ndx = planner->problem.ndx;
+    const size_t nu = planner->problem.nu;
+    const uk_knot_worker *scratch = planner->workers;
+    for (size_t knot = 0; knot < planner->problem.steps; knot++) {
+        const peer *engine =
+            load_peer(planner, states + knot * planner->problem.nx, ctrl + knot * nu);
+        engine->differentiate(engine->model, engine->data, 1e-6, 0, scratch->a, scratch->b, NULL,
+                              NULL);
+        for (size_t i = 0; i < ndx; i++) {
+            double *row = jacobians + (knot * ndx + i) * (ndx + nu);
+            uk_dense_copy(ndx, scratch->a + i * ndx, row);
+            uk_dense_copy(nu, scratch->b + i * nu, row + ndx);
+        }
+    }
+    return true;
+}
+
+static int stop_on_arrival(void *context, const uk_plan_info *info) {
+    trial *run = context;
+    const uk_control_problem *problem = &run->planner->problem;
+    const uk_trajectory *path = &run->planner->solver.path;
+    const double *goal = run->task->targets + (size_t)(run->task->target_count - 1) * problem->nx;
+    double *error = run->planner->residual;
+    problem->difference(run->planner, goal, path->states + problem->steps * problem->nx, error);
+    bool arrived = path->openness == 0 && path->smoothing == 0;
+    for (size_t i = 0; i < problem->ndx; i++) {
+        arrived = arrived && fabs(error[i]) * run->task->judged[i] <= run->task->allowed_miss;
+    }
+    if (arrived) {
+        run->arrival = (arrival){(double)(clock() - run->began) / CLOCKS_PER_SEC, info->iterations};
+    }
+    return arrived;
+}
+
+static uk_status create_planner(const uk_model *model, trial *run) {
+    const task *given = run->task;
+    const uk_plan_term state = {.size = sizeof state,
+                                .first_knot = given->steps,
+                                .targets = given->targets,
+                                .target_count = given->target_count};
+    uk_plan_term running = state;
+    running.first_knot = 0;
+    running.knot_count = given->steps;
+    running.weights = given->running;
+    uk_plan_term final = state;
+    final.weights = given->final;
+    uk_plan_term goal = state;
+    goal.lower = given->goal_lower;
+    goal.upper = given->goal_upper;
+    const uk_plan_term effort = {
+        .size = sizeof effort, .kind = UK_TERM_CTRL, .weights = given->effort};
+    const uk_plan_term *terms[] = {&running, &effort, &final, &goal};
+    const uk_planner_options options = {.size = sizeof options,
+                                        .threads = 1,
+                                        .fixed_smoothing = run->peer != NULL,
+                                        .constraint_tolerance = given->constraint_tolerance,
+                                        .progress = stop_on_arrival,
+                                        .context = run};
+    return uk_planner_create(model, given->steps, terms, goal.lower ? 4 : 3, &options,
+                             &run->planner, NULL);
+}
+
+/* A NULL `engine` is Ukemi. */
+uk_status plan_to_goal(const task *given, const peer *engine, arrival *result);
+uk_status plan_to_goal(const task *given, const peer *engine, arrival *result) {
+    const uk_load_options options = {.size = sizeof options, .timestep = given->timestep};
+    uk_model *model = NULL;
+    trial run = {.task = given, .peer = engine};
+    uk_status status = uk_model_load(given->path, &options, &model, NULL);
+    if (status == UK_OK) {
+        status = create_planner(model, &run);
+    }
+    if (status == UK_OK) {
+        if (engine) {
+            run.planner->problem.step = step_peer;
+            run.planner->problem.linearize = linearize_peer;
+        }
+        run.began = clock();
+        status = uk_planner_solve(run.planner, given->start, NULL, given->state_guess, NULL, NULL);
+    }
+    *result = run.arrival;
+    uk_planner_free(run.planner);
+    uk_model_free(model);
+    return status;
+}
