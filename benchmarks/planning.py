@@ -85,7 +85,9 @@ def arrive(engines: ctypes.CDLL, task: Any, path: Path, *, on_mujoco: bool) -> t
         data = mujoco.MjData(model)
         library = ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("libmujoco.so*"))))
         calls = [ctypes.cast(library[name], ctypes.c_void_p) for name in MUJOCO_CALLS]
-        views = [view.ctypes.data for view in (data.qpos, data.qvel, data.ctrl, data.qacc_warmstart)]
+        views = [
+            view.ctypes.data for view in (data.qpos, data.qvel, data.ctrl, data.qacc_warmstart)
+        ]
         peer = ctypes.byref(Peer(*calls, model._address, data._address, *views))
     arrival = Arrival()
     if status := engines.plan_to_goal(ctypes.byref(given), peer, ctypes.byref(arrival)):

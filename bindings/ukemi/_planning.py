@@ -30,7 +30,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class PlanProgress:
-    """After an iteration. `defect` is the share of a guess's breaks in the dynamics that remains."""
+    """After an iteration. `defect` is the share that remains of a state guess's breaks."""
 
     iteration: int
     cost: float
@@ -54,7 +54,7 @@ def _steps(ctrl_guess: ArrayLike) -> int:
     shape = np.shape(ctrl_guess)
     if len(shape) != 2 or shape[0] == 0:
         raise ValueError(f"ctrl_guess has shape {shape}; it must have shape (steps, nu)")
-    return shape[0]
+    return int(shape[0])
 
 
 def ilqr(
@@ -97,8 +97,8 @@ def lqr(
     model: Model,
     state: ArrayLike,
     ctrl: ArrayLike,
-    Q: ArrayLike,  # noqa: N803
-    R: ArrayLike,  # noqa: N803
+    Q: ArrayLike,
+    R: ArrayLike,
     *,
     smoothing: float = 0.0,
 ) -> Array:

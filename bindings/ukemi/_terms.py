@@ -55,9 +55,9 @@ class QuadraticCost(Cost):
     def __init__(
         self,
         goal_state: ArrayLike,
-        Q: ArrayLike,  # noqa: N803
-        R: ArrayLike,  # noqa: N803
-        Qf: ArrayLike,  # noqa: N803
+        Q: ArrayLike,
+        R: ArrayLike,
+        Qf: ArrayLike,
         *,
         goal_ctrl: ArrayLike | None = None,
     ) -> None:

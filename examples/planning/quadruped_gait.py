@@ -17,7 +17,7 @@ DIAGONALS = np.array([0, np.pi, np.pi, 0])  # The legs' phases.
 
 
 def stance(model: ukemi.Model) -> Array:
-    return ukemi.rollout(model, at_rest(model), np.zeros((200, model.nu)))[-1].copy()
+    return np.array(ukemi.rollout(model, at_rest(model), np.zeros((200, model.nu)))[-1])
 
 
 def sketch(model: ukemi.Model, start: Array, distance: float) -> Array:

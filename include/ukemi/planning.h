@@ -53,7 +53,7 @@ typedef enum uk_plan_outcome {
     UK_PLAN_CONVERGED = 1, /* It meets the constraints, and no step that was tried improves it. */
     UK_PLAN_OUT_OF_ITERATIONS = 2,
     UK_PLAN_STALLED = 3, /* The constraints did not settle; `violation` says if they are met. */
-    UK_PLAN_STOPPED = 4,    /* By `progress`. */
+    UK_PLAN_STOPPED = 4, /* By `progress`. */
     UK_PLAN_NO_DERIVATIVES = 5
 } uk_plan_outcome;
 
@@ -85,9 +85,10 @@ typedef struct uk_planner_options {
 #define UK_PLANNER_OPTIONS_INIT {.size = sizeof(uk_planner_options)}
 
 /* Copies the terms and their arrays. The model must outlive the planner. `options` may be NULL. */
-UK_API uk_status uk_planner_create(const uk_model *model, int steps, const uk_plan_term *const *terms,
-                                   int term_count, const uk_planner_options *options,
-                                   uk_planner **planner, uk_error *error);
+UK_API uk_status uk_planner_create(const uk_model *model, int steps,
+                                   const uk_plan_term *const *terms, int term_count,
+                                   const uk_planner_options *options, uk_planner **planner,
+                                   uk_error *error);
 UK_API void uk_planner_free(uk_planner *planner); /* Accepts NULL. */
 
 /* Plans from `state`. NULL `ctrl_guess` is zeros. `state_guess` may be NULL, or break the dynamics;
@@ -97,9 +98,9 @@ UK_API uk_status uk_planner_solve(uk_planner *planner, const double *state /* nx
                                   const double *state_guess /* (T + 1) x nx */, uk_plan_info *info,
                                   uk_error *error);
 
-/* Predictive control, to call once a step after uk_planner_solve. It improves the plan from `state`,
- * and gives its first control. Each call but the first begins by moving the plan and the targets on
- * by a knot. */
+/* Predictive control, to call once a step after uk_planner_solve. It improves the plan from
+ * `state`, and gives its first control. Each call but the first begins by moving the plan and the
+ * targets on by a knot. */
 UK_API uk_status uk_planner_control(uk_planner *planner, const double *state /* nx */,
                                     double *ctrl /* nu */, uk_plan_info *info, uk_error *error);
 

@@ -1,15 +1,14 @@
 #include "solvers/ilqr/descent.h"
 
-#include <float.h>
 #include <math.h>
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
 
-enum { HALVINGS = 7, BRACKETINGS = 12, DAMPING_TRIES = 20, SEARCHES = 3 };
+enum { HALVINGS = 5, BRACKETINGS = 12, DAMPING_TRIES = 20, SEARCHES = 3 };
 static const double LEAST_DAMPING = 1e-2;
+static const double DAMPING_FALL = 4;
+static const double DAMPING_RISE = 5;
 static const double MOST_DAMPING = 1e6;
 static const double SUFFICIENT_SHARE = 0.05; /* Of the gain that the model expects. */
-static const double NOTABLE_SHARE = 0.1; /* Of the merit. */
+static const double NOTABLE_SHARE = 0.1;     /* Of the merit. */
 static const double NEGLIGIBLE_OPENNESS = 0.02;
 
 static bool is_better(const uk_ilqr *solver, const uk_trajectory *path) {
@@ -26,20 +25,24 @@ bool uk_ilqr_judge(uk_ilqr *solver, uk_trajectory *path) {
     if (solver->callback_failed || !isfinite(path->merit)) {
         return false;
     }
-    if (path->openness == 0 && path->smoothing == 0 && (!solver->has_best || is_better(solver, path))) {
+    if (path->openness == 0 && path->smoothing == 0 &&
+        (!solver->has_best || is_better(solver, path))) {
         uk_trajectory_copy(solver->problem, path, &solver->best);
         solver->has_best = true;
     }
     return true;
 }
 
+/* A guess of states that lies on its targets has no merit to measure by. */
 static double merit_scale(const uk_ilqr *solver) {
-    return fmax(solver->path.merit, DBL_MIN);
+    const double least = solver->path.openness > 0 ? 0.01 * solver->first_cost : 0;
+    const double scale = fmax(solver->path.merit, least);
+    return scale > 0 ? scale : 1;
 }
 
 static bool make_damped_pass(uk_ilqr *solver) {
     const uk_trajectory *path = &solver->path;
-    const double unit = (path->merit > 0 ? path->merit : 1) / (double)solver->problem->steps;
+    const double unit = merit_scale(solver) / (double)solver->problem->steps;
     for (int i = 0; i < DAMPING_TRIES; i++) {
         if (uk_limited_pass(&solver->riccati, solver->limits, solver->problem, path,
                             solver->damping * unit)) {
@@ -74,19 +77,19 @@ static double try_length(uk_ilqr *solver, double length) {
 
 static void accept(uk_ilqr *solver, double length) {
     solver->length = length;
-    solver->gain = fmax(1 - solver->trial.merit / merit_scale(solver), -1);
+    solver->gain = (solver->path.merit - solver->trial.merit) / merit_scale(solver);
     const uk_trajectory outdated = solver->path;
     solver->path = solver->trial;
     solver->trial = outdated;
 }
 
 static bool backtrack(uk_ilqr *solver) {
-    for (int i = 0; i < TUNE("HALV", 7); i++) {
+    for (int i = 0; i < HALVINGS; i++) {
         const double length = ldexp(1, -i);
         const double expected = expected_change(solver, length);
         double allowed = expected < 0 ? SUFFICIENT_SHARE * expected : 0;
         if (solver->path.openness > 0) {
-            allowed += 2 * fmax(expected, 0) + length * solver->patience * solver->path.merit;
+            allowed += 2 * fmax(expected, 0) + length * solver->patience * merit_scale(solver);
         }
         if (try_length(solver, length) <= allowed) {
             accept(solver, length);
@@ -96,8 +99,8 @@ static bool backtrack(uk_ilqr *solver) {
     return false;
 }
 
-/* Smoothed derivatives promise an effect before a contact closes, opens or starts to slide. The true
- * step has none up to some length, and far too much soon after. This looks between the two. */
+/* Smoothed derivatives promise an effect before a contact closes, opens or starts to slide. The
+ * true step has none up to some length, and far too much soon after. This looks between the two. */
 static bool cross_dead_zone(uk_ilqr *solver) {
     const double notable = NOTABLE_SHARE * solver->path.merit;
     double too_short = 0;
@@ -120,23 +123,26 @@ static bool cross_dead_zone(uk_ilqr *solver) {
 }
 
 static void adapt_damping(uk_ilqr *solver) {
-    if (solver->length >= TUNE("LDOWN", 1)) {
-        solver->damping = solver->damping > LEAST_DAMPING ? solver->damping / TUNE("DDOWN", 10) : 0;
-    } else if (solver->length < TUNE("LUP", 0.2)) {
-        solver->damping = fmin(fmax(TUNE("DUP", 10) * solver->damping, 10 * LEAST_DAMPING), MOST_DAMPING);
+    if (solver->length >= 1) {
+        solver->damping = solver->damping > LEAST_DAMPING ? solver->damping / DAMPING_FALL : 0;
+    } else if (solver->length < 0.2) {
+        solver->damping =
+            fmin(fmax(DAMPING_RISE * solver->damping, 10 * LEAST_DAMPING), MOST_DAMPING);
     }
 }
 
 static bool promises_little(const uk_ilqr *solver) {
-    return solver->path.openness == 0 && solver->path.unrest <= solver->settings.constraint_tolerance &&
+    return solver->path.openness == 0 &&
+           solver->path.unrest <= solver->settings.constraint_tolerance &&
            -expected_change(solver, 1) <= 0.1 * solver->settings.tolerance * solver->path.merit;
 }
 
 void uk_ilqr_descend(uk_ilqr *solver) {
     solver->length = solver->gain = 0;
     const double damping = solver->damping;
-    const bool may_be_in_dead_zone = solver->smoothing > solver->path.smoothing && solver->settings.widest_smoothing > 0 &&
-                               solver->path.openness == 0;
+    const bool may_be_in_dead_zone = solver->smoothing > solver->path.smoothing &&
+                                     solver->settings.widest_smoothing > 0 &&
+                                     solver->path.openness == 0;
     for (int search = 0; search < SEARCHES; search++) {
         if (promises_little(solver)) {
             break;

@@ -1,5 +1,5 @@
-/* Gauss-Newton multiple-shooting iLQR. Every forward pass takes the true step; only the derivatives
- * are smoothed. */
+/* Gauss-Newton multiple-shooting iLQR. Forward passes take the true step and only the derivatives
+ * are smoothed, unless that gets stuck: see schedule.c. */
 #ifndef UK_SOLVERS_ILQR_ILQR_H
 #define UK_SOLVERS_ILQR_ILQR_H
 
@@ -50,9 +50,9 @@ struct uk_ilqr {
     double patience;  /* The share by which the merit may rise to close the defects. */
     double first_penalty;
     double last_violation; /* At the last update of the multipliers. */
-    double first_cost;
+    double first_cost;     /* Of the guess's controls. */
     int futile_updates;
-    int softenings; /* How often the steps themselves have been smoothed, to get unstuck. */
+    int softenings;     /* How often the steps themselves have been smoothed, to get unstuck. */
     bool has_converged; /* Before a softening. */
     bool has_best;
     bool callback_failed;

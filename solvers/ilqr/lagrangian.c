@@ -27,7 +27,8 @@ static void add_penalties(const uk_lagrangian *lagrangian, const uk_control_prob
         const size_t row = knot * problem->rows + i;
         const double shifted = shifted_excess(lagrangian, problem, path, row);
         path->violation = fmax(path->violation, fabs(excess(problem, row, path->rows[row])));
-        path->unrest = fmax(path->unrest, fabs(shifted - lagrangian->multipliers[row] / lagrangian->penalty));
+        path->unrest =
+            fmax(path->unrest, fabs(shifted - lagrangian->multipliers[row] / lagrangian->penalty));
         path->merit += 0.5 * lagrangian->penalty * shifted * shifted;
         if (!gradient || (shifted == 0 && problem->row_lower[row] < problem->row_upper[row])) {
             continue;

@@ -23,7 +23,8 @@ typedef struct uk_control_problem {
 
     void *context;
     /* A pass calls it for knots 0, 1, 2 and so on. False if the step has no solution. */
-    bool (*step)(void *context, size_t knot, const double *state, const double *ctrl, double smoothing, double *next);
+    bool (*step)(void *context, size_t knot, const double *state, const double *ctrl,
+                 double smoothing, double *next);
     /* [A B] of every step, each ndx x nz, from a problem that is smoothed by that much. */
     bool (*linearize)(void *context, const double *states, const double *ctrl, double smoothing,
                       double *jacobians);

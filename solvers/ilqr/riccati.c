@@ -7,8 +7,7 @@
 
 enum { MAX_SETTLING_STEPS = 200000 };
 static const double WIDEST_CTRL_SCALE = 100; /* Stands for the range of an unlimited control. */
-#include <stdlib.h>
-#define CTRL_DAMPING (getenv("CD") ? atof(getenv("CD")) : 10)
+static const double CTRL_DAMPING = 10; /* Of a change across a whole range, against 1 m or rad. */
 static const double SETTLED = 1e-11;
 
 void uk_riccati_layout(uk_riccati *riccati, const uk_control_problem *problem, uk_layout *layout) {
@@ -42,7 +41,8 @@ static void load_knot(uk_riccati *riccati, const uk_control_problem *problem, si
     for (size_t i = 0; i < problem->nu; i++) {
         const double range = problem->ctrl_upper[i] - problem->ctrl_lower[i];
         const double scale = range > 0 ? fmin(range, WIDEST_CTRL_SCALE) : 1;
-        riccati->q_hessian[(problem->ndx + i) * (nz + 1)] += CTRL_DAMPING * damping / (scale * scale);
+        riccati->q_hessian[(problem->ndx + i) * (nz + 1)] +=
+            CTRL_DAMPING * damping / (scale * scale);
     }
 }
 
@@ -171,8 +171,8 @@ static void predict_change(uk_riccati *riccati, const uk_control_problem *proble
     }
 }
 
-bool uk_riccati_pass(uk_riccati *riccati, const uk_control_problem *problem,
-                     const double *defects, double damping) {
+bool uk_riccati_pass(uk_riccati *riccati, const uk_control_problem *problem, const double *defects,
+                     double damping) {
     load_knot(riccati, problem, problem->steps, damping);
     keep_cost_to_go(riccati, problem);
     for (size_t knot = problem->steps; knot-- > 0;) {

@@ -17,11 +17,11 @@ typedef struct uk_ctrl_change {
 
 typedef struct uk_riccati {
     uk_ctrl_change *changes; /* steps x nu */
-    double *jacobians;   /* steps x ndx x nz */
-    double *gradients;   /* (steps + 1) x nz */
-    double *hessians;    /* (steps + 1) x nz x nz */
-    double *feedforward; /* steps x nu */
-    double *gains;       /* steps x nu x ndx; zero for a control on its limit. */
+    double *jacobians;       /* steps x ndx x nz */
+    double *gradients;       /* (steps + 1) x nz */
+    double *hessians;        /* (steps + 1) x nz x nz */
+    double *feedforward;     /* steps x nu */
+    double *gains;           /* steps x nu x ndx; zero for a control on its limit. */
     /* The model's change over a step of length t is t slope + t^2 curvature / 2. */
     double slope, curvature;
 

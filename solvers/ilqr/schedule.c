@@ -1,28 +1,32 @@
 #include "solvers/ilqr/schedule.h"
 
 #include <math.h>
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
 
 #include "solvers/ilqr/dense.h"
 #include "solvers/ilqr/descent.h"
 
-#define MAX_FUTILE_UPDATES TUNE("FUT", 4)
-#define MAX_SOFTENINGS TUNE("SOFTS", 3)
+enum { MAX_FUTILE_UPDATES = 4, MAX_SOFTENINGS = 3 };
 
 /* Shares of the merit. An iteration that gains less than these: */
-#define SLOW_GAIN TUNE("SLOW", 0.02) /* changes the smoothing; */
-#define SOFT_GAIN TUNE("SOFTGAIN", 0.05) /* hardens smoothed steps; */
-#define UPDATE_GAIN TUNE("UPD", 0.1) /* moves the multipliers. */
+static const double SLOW_GAIN = 0.02;   /* changes the smoothing; */
+static const double SOFT_GAIN = 0.05;   /* hardens smoothed steps; */
+static const double UPDATE_GAIN = 0.05; /* moves the multipliers. */
 
 /* Shares of the guess's cost. A plan that keeps more than these: */
-#define EXPLORING_COST 0.02 /* feels for distant contacts; */
-#define STUCK_COST 0.3 /* is tried again on smoothed steps. */
+static const double EXPLORING_COST = 0.02; /* feels for distant contacts; */
+static const double STUCK_COST = 0.3;      /* is tried again on smoothed steps. */
 
-#define FIRST_PENALTY TUNE("PEN", 100) /* In units of the largest weight. */
-#define PENALTY_RANGE TUNE("RANGE", 1e6)
-#define WIDENING TUNE("WIDE", 3)
-#define INHERITED_DAMPING TUNE("CAP", 10) /* The most that passes to another smoothing. */
+static const double FIRST_PENALTY = 30; /* In units of the largest weight. */
+static const double PENALTY_RANGE = 1e6;
+static const double SOFT_PENALTY_RANGE = 1e3;
+static const double PENALTY_GROWTH = 4;
+static const double EXPECTED_DROP = 0.1; /* Of the violation, from one update to the next. */
+
+static const double WIDENING = 3;
+static const double SOFTENING =
+    3; /* Smoothed steps start at this many first smoothings, and fall by it. */
+static const double LEAST_SOFTNESS = 0.05;  /* Of the first smoothing. */
+static const double INHERITED_DAMPING = 10; /* The most that passes to another smoothing. */
 
 static void forget_multipliers(uk_ilqr *solver) {
     const uk_control_problem *problem = solver->problem;
@@ -58,8 +62,8 @@ static void tighten_constraints(uk_ilqr *solver) {
     } else {
         solver->futile_updates++;
     }
-    if (violation > TUNE("DROP", 0.1) * solver->last_violation || isinf(solver->last_violation)) {
-        lagrangian->penalty = fmin(TUNE("GROW", 4) * lagrangian->penalty, most);
+    if (violation > EXPECTED_DROP * solver->last_violation || isinf(solver->last_violation)) {
+        lagrangian->penalty = fmin(PENALTY_GROWTH * lagrangian->penalty, most);
     }
     solver->last_violation = violation;
 }
@@ -74,7 +78,7 @@ static bool change_smoothing(uk_ilqr *solver, double widest) {
     }
     solver->damping = fmin(solver->damping, INHERITED_DAMPING);
     if (now > 0 && now <= first) {
-        solver->smoothing = now > TUNE("LOW", 0.5) * first ? now / 10 : 0;
+        solver->smoothing = now > 0.5 * first ? now / 10 : 0;
         return true;
     }
     const double wider = WIDENING * fmax(now, first);
@@ -94,7 +98,8 @@ static bool try_policy(uk_ilqr *solver, const uk_riccati *policy) {
 static bool retake_steps(uk_ilqr *solver, double smoothing) {
     solver->trial.smoothing = smoothing;
     const double without_gains = try_policy(solver, NULL) ? solver->trial.merit : INFINITY;
-    const bool gains_help = try_policy(solver, &solver->riccati) && solver->trial.merit < without_gains;
+    const bool gains_help =
+        try_policy(solver, &solver->riccati) && solver->trial.merit < without_gains;
     if (!gains_help && !try_policy(solver, NULL)) {
         return false;
     }
@@ -109,7 +114,7 @@ static bool soften(uk_ilqr *solver) {
         return false;
     }
     solver->softenings++;
-    solver->smoothing = TUNE("SS", 3) * solver->settings.smoothing;
+    solver->smoothing = SOFTENING * solver->settings.smoothing;
     forget_multipliers(solver);
     return retake_steps(solver, solver->smoothing);
 }
@@ -123,14 +128,15 @@ static uk_ilqr_outcome advance_soft_steps(uk_ilqr *solver) {
     if (solver->gain >= SOFT_GAIN) {
         return UK_ILQR_RUNNING;
     }
-    if (path->violation > fmax(solver->settings.constraint_tolerance, TUNE("VS", 3) * path->smoothing) &&
-        solver->lagrangian.penalty < TUNE("SP", 1e3) * solver->first_penalty) {
+    if (path->violation > fmax(solver->settings.constraint_tolerance, 3 * path->smoothing) &&
+        solver->lagrangian.penalty < SOFT_PENALTY_RANGE * solver->first_penalty) {
         tighten_constraints(solver);
         return UK_ILQR_RUNNING;
     }
-    solver->smoothing = path->smoothing / TUNE("HARDEN", 3);
-    const bool is_hard = solver->smoothing < TUNE("FLOOR", 0.05) * solver->settings.smoothing;
-    return retake_steps(solver, is_hard ? 0 : solver->smoothing) ? UK_ILQR_RUNNING : give_up(solver);
+    solver->smoothing = path->smoothing / SOFTENING;
+    const bool is_hard = solver->smoothing < LEAST_SOFTNESS * solver->settings.smoothing;
+    return retake_steps(solver, is_hard ? 0 : solver->smoothing) ? UK_ILQR_RUNNING
+                                                                 : give_up(solver);
 }
 
 static uk_ilqr_outcome seek_feasibility(uk_ilqr *solver) {
@@ -157,7 +163,8 @@ static uk_ilqr_outcome seek_lower_cost(uk_ilqr *solver) {
         solver->smoothing = fmin(solver->smoothing, settings->smoothing);
         return UK_ILQR_RUNNING;
     }
-    if (solver->smoothing > settings->smoothing && solver->gain >= 10 * settings->tolerance && solver->length >= 1) {
+    if (solver->smoothing > settings->smoothing && solver->gain >= 10 * settings->tolerance &&
+        solver->length >= 1) {
         solver->smoothing = 0; /* What a wide smoothing has found is yet to be polished. */
         return UK_ILQR_RUNNING;
     }
@@ -176,12 +183,13 @@ static uk_ilqr_outcome seek_lower_cost(uk_ilqr *solver) {
 }
 
 uk_ilqr_outcome uk_ilqr_advance_schedule(uk_ilqr *solver) {
-    if (solver->path.openness > 0) {
+    if (solver->path.openness > 0 ||
+        solver->gain < 0) { /* Closing defects is no sign of a stall. */
         return UK_ILQR_RUNNING;
     }
     if (solver->path.smoothing > 0) {
         return advance_soft_steps(solver);
     }
     return solver->path.unrest > solver->settings.constraint_tolerance ? seek_feasibility(solver)
-                                                                          : seek_lower_cost(solver);
+                                                                       : seek_lower_cost(solver);
 }

@@ -68,7 +68,8 @@ bool uk_trajectory_follow(const uk_control_problem *problem, const double *start
         double *state = to->states + knot * problem->nx;
         double *next = state + problem->nx;
         apply_policy(problem, knot, from, policy, length, to);
-        if (!problem->step(problem->context, knot, state, to->ctrl + knot * problem->nu, to->smoothing, next)) {
+        if (!problem->step(problem->context, knot, state, to->ctrl + knot * problem->nu,
+                           to->smoothing, next)) {
             return false;
         }
         if (to->openness > 0) {

@@ -5,15 +5,15 @@
 #include "solvers/ilqr/riccati.h"
 
 typedef struct uk_trajectory {
-    double *states;  /* (steps + 1) x nx */
-    double *ctrl;    /* steps x nu */
-    double *defects; /* steps x ndx: from each next state to where the step really leads. */
-    double *rows;    /* (steps + 1) x rows: the constraints' values. */
-    double openness; /* The share of the guess's defects that remains. */
+    double *states;   /* (steps + 1) x nx */
+    double *ctrl;     /* steps x nu */
+    double *defects;  /* steps x ndx: from each next state to where the step really leads. */
+    double *rows;     /* (steps + 1) x rows: the constraints' values. */
+    double openness;  /* The share of the guess's defects that remains. */
     double smoothing; /* Of its steps. A pass reads it, and never sets it. */
     double cost, violation;
     double unrest; /* The violation, or the slack of a row that its multiplier still presses on. */
-    double merit;    /* The cost and the constraints' penalties. */
+    double merit;  /* The cost and the constraints' penalties. */
     double *tangent; /* ndx, scratch. */
 } uk_trajectory;
 
@@ -25,7 +25,8 @@ void uk_trajectory_copy(const uk_control_problem *problem, const uk_trajectory *
 /* The calls below are false if a step has no solution. */
 
 /* Finds the defects of the states and controls that `path` holds. */
-bool uk_trajectory_measure_defects(const uk_control_problem *problem, uk_trajectory *path, double *reached /* nx, scratch */);
+bool uk_trajectory_measure_defects(const uk_control_problem *problem, uk_trajectory *path,
+                                   double *reached /* nx, scratch */);
 
 /* Steps from `start` under the controls of `from`, plus `length` times the policy's feedforward,
  * plus its feedback; a NULL policy adds neither. The share `kept` of each defect stays open. */

@@ -1,15 +1,13 @@
 /* The public calls that run a planner. */
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atof(getenv(name)) : (value))
 
 #include "solvers/ilqr/dense.h"
 #include "src/planning/planner.h"
 #include "src/support/error.h"
 
-#define FIRST_SMOOTHING TUNE("SM", 0.4) /* In units of g h^2. */
-static const double EARTH_GRAVITY = 9.81;    /* Sets the scale where there is no gravity. */
+static const double FIRST_SMOOTHING = 0.4;    /* In units of g h^2. */
+static const double EARTH_GRAVITY = 9.81;     /* Sets the scale where there is no gravity. */
 static const double EQUILIBRIUM_DRIFT = 0.01; /* Per second, in any coordinate or velocity. */
 
 static uk_plan_info describe(const uk_ilqr *solver) {
@@ -24,7 +22,6 @@ static uk_plan_info describe(const uk_ilqr *solver) {
 static bool report_progress(void *context, const uk_ilqr *solver) {
     const uk_planner_options *options = context;
     const uk_plan_info info = describe(solver);
-    if (getenv("TRACE")) fprintf(stderr, "%3d cost %.6g merit %.6g viol %.2g open %.2g sm %.2g len %g damp %.2g gain %.2g pen %.2g\n", solver->iterations, info.cost, solver->path.merit, info.violation, info.defect, info.smoothing, solver->length, solver->damping, solver->gain, solver->lagrangian.penalty);
     return !options->progress || options->progress(options->context, &info) == 0;
 }
 
@@ -96,7 +93,8 @@ static uk_status conclude(uk_planner *planner, uk_ilqr_outcome outcome, uk_plan_
     if (info.violation > planner->options.constraint_tolerance) {
         name_violation(planner, &info);
     } else if (outcome == UK_ILQR_INFEASIBLE) {
-        (void)snprintf(info.reason, sizeof info.reason, "stalled; the plan meets the constraints, but a cheaper one may too");
+        (void)snprintf(info.reason, sizeof info.reason,
+                       "stalled; the plan meets the constraints, but a cheaper one may too");
     }
     uk_write_sized(&info, sizeof info, given);
     return UK_OK;
