@@ -26,8 +26,11 @@ MODEL = """
 def task(seed: int | None = None) -> Task:
     x, angle, goal_x = scatter(seed, 0.3, 0.3, 0.5)
     start, goal = np.array([x, angle, 0, 0]), np.array([goal_x, np.pi, 0, 0])
-    cost = ukemi.QuadraticCost(goal, Q=0.1, R=0.02, Qf=1e4)
-    return Task(ukemi.loads(MODEL), start, goal, steps=80, cost=cost, allowed_miss=0.02)
+    cost = ukemi.QuadraticCost(goal, Q=0.1, R=0.02, Qf=10)
+    options = {"constraints": ukemi.Goal(goal), "constraint_tolerance": 0.01}
+    return Task(
+        ukemi.loads(MODEL), start, goal, steps=80, cost=cost, allowed_miss=0.02, options=options
+    )
 
 
 if __name__ == "__main__":

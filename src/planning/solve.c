@@ -84,7 +84,7 @@ static uk_status conclude(uk_planner *planner, uk_ilqr_outcome outcome, uk_plan_
     if (outcome == UK_ILQR_NOT_FINITE) {
         return UK_FAIL(error, UK_BAD_ARGUMENT, "a cost or constraint of the guess is not finite");
     }
-    if (outcome == UK_ILQR_CALLBACK_FAILED) {
+    if (outcome >= UK_ILQR_CALLBACK_FAILED) {
         return UK_FAIL(error, UK_STOPPED, "a term's function failed");
     }
     uk_plan_info info = describe(&planner->solver);
