@@ -192,7 +192,7 @@ cdef int call_progress(void *context, const uk_plan_info *info) noexcept with gi
 
 
 @cython.final
-cdef class Planner:
+cdef class _Planner:
     """One problem, and its last plan."""
 
     cdef uk_planner *handle

@@ -355,7 +355,7 @@ def restore_mesh(vertices: _Array, triangles: NDArray[np.intc], name: str | None
 def restore_model(encoded: bytes) -> Model: ...
 
 @final
-class Planner:
+class _Planner:
     def __new__(
         cls,
         model: Model,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ukemi._core import Model, Planner
+from ukemi._core import Model, _Planner
 from ukemi._terms import Array, Bounds, Cost, QuadraticCost, Term
 
 
@@ -76,7 +76,7 @@ def ilqr(
 
     Ctrl-C, or a `callback` that returns true, ends it with the best plan so far.
     """
-    planner = Planner(
+    planner = _Planner(
         model,
         _steps(ctrl_guess),
         _terms(cost, constraints),
@@ -104,7 +104,7 @@ def lqr(
 ) -> Array:
     """The gains of the policy `ctrl + gains @ dx`, for the tangent dx from an equilibrium."""
     cost = QuadraticCost(state, Q, R, 0.0, goal_ctrl=ctrl)
-    return Planner(model, 1, cost.terms, smoothing=smoothing).lqr(state, ctrl)
+    return _Planner(model, 1, cost.terms, smoothing=smoothing).lqr(state, ctrl)
 
 
 class PredictiveController:
@@ -124,7 +124,7 @@ class PredictiveController:
         smoothing: float | None = None,
         threads: int | None = None,
     ) -> None:
-        self._planner = Planner(
+        self._planner = _Planner(
             model,
             _steps(ctrl_guess),
             _terms(cost, constraints),
