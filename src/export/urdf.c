@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "src/export/model_file.h"
+#include "src/model/pairs.h"
 #include "src/model/unit.h"
 #include "src/storage/whole_file.h"
 #include "src/support/error.h"
@@ -22,7 +23,10 @@ static bool collides(const uk_geom_spec *geom) {
 static bool is_ground(const uk_geom_spec *geom) {
     return geom->shape == UK_SHAPE_PLANE && geom->body == UK_WORLD && geom->position[2] == 0 &&
            uk_largest_magnitude(geom->quaternion + 1, 2) == 0 && geom->friction == 0 &&
-           geom->restitution == 0;
+           geom->restitution == 0 && geom->priority == 0 && geom->condim <= 3 &&
+           ((geom->contype | geom->conaffinity) & 1U) &&
+           uk_largest_magnitude(geom->friction_axis, 3) == 0 &&
+           uk_largest_magnitude(geom->surface_velocity, 6) == 0;
 }
 
 static const char *geom_fault(const uk_geom_spec *geom) {
@@ -75,6 +79,25 @@ static bool is_plain_motor(const uk_description *description, int index) {
            actuator->ctrl_range[0] == -actuator->ctrl_range[1];
 }
 
+static bool base_touches_its_neighbours(const uk_model *model) {
+    const uk_description *description = &model->description;
+    for (int base = 0; base < description->geoms.count; base++) {
+        if (model->geoms[base].link != UK_WORLD ||
+            description->geoms.items[base].body == UK_WORLD) {
+            continue;
+        }
+        for (int g = 0; g < description->geoms.count; g++) {
+            const int link = model->geoms[g].link;
+            if (link != UK_WORLD && model->links[link].root == link &&
+                uk_dof_joint(model, model->tree.nodes[link].first)->type != UK_JOINT_FREE &&
+                uk_geoms_may_collide(model, base, g)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* The reader excludes a fixed base from the links that are jointed to it, and no others. */
 static bool has_own_contact_rules(const uk_model *model) {
     const uk_description *description = &model->description;
@@ -92,7 +115,7 @@ static bool has_own_contact_rules(const uk_model *model) {
     }
     const uk_builder_options *options = &description->options;
     return description->pairs.count > 0 || options->no_contact || options->parents_collide ||
-           options->pyramid_cone;
+           options->pyramid_cone || base_touches_its_neighbours(model);
 }
 
 static uk_status check(const uk_model *model, uk_error *error) {

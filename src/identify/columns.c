@@ -89,6 +89,19 @@ static bool split_unit(uk_span label, uk_span *name, uk_span *unit) {
     return bracketed;
 }
 
+/* A control is taken as it stands, so one in any of these would be misread. */
+static bool is_scaled_unit(uk_span unit) {
+    static const char *const names[] = {"deg", "degrees", "°",    "deg/s", "rpm",
+                                        "mm",  "cm",      "mm/s", "mN",    "mNm",
+                                        "Ncm", "Nmm",     "kN",   "kNm",   "%"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (uk_span_is(unit, names[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A unit in brackets that is not known leaves `unit` at 0. */
 static bool claim(uk_column *column, uk_span label) {
     uk_span name;
@@ -101,6 +114,9 @@ static bool claim(uk_column *column, uk_span label) {
         return false;
     }
     if (!uk_column_set_unit(column, unit) && bracketed && column->quantity <= UK_ANGLE) {
+        column->unit = 0;
+    }
+    if (column->quantity == UK_CONTROL && bracketed && is_scaled_unit(unit)) {
         column->unit = 0;
     }
     return bracketed || column->has_unit;
@@ -267,7 +283,7 @@ static uk_status complete(const uk_header *header, uk_span line, const uk_log_op
         return UK_FAIL_AT(
             error, UK_BAD_DATA, header->source, header->line,
             "column \"%.*s\" has a unit that is not known for it; times are in s, ms, "
-            "us or ns, lengths in m, cm or mm, and angles in rad or deg",
+            "us or ns, lengths in m, cm or mm, angles in rad or deg, and controls in SI units",
             column->label.length, column->label.start);
     }
     if (!column->has_unit && options->length_unit) {

@@ -17,6 +17,7 @@ static const double MOST_NORM_ERROR = 0.05;
 static const double LONGEST_PERIOD = 0.5; /* s */
 static const double HIGHEST_SPEED = 40;   /* m/s */
 static const double HIGHEST_SPIN = 60;    /* rad/s, of a hinge that has limits */
+static const double MOST_OVERSHOOT = 1;   /* rad past a hinge's limit */
 
 static bool has_all(const double *values, int count) {
     for (int i = 0; i < count; i++) {
@@ -88,13 +89,37 @@ static uk_status check_speed(const uk_table *table, int c, double limit, uk_erro
                       is_length ? "mm" : "deg", is_length ? ", or give the length unit" : "");
 }
 
+/* An encoder may count from another turn than the joint's range does. */
+static uk_status bring_into_range(const uk_table *table, int c, const double range[2],
+                                  uk_error *error) {
+    double shift = NAN;
+    for (int r = 0; r < table->count; r++) {
+        double *angle = uk_table_row(table, r) + c;
+        if (isnan(shift)) {
+            shift = TURN * round((*angle - fmin(fmax(*angle, range[0]), range[1])) / TURN);
+        }
+        const double given = *angle;
+        *angle -= shift;
+        if (*angle < range[0] - MOST_OVERSHOOT || *angle > range[1] + MOST_OVERSHOOT) {
+            const uk_span label = table->header.columns[c].label;
+            return UK_FAIL_AT(
+                error, UK_BAD_DATA, table->header.source, table->lines[r],
+                "column \"%.*s\" is at %g rad, far outside its joint's range of %g to %g; if it "
+                "is in degrees, name its unit, as in \"%.*s (deg)\"",
+                label.length, label.start, given, range[0], range[1], label.length, label.start);
+        }
+    }
+    return UK_OK;
+}
+
 static uk_status review_joint(const uk_model *model, int index, const uk_table *table,
                               uk_error *error) {
     const uk_joint_spec *joint = &model->description.joints.items[index];
     const int first = 1 + model->joints[index].qpos;
     if (joint->type == UK_JOINT_HINGE) {
         unwrap(table, first);
-        return check_speed(table, first, joint->limited ? HIGHEST_SPIN : INFINITY, error);
+        UK_TRY(check_speed(table, first, joint->limited ? HIGHEST_SPIN : INFINITY, error));
+        return joint->limited ? bring_into_range(table, first, joint->range, error) : UK_OK;
     }
     const int count = uk_joint_nq(joint->type);
     const int lengths = count > 1 ? count - 4 : 1;
@@ -134,9 +159,12 @@ static uk_status review(const uk_model *model, const uk_table *table, uk_error *
 static uk_status align_controls(const uk_table *table, int first, const char *timing,
                                 uk_error *error) {
     const int count = table->header.column_count - first;
-    if (!timing && table->header.has_velocities &&
-        uk_largest_magnitude(uk_table_row(table, 0) + first, count) == 0 &&
-        uk_largest_magnitude(uk_table_row(table, 1) + first, count) > 0) {
+    bool acts = false;
+    for (int r = 1; r < table->count; r++) {
+        acts = acts || uk_largest_magnitude(uk_table_row(table, r) + first, count) > 0;
+    }
+    if (!timing && table->header.has_velocities && acts &&
+        uk_largest_magnitude(uk_table_row(table, 0) + first, count) == 0) {
         return UK_FAIL_AT(
             error, UK_BAD_DATA, table->header.source, table->lines[0],
             "this looks like a file of Ukemi's, whose controls acted before their row's "
@@ -189,6 +217,28 @@ static void shift_times(const uk_series *series, double origin) {
     }
 }
 
+static uint64_t mix_in(uint64_t hash, const char *text, int kind) {
+    const uint64_t prime = 0x100000001B3ULL; /* FNV-1a's */
+    for (; *text; text++) {
+        hash = (hash ^ (unsigned char)*text) * prime;
+    }
+    return (hash ^ (uint64_t)kind) * prime;
+}
+
+/* A hash of what each column stands for. */
+static uint64_t layout_of(const uk_model *model) {
+    const uk_description *description = &model->description;
+    uint64_t hash = 1;
+    for (int j = 0; j < description->joints.count; j++) {
+        const uk_joint_spec *joint = &description->joints.items[j];
+        hash = mix_in(hash, description->joints.count > 1 ? joint->name : "", (int)joint->type);
+    }
+    for (int a = 0; a < description->actuators.count; a++) {
+        hash = mix_in(hash, "", description->actuators.items[a].joint + 1);
+    }
+    return hash;
+}
+
 static uk_status fill(const uk_model *model, const char *path, const uk_log_options *options,
                       uk_table *table, uk_log *log, uk_error *error) {
     log->source = uk_pool_copy(&log->pool, path, strlen(path));
@@ -196,6 +246,7 @@ static uk_status fill(const uk_model *model, const char *path, const uk_log_opti
         return UK_FAIL_MEMORY(error);
     }
     log->nv = model->nv;
+    log->layout = layout_of(model);
     log->poses.width = model->nq;
     log->controls.width = uk_model_nu(model);
     UK_TRY(uk_table_read(model, path, options, table, error));
@@ -258,7 +309,7 @@ void uk_log_samples(const uk_log *log, double *times, double *qpos) {
 
 uk_status uk_log_check(const uk_log *log, const uk_model *model, uk_error *error) {
     UK_REQUIRE(log, error);
-    if (log->poses.width != model->nq || log->nv != model->nv ||
+    if (log->poses.width != model->nq || log->layout != layout_of(model) ||
         log->controls.width != uk_model_nu(model)) {
         return UK_FAIL_AT(error, UK_BAD_DATA, log->source, 0,
                           "the log was read for a model with other joints or actuators");

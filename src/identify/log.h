@@ -3,6 +3,7 @@
 #define UK_IDENTIFY_LOG_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "src/formats/pool.h"
 #include "ukemi/identify.h"
@@ -18,6 +19,7 @@ typedef struct uk_series {
 struct uk_log {
     const char *source;
     int nv;
+    uint64_t layout; /* A hash of the joints and actuators, in order. */
     uk_series poses;
     uk_series controls; /* Each holds until the next. Without actuators it is empty. */
     uk_pool pool;
@@ -27,7 +29,7 @@ static inline double *uk_series_row(const uk_series *series, int row) {
     return series->values + (size_t)row * (size_t)series->width;
 }
 
-/* Refuses a log that was read for a model of other sizes. */
+/* Refuses a log that was read for a model with other joints or actuators. */
 uk_status uk_log_check(const uk_log *log, const uk_model *model, uk_error *error);
 
 #endif

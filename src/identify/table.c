@@ -89,6 +89,13 @@ static uk_status check_cell_count(const uk_table *table, int line, int count, uk
 static uk_status add_row(uk_table *table, int line, const uk_span *cells, uk_error *error) {
     const uk_header *header = &table->header;
     double *row = uk_table_row(table, table->count);
+    bool is_dropped = true;
+    for (int c = 0; c < header->column_count && is_dropped; c++) {
+        is_dropped = uk_cell_number(cells[header->columns[c].index], &row[c]) && isnan(row[c]);
+    }
+    if (is_dropped) {
+        return UK_OK;
+    }
     for (int c = 0; c < header->column_count; c++) {
         const uk_column *column = &header->columns[c];
         const uk_span cell = cells[column->index];

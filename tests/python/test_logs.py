@@ -148,3 +148,39 @@ def test_a_log_serves_only_models_of_its_kind(tmp_path):
         read(tmp_path, CLEAN).predict(ARM)
     with pytest.raises(FileNotFoundError, match=r"none\.csv"):
         ukemi.Log(CUBE, tmp_path / "none.csv")
+
+
+HINGE = """<mujoco><compiler angle="radian"/><worldbody><body>
+    <joint name="j" range="-1 1"/><geom size="0.1" pos="0.2 0 0"/></body></worldbody>
+    <actuator><position name="j" joint="j"/></actuator></mujoco>"""
+SWING = 0.5 * np.sin(3 * TIMES) - 0.1
+
+
+def read_hinge(tmp_path, angles, header=("time", "j", "ctrl.j"), extra=()):
+    rows = np.column_stack([TIMES, angles, np.maximum(0, TIMES - 0.1), *extra])
+    return read(tmp_path, text_of(rows, list(header)), ukemi.loads(HINGE))
+
+
+def test_an_encoder_that_counts_from_another_turn_is_brought_into_range(tmp_path):
+    assert read_hinge(tmp_path, SWING % (2 * np.pi)).qpos[:, 0] == pytest.approx(SWING)
+
+
+def test_slow_degrees_are_refused(tmp_path):
+    with pytest.raises(ukemi.DataError, match="far outside its joint's range"):
+        read_hinge(tmp_path, 20 * TIMES)
+
+
+def test_a_control_in_degrees_is_refused(tmp_path):
+    with pytest.raises(ukemi.DataError, match="controls in SI units"):
+        read_hinge(tmp_path, SWING, ("time", "j", "ctrl.j (deg)"))
+
+
+def test_our_own_csv_is_known_though_its_controls_start_late(tmp_path):
+    with pytest.raises(ukemi.DataError, match="control timing"):
+        read_hinge(tmp_path, SWING, ("time", "qpos.j", "ctrl.j", "qvel.j"), [SWING])
+
+
+def test_a_row_with_nothing_in_it_is_a_dropped_sample(tmp_path):
+    rows = ROWS.copy()
+    rows[7] = np.nan
+    assert len(read(tmp_path, text_of(rows)).qpos) == len(ROWS) - 1

@@ -96,3 +96,20 @@ def test_a_urdf_does_not_gain_a_motor(tmp_path):
         <body><joint name="idle"/><geom size=".1"/></body></worldbody></mujoco>""")
     with pytest.raises(ukemi.ModelError, match='without a motor, which joint "idle"'):
         model.save(tmp_path / "saved.urdf")
+
+
+@pytest.mark.parametrize(
+    "world",
+    [
+        '<geom type="plane" size="1 1 1" friction="0" priority="1"/>',
+        '<body><geom type="box" size="0.1 0.1 0.1" pos="0 0 -1"/></body>',
+    ],
+    ids=["ice", "a base that stops its lid"],
+)
+def test_a_urdf_does_not_lose_a_contact(tmp_path, world):
+    model = ukemi.loads(
+        f"""<mujoco><worldbody>{world}<body><joint name="j"/><geom size="0.1"/></body></worldbody>
+        <actuator><motor name="j" joint="j" ctrlrange="-1 1"/></actuator></mujoco>"""
+    )
+    with pytest.raises(ukemi.ModelError, match="URDF cannot hold"):
+        model.save(tmp_path / "model.urdf")

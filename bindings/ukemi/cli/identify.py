@@ -128,6 +128,8 @@ def execute(options: argparse.Namespace) -> None:
     }
     logs = [ukemi.Log(model, path, **unsaid) for path in paths]
     fitted_count = len(logs) - math.floor(options.hold_out * len(logs))
+    if options.hold_out > 0 and fitted_count == len(logs):
+        report("warning: too few logs to hold any out; the error shown is that of the fitted ones")
     fit = _fit(model, logs[:fitted_count], options)
     lines = _aligned(list(_value_rows(model, fit)))
     ending = "converged" if fit.converged else "did not converge"
