@@ -12,6 +12,7 @@ test_names = [
   'mjcf',
   'newton',
   'params',
+  'planning',
   'rollout',
   'rotation',
   'shapes',

@@ -94,6 +94,12 @@ static void test_calls_on_a_model_report_lack_of_memory(void **state) {
     assert_survives_each_failure(uk_model_state_from_bodies(model, on_floor, states, NULL));
     assert_survives_each_failure(uk_rollout(model, 1, 2, on_floor, NULL, NULL, states, NULL));
 
+    const uk_plan_term goal = {.size = sizeof goal, .targets = on_floor};
+    const uk_plan_term *const terms[] = {&goal};
+    uk_planner *planner = NULL;
+    assert_survives_each_failure(uk_planner_create(model, 2, terms, 1, NULL, &planner, NULL));
+
+    uk_planner_free(planner);
     uk_model_free(replaced);
     uk_model_free(model);
 }
