@@ -192,6 +192,7 @@ cdef int call_progress(void *context, const uk_plan_info *info) noexcept with gi
 
 
 @cython.final
+@cython.no_gc_clear  # The model must outlive the handle.
 cdef class _Planner:
     """One problem, and its last plan."""
 
@@ -276,6 +277,10 @@ cdef class _Planner:
         with nogil:
             status = uk_planner_solve(self.handle, given[0], given[1], given[2], &self.info, &error)
         self.end(status, &error)
+        try:
+            PyErr_CheckSignals()  # No progress is reported while the gains are found.
+        except KeyboardInterrupt:
+            self.interruptions.interrupted = True
 
     def control(self, state):
         cdef cnp.ndarray start = as_vector("state", state, self.model.nx)
@@ -302,6 +307,10 @@ cdef class _Planner:
     @property
     def interrupted(self):
         return self.interruptions.interrupted
+
+    @property
+    def has_plan(self):
+        return uk_planner_plan(self.handle, NULL, NULL, NULL, NULL) == UK_OK
 
     def plan(self):
         """The fields of a ukemi.Plan, in order."""

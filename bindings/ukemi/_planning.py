@@ -136,8 +136,8 @@ class PredictiveController:
         self._has_plan = False
 
     def __call__(self, state: ArrayLike) -> Array:
-        had_plan, self._has_plan = self._has_plan, False  # After a failure, start afresh.
-        if not had_plan:
+        if not (self._has_plan and self._planner.has_plan):  # A failed update leaves none.
+            self._has_plan = False
             self._planner.solve(state, self._ctrl_guess, None)
             self._pass_on_interrupt()
         ctrl = self._planner.control(state)

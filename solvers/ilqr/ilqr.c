@@ -83,7 +83,7 @@ static void reset(uk_ilqr *solver) {
     solver->iterations = 0;
     solver->smoothing = solver->settings.smoothing;
     solver->patience = 0;
-    solver->has_best = solver->callback_failed = false;
+    solver->has_best = solver->has_converged = solver->callback_failed = false;
 }
 
 static void load_guess(uk_ilqr *solver) {

@@ -44,7 +44,6 @@ void uk_ilqr_begin_schedule(uk_ilqr *solver) {
     }
     solver->first_penalty = stiffest > 0 ? FIRST_PENALTY * stiffest : 1;
     solver->softenings = 0;
-    solver->has_converged = false;
     forget_multipliers(solver);
 }
 

@@ -177,6 +177,13 @@ uk_status uk_planner_plan(const uk_planner *planner, double *states, double *ctr
 static uk_status check_equilibrium(uk_planner *planner, const double *state, const double *ctrl,
                                    uk_error *error) {
     const uk_control_problem *problem = &planner->problem;
+    for (size_t i = 0; i < problem->nu; i++) {
+        if (ctrl[i] < problem->ctrl_lower[i] || ctrl[i] > problem->ctrl_upper[i]) {
+            return UK_FAIL(error, UK_BAD_ARGUMENT,
+                           "ctrl[%zu] is %g; it must lie within its limits, %g to %g", i, ctrl[i],
+                           problem->ctrl_lower[i], problem->ctrl_upper[i]);
+        }
+    }
     double *next = planner->solver.trial.states;
     if (!problem->step(planner, 0, state, ctrl, 0, next)) {
         return UK_FAIL(error, UK_STEP_FAILED, "%s", planner->step_error.message);

@@ -1,5 +1,7 @@
 """iLQR, LQR and predictive control, against closed forms and dense linear algebra."""
 
+import ctypes
+import functools
 import os
 import signal
 import subprocess
@@ -180,6 +182,35 @@ def test_predictive_control_moves_along_its_targets():
         np.testing.assert_allclose(gradient, 0, atol=1e-7)
 
 
+def test_controller_pushed_out_of_reach_of_its_goal_has_not_converged():
+    controller = ukemi.PredictiveController(
+        rail(1), ZEROS, EFFORT, constraints=ukemi.Goal(GOAL), iterations=100
+    )
+    controller([0.05, 0])
+    assert controller.plan.converged
+    controller([50, 0])
+    assert not controller.plan.converged
+    assert "out of reach" in controller.plan.reason
+
+
+def test_refused_state_leaves_the_controller_at_its_place_in_the_targets():
+    cost = ukemi.QuadraticCost(np.random.default_rng(5).normal(size=(STEPS + 4, 2)), Q, R, QF)
+    troubled, calm = (ukemi.PredictiveController(rail(), ZEROS, cost) for _ in range(2))
+    for refused in ([0], [np.nan, 0], [0]):
+        with pytest.raises(ValueError, match="state"):
+            troubled(refused)
+        np.testing.assert_array_equal(troubled(START), calm(START))
+
+
+def test_lqr_refuses_a_control_that_only_its_limit_makes_an_equilibrium():
+    model = ukemi.loads("""<mujoco><worldbody><body><joint name="x" type="slide" axis="1 0 0"/>
+        <geom size="0.1"/></body></worldbody>
+        <actuator><motor joint="x" ctrlrange="0 1"/></actuator></mujoco>""")
+    assert np.all(ukemi.lqr(model, GOAL, [0], Q, R) < 0)
+    with pytest.raises(ValueError, match=r"ctrl\[0\] is -1; .* 0 to 1"):
+        ukemi.lqr(model, GOAL, [-1], Q, R)
+
+
 def test_callback_and_iteration_limit_stop_it():
     for options in ({"callback": lambda progress: True}, {"max_iterations": 1}):
         plan = ukemi.ilqr(rail(), START, ZEROS, COST, **options)
@@ -203,6 +234,22 @@ def test_ctrl_c_returns_the_best_plan(in_cost):
         signal.signal(signal.SIGINT, previous)
     assert (plan.reason, plan.converged) == ("interrupted", False)
     np.testing.assert_array_equal(plan.states, ukemi.rollout(rail(), START, plan.ctrl))
+
+
+def test_ctrl_c_after_the_last_iteration_keeps_the_plan():
+    class Late:
+        """Raises the signal when its truth is tested, with no Python code left to notice."""
+
+        __len__ = staticmethod(functools.partial(ctypes.CDLL(None)["raise"], signal.SIGINT))
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        plan = ukemi.ilqr(rail(), START, ZEROS, COST, max_iterations=1, callback=lambda _: Late())
+    except KeyboardInterrupt:
+        pytest.fail("the plan was lost")
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert plan.reason == "interrupted"
 
 
 def test_exceptions_pass_through():
