@@ -105,10 +105,12 @@ static void find_final_gains(uk_ilqr *solver) {
     const bool is_fixed = solver->settings.widest_smoothing == 0;
     solver->smoothing = solver->settings.smoothing * (is_fixed ? 1 : 0.1);
     solver->damping = 0;
+    const double penalty = solver->lagrangian.penalty; /* The multipliers need it to resume. */
     solver->lagrangian.penalty = solver->first_penalty;
     if (!linearize(solver)) {
         uk_dense_zero(problem->steps * problem->nu * problem->ndx, solver->riccati.gains);
     }
+    solver->lagrangian.penalty = penalty;
 }
 
 uk_ilqr_outcome uk_ilqr_solve(uk_ilqr *solver, bool has_states) {

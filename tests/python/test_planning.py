@@ -193,6 +193,24 @@ def test_controller_pushed_out_of_reach_of_its_goal_has_not_converged():
     assert "out of reach" in controller.plan.reason
 
 
+def test_controller_slides_a_box_to_its_goal():
+    """Sticking inflates the multipliers, which under a weak penalty overshoot by 0.3 m."""
+    model = ukemi.loads("""<mujoco><option timestep="0.1"/><default><geom friction="0.5"/></default>
+        <worldbody><geom type="plane" size="3 3 0.1"/><body pos="0 0 0.25"><freejoint name="j"/>
+        <geom type="box" size="0.25 0.25 0.25" mass="1"/></body></worldbody><actuator>
+        <motor joint="j" gear="1 0 0 0 0 0" ctrlrange="-7 7"/><motor joint="j" gear="0 1 0 0 0 0"/>
+        <motor joint="j" gear="0 0 1 0 0 0"/></actuator></mujoco>""")
+    sim = ukemi.Simulation(model)
+    goal = np.r_[0.5, sim.state[1:]]
+    cost = ukemi.QuadraticCost(goal, np.repeat([1, 0], 6), 1, 0)
+    controller = ukemi.PredictiveController(
+        model, np.zeros((10, 3)), cost, constraints=ukemi.Goal(goal)
+    )
+    for _ in range(40):
+        sim.step(controller(sim.state))
+    assert sim.qpos[0] == pytest.approx(0.5, abs=0.02)
+
+
 def test_refused_state_leaves_the_controller_at_its_place_in_the_targets():
     cost = ukemi.QuadraticCost(np.random.default_rng(5).normal(size=(STEPS + 4, 2)), Q, R, QF)
     troubled, calm = (ukemi.PredictiveController(rail(), ZEROS, cost) for _ in range(2))
