@@ -1,7 +1,8 @@
-"""Fixtures that find model files, and the browser."""
+"""Fixtures that find model files, start the browser and restore Ctrl-C."""
 
 import importlib.resources
 import os
+import signal
 from collections.abc import Callable
 from pathlib import Path
 
@@ -23,6 +24,14 @@ def data_dir() -> Path:
     if not folder:
         pytest.skip("set UKEMI_DATA to the folder of third-party robots")
     return Path(folder)
+
+
+@pytest.fixture
+def ctrl_c_raises():
+    """A run that a shell puts in the background starts with SIGINT ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.fixture(scope="module")

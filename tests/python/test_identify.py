@@ -148,6 +148,7 @@ def test_an_arm_is_found_within_its_standard_errors():
     assert 0.3 < np.sqrt(np.mean((misses / errors) ** 2)) < 2  # Seven draws of a unit normal.
 
 
+@pytest.mark.usefixtures("ctrl_c_raises")
 def test_progress_is_reported_and_can_stop_the_fit(slide):
     seen = []
     fit = ukemi.identify(CUBE, slide, FRICTION, progress=seen.append)
