@@ -236,6 +236,7 @@ def test_callback_and_iteration_limit_stop_it():
 
 
 @pytest.mark.parametrize("in_cost", [False, True])
+@pytest.mark.usefixtures("ctrl_c_raises")
 def test_ctrl_c_returns_the_best_plan(in_cost):
     pending = [signal.SIGINT]
 
@@ -245,28 +246,22 @@ def test_ctrl_c_returns_the_best_plan(in_cost):
         return ([0], [[0, 0, 0]]) if in_cost else None
 
     cost = COST + ukemi.ResidualCost(interrupt, 1) if in_cost else COST
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        plan = ukemi.ilqr(rail(), START, ZEROS, cost, callback=None if in_cost else interrupt)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    plan = ukemi.ilqr(rail(), START, ZEROS, cost, callback=None if in_cost else interrupt)
     assert (plan.reason, plan.converged) == ("interrupted", False)
     np.testing.assert_array_equal(plan.states, ukemi.rollout(rail(), START, plan.ctrl))
 
 
+@pytest.mark.usefixtures("ctrl_c_raises")
 def test_ctrl_c_after_the_last_iteration_keeps_the_plan():
     class Late:
         """Raises the signal when its truth is tested, with no Python code left to notice."""
 
         __len__ = staticmethod(functools.partial(ctypes.CDLL(None)["raise"], signal.SIGINT))
 
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         plan = ukemi.ilqr(rail(), START, ZEROS, COST, max_iterations=1, callback=lambda _: Late())
     except KeyboardInterrupt:
         pytest.fail("the plan was lost")
-    finally:
-        signal.signal(signal.SIGINT, previous)
     assert plan.reason == "interrupted"
 
 
