@@ -224,7 +224,8 @@ static uk_status record_velocity(const assembler *a, uk_restraint *restraint, uk
         restraint->y[j] = a->given[model->nq + model->dofs[j].qvel];
     }
     UK_TRY(uk_restraint_solve(restraint, error));
-    return uk_restraint_record(restraint, restraint->partials->velocity, error);
+    uk_restraint_record(restraint, restraint->partials->velocity);
+    return UK_OK;
 }
 
 static uk_status record(assembler *a, uk_restraint *restraint, uk_step_record *recording,

@@ -378,7 +378,7 @@ static uk_status share_with_closures(recursion *pass, uk_restraint *restraint, b
     }
     UK_TRY(uk_restraint_solve(restraint, error));
     if (has_rows) {
-        UK_TRY(uk_restraint_record(restraint, pass->rows, error));
+        uk_restraint_record(restraint, pass->rows);
     }
     /* y / C is the same force, but a large y on a passive joint would blur it. */
     uk_dense_add((size_t)nv, -1, uk_restraint_forces(restraint), pass->forces);

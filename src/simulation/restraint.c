@@ -26,19 +26,43 @@ static int size_of(const uk_circuit *circuit) {
     return circuit->column_count + circuit->member_count;
 }
 
+/* One circuit's part of the restraint's matrices, scales and pivots. */
+typedef struct factors {
+    int size;
+    double *matrix;
+    double *scales;
+    int *pivots;
+} factors;
+
+static factors before_first(const uk_restraint *restraint) {
+    return (factors){0, restraint->matrices, restraint->scales, restraint->pivots};
+}
+
+static factors next_factors(factors last, const uk_circuit *circuit) {
+    const size_t n = (size_t)last.size;
+    return (factors){size_of(circuit), last.matrix + n * n, last.scales + n, last.pivots + n};
+}
+
 static void lay_out(uk_restraint *restraint, const uk_model *model, uk_layout *layout) {
     const uk_linkage *linkage = &model->linkage;
     const size_t most = (size_t)linkage->most_columns + (size_t)linkage->most_members;
+    size_t unknowns = 0;
+    size_t entries = 0;
+    for (int c = 0; c < linkage->circuit_count; c++) {
+        const size_t n = (size_t)size_of(&linkage->circuits[c]);
+        unknowns += n;
+        entries += n * n;
+    }
     UK_TAKE(layout, restraint->compliance, model->nv);
     UK_TAKE(layout, restraint->y, model->nv);
     UK_TAKE(layout, restraint->multipliers, linkage->gauges.count);
     UK_TAKE(layout, restraint->is_kept, linkage->gauges.count);
     UK_TAKE(layout, restraint->is_closed, linkage->gauges.count);
     UK_TAKE(layout, restraint->rates, linkage->gauges.count);
-    UK_TAKE(layout, restraint->matrix, most * most);
-    UK_TAKE(layout, restraint->scales, most);
+    UK_TAKE(layout, restraint->matrices, entries);
+    UK_TAKE(layout, restraint->scales, unknowns);
     UK_TAKE(layout, restraint->vector, most);
-    UK_TAKE(layout, restraint->pivots, most);
+    UK_TAKE(layout, restraint->pivots, unknowns);
     UK_TAKE(layout, restraint->right_side, most);
 }
 
@@ -93,13 +117,12 @@ static void choose_rows(uk_restraint *restraint, const uk_circuit *circuit) {
     }
 }
 
-static void load_matrix(uk_restraint *restraint, const uk_circuit *circuit) {
+static void load_matrix(const uk_restraint *restraint, const uk_circuit *circuit, double *matrix) {
     const uk_model *model = restraint->stepper->model;
     const double *rows = load_rows(restraint, circuit)->rows;
     const int *dofs = dofs_of(restraint, circuit);
     const size_t columns = (size_t)circuit->column_count;
     const size_t n = (size_t)size_of(circuit);
-    double *matrix = restraint->matrix;
     uk_dense_zero(n * n, matrix);
     for (size_t j = 0; j < columns; j++) {
         for (size_t k = 0; k < columns; k++) {
@@ -123,20 +146,21 @@ static void load_matrix(uk_restraint *restraint, const uk_circuit *circuit) {
 }
 
 /* Compliances can differ by many orders, so the rows are scaled alike before pivoting. */
-static uk_status factor(uk_restraint *restraint, const uk_circuit *circuit, uk_error *error) {
-    const int n = size_of(circuit);
-    load_matrix(restraint, circuit);
+static uk_status factor(const uk_restraint *restraint, const uk_circuit *circuit, factors lu,
+                        uk_error *error) {
+    const int n = lu.size;
+    load_matrix(restraint, circuit, lu.matrix);
     for (int i = 0; i < n; i++) {
         double largest = 0;
         for (int j = 0; j < n; j++) {
-            largest = uk_max(largest, fabs(restraint->matrix[i + (size_t)n * (size_t)j]));
+            largest = uk_max(largest, fabs(lu.matrix[i + (size_t)n * (size_t)j]));
         }
-        restraint->scales[i] = largest > 0 ? 1 / largest : 1;
+        lu.scales[i] = largest > 0 ? 1 / largest : 1;
         for (int j = 0; j < n; j++) {
-            restraint->matrix[i + (size_t)n * (size_t)j] *= restraint->scales[i];
+            lu.matrix[i + (size_t)n * (size_t)j] *= lu.scales[i];
         }
     }
-    if (LAPACKE_dgetf2_work(LAPACK_COL_MAJOR, n, n, restraint->matrix, n, restraint->pivots) == 0) {
+    if (LAPACKE_dgetf2_work(LAPACK_COL_MAJOR, n, n, lu.matrix, n, lu.pivots) == 0) {
         return UK_OK;
     }
     const uk_model *model = restraint->stepper->model;
@@ -144,32 +168,35 @@ static uk_status factor(uk_restraint *restraint, const uk_circuit *circuit, uk_e
                    uk_dof_joint(model, dofs_of(restraint, circuit)[0])->name);
 }
 
-/* In place, on the vector. */
-static void substitute(uk_restraint *restraint, int n) {
+/* In place. */
+static void substitute(factors lu, double *vector) {
+    const int n = lu.size;
     for (int i = 0; i < n; i++) {
-        restraint->vector[i] *= restraint->scales[i];
+        vector[i] *= lu.scales[i];
     }
-    (void)LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'N', n, 1, restraint->matrix, n, restraint->pivots,
-                              restraint->vector, n);
+    (void)LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'N', n, 1, lu.matrix, n, lu.pivots, vector, n);
 }
 
 uk_status uk_restraint_solve(uk_restraint *restraint, uk_error *error) {
     const uk_model *model = restraint->stepper->model;
+    double *vector = restraint->vector;
+    factors lu = before_first(restraint);
     for (int c = 0; c < model->linkage.circuit_count; c++) {
         const uk_circuit *circuit = &model->linkage.circuits[c];
         const int *dofs = dofs_of(restraint, circuit);
         const int columns = circuit->column_count;
+        lu = next_factors(lu, circuit);
         choose_rows(restraint, circuit);
-        UK_TRY(factor(restraint, circuit, error));
-        for (int i = 0; i < size_of(circuit); i++) {
-            restraint->vector[i] = i < columns ? restraint->y[dofs[i]] : 0;
+        UK_TRY(factor(restraint, circuit, lu, error));
+        for (int i = 0; i < lu.size; i++) {
+            vector[i] = i < columns ? restraint->y[dofs[i]] : 0;
         }
-        substitute(restraint, size_of(circuit));
-        for (int i = 0; i < size_of(circuit); i++) {
-            *(i < columns
-                  ? &restraint->y[dofs[i]]
-                  : &restraint->multipliers[uk_circuit_member(model, circuit, i - columns)]) =
-                restraint->vector[i];
+        substitute(lu, vector);
+        for (int j = 0; j < columns; j++) {
+            restraint->y[dofs[j]] = vector[j];
+        }
+        for (int i = 0; i < circuit->member_count; i++) {
+            restraint->multipliers[uk_circuit_member(model, circuit, i)] = vector[columns + i];
         }
     }
     return UK_OK;
@@ -216,7 +243,8 @@ void uk_restraint_record_forces(uk_restraint *restraint) {
 }
 
 /* Each column of the inverse adds its multiples of one row of the right side. */
-static void record_circuit(uk_restraint *restraint, const uk_circuit *circuit, uk_row *rows) {
+static void record_circuit(uk_restraint *restraint, const uk_circuit *circuit, factors lu,
+                           uk_row *rows) {
     const int *dofs = dofs_of(restraint, circuit);
     const int columns = circuit->column_count;
     const int n = size_of(circuit);
@@ -231,7 +259,7 @@ static void record_circuit(uk_restraint *restraint, const uk_circuit *circuit, u
     for (int i = 0; i < n; i++) {
         uk_dense_zero((size_t)n, restraint->vector);
         restraint->vector[i] = i < columns ? 1 : -1;
-        substitute(restraint, n);
+        substitute(lu, restraint->vector);
         for (int j = 0; j < columns; j++) {
             rows[dofs[j]] = uk_tape_sum(&restraint->partials->tape, 1, rows[dofs[j]],
                                         restraint->vector[j], restraint->right_side[i]);
@@ -239,16 +267,27 @@ static void record_circuit(uk_restraint *restraint, const uk_circuit *circuit, u
     }
 }
 
+static void record_circuits(uk_restraint *restraint, uk_row *rows) {
+    const uk_linkage *linkage = &restraint->stepper->model->linkage;
+    factors lu = before_first(restraint);
+    for (int c = 0; c < linkage->circuit_count; c++) {
+        lu = next_factors(lu, &linkage->circuits[c]);
+        record_circuit(restraint, &linkage->circuits[c], lu, rows);
+    }
+}
+
 uk_status uk_restraint_record_solve(uk_restraint *restraint, uk_row *rows, uk_error *error) {
     const uk_linkage *linkage = &restraint->stepper->model->linkage;
+    factors lu = before_first(restraint);
     for (int c = 0; c < linkage->circuit_count; c++) {
-        UK_TRY(factor(restraint, &linkage->circuits[c], error));
-        record_circuit(restraint, &linkage->circuits[c], rows);
+        lu = next_factors(lu, &linkage->circuits[c]);
+        UK_TRY(factor(restraint, &linkage->circuits[c], lu, error));
     }
+    record_circuits(restraint, rows);
     return UK_OK;
 }
 
-uk_status uk_restraint_record(uk_restraint *restraint, uk_row *rows, uk_error *error) {
+void uk_restraint_record(uk_restraint *restraint, uk_row *rows) {
     const uk_model *model = restraint->stepper->model;
     uk_partials *partials = restraint->partials;
     uk_restraint_record_forces(restraint);
@@ -264,5 +303,5 @@ uk_status uk_restraint_record(uk_restraint *restraint, uk_row *rows, uk_error *e
             restraint->rates[g] = uk_tape_close(&partials->tape);
         }
     }
-    return uk_restraint_record_solve(restraint, rows, error);
+    record_circuits(restraint, rows);
 }

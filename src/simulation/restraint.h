@@ -21,12 +21,12 @@ typedef struct uk_restraint {
 
     uk_stepper *stepper;
     uk_partials *partials;
-    bool *is_closed; /* gauges: the active closures'. */
-    uk_row *rates;   /* gauges: of J y. */
-    double *matrix;  /* Of one circuit, by columns. */
-    double *scales;  /* Of its rows. */
-    double *vector;
+    bool *is_closed;  /* gauges: the active closures'. */
+    uk_row *rates;    /* gauges: of J y. */
+    double *matrices; /* The factors of one circuit after another, by columns. */
+    double *scales;   /* Of their rows. */
     int *pivots;
+    double *vector;
     uk_row *right_side;
     void *memory;
 } uk_restraint;
@@ -50,9 +50,9 @@ const double *uk_restraint_forces(const uk_restraint *restraint);
 /* Records, for the partials' `position`, the change in J' lambda as the equations' forces, and that
  * in the gaps as the `start` of the gauges' rows. */
 void uk_restraint_record_forces(uk_restraint *restraint);
-/* Turns the rows of b into those of y, for  J y = -rates. */
+/* Turns the rows of b into those of y, for  J y = -rates  and the present A. */
 uk_status uk_restraint_record_solve(uk_restraint *restraint, uk_row *rows, uk_error *error);
-/* Likewise for the whole of the last solve, as the pose changes too. */
-uk_status uk_restraint_record(uk_restraint *restraint, uk_row *rows, uk_error *error);
+/* Likewise for the whole of the last solve, with its factors, as the pose changes too. */
+void uk_restraint_record(uk_restraint *restraint, uk_row *rows);
 
 #endif
