@@ -123,11 +123,7 @@ void uk_find_on_concave(uk_search *search, const uk_solid *mesh, const uk_solid 
     const uk_box box = swept_box(&v);
     uk_walk walk;
     uk_walk_begin(&walk, surface);
-    for (const uk_surface_node *node; (node = uk_walk_next(&walk)) != NULL;) {
-        if (!uk_box_meets(&box, node)) {
-            continue;
-        }
-        uk_walk_enter(&walk, node);
+    for (const uk_surface_node *node; (node = uk_walk_next_leaf(&walk, &box)) != NULL;) {
         for (v.triangle = node->first; v.triangle < node->first + node->count; v.triangle++) {
             const uk_surface_triangle *triangle = &surface->triangles[v.triangle];
             try_triangle(&v);

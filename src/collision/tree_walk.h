@@ -79,6 +79,19 @@ static inline bool uk_box_meets(const uk_box *box, const uk_surface_node *node) 
            node->low.y <= box->high.y && box->low.z <= node->high.z && node->low.z <= box->high.z;
 }
 
+/* The next leaf that meets the box, or NULL at the end. */
+static inline const uk_surface_node *uk_walk_next_leaf(uk_walk *walk, const uk_box *box) {
+    for (const uk_surface_node *node; (node = uk_walk_next(walk)) != NULL;) {
+        if (uk_box_meets(box, node)) {
+            if (node->count > 0) {
+                return node;
+            }
+            uk_walk_enter(walk, node);
+        }
+    }
+    return NULL;
+}
+
 static inline bool uk_triangle_owns_corner(const uk_surface_triangle *triangle, int i) {
     return triangle->owned >> (unsigned)i & 1U;
 }

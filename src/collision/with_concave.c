@@ -23,11 +23,7 @@ static bool cuts_mesh(const uk_query *query, const uk_solid *mesh, const uk_soli
     const uk_couple couple = {{&part, other}, {{.rotation = uk_mat3_diagonal(1)}, within}};
     uk_walk walk;
     uk_walk_begin(&walk, surface);
-    for (const uk_surface_node *node; (node = uk_walk_next(&walk)) != NULL;) {
-        if (!uk_box_meets(&box, node)) {
-            continue;
-        }
-        uk_walk_enter(&walk, node);
+    for (const uk_surface_node *node; (node = uk_walk_next_leaf(&walk, &box)) != NULL;) {
         for (int t = node->first; t < node->first + node->count; t++) {
             memcpy(part.part, surface->triangles[t].corners, sizeof part.part);
             if (uk_gap_along(&couple, surface->triangles[t].normal) < -UK_SKIN / 2 &&
@@ -66,7 +62,11 @@ static uk_vec3 find_shift(uk_search *search, const uk_solid *const pair[2]) {
             }
             for (double cut = 0; clear - cut > UK_SKIN;) {
                 const double middle = (clear + cut) / 2;
-                *(overlap_after(search, pair, uk_vec3_scale(middle, way)) ? &cut : &clear) = middle;
+                if (overlap_after(search, pair, uk_vec3_scale(middle, way))) {
+                    cut = middle;
+                } else {
+                    clear = middle;
+                }
             }
             best = uk_vec3_scale(clear, way);
         }
