@@ -43,4 +43,13 @@ static inline uk_simulation *simulate(const uk_model *model) {
     return simulation;
 }
 
+static inline void assert_same_state(const uk_model *model, uk_simulation *a, uk_simulation *b) {
+    const size_t nx = (size_t)uk_model_nx(model);
+    double *states = test_calloc(2 * nx, sizeof *states);
+    uk_simulation_state(a, states);
+    uk_simulation_state(b, states + nx);
+    assert_memory_equal(states, states + nx, nx * sizeof *states);
+    test_free(states);
+}
+
 #endif

@@ -246,10 +246,7 @@ static void test_pile_steps_to_the_same_bits_after_failed_steps(void **state) {
         assert_survives_each_failure(uk_simulation_step(troubled, NULL, 0, NULL, NULL));
         assert_succeeds(uk_simulation_step(calm, NULL, 0, NULL, &error));
     }
-    double states[2][13 * PILE_BODIES];
-    uk_simulation_state(troubled, states[0]);
-    uk_simulation_state(calm, states[1]);
-    assert_memory_equal(states[0], states[1], sizeof states[0]);
+    assert_same_state(model, troubled, calm);
     uk_simulation_free(troubled);
     uk_simulation_free(calm);
     uk_model_free(model);

@@ -84,10 +84,7 @@ static void test_queries_on_a_pile_leave_no_trace_in_its_steps(void **state) {
         }
         assert_succeeds(uk_simulation_step(watched, NULL, 0, NULL, &error));
         assert_succeeds(uk_simulation_step(alone, NULL, 0, NULL, &error));
-        double states[2][NX];
-        uk_simulation_state(watched, states[0]);
-        uk_simulation_state(alone, states[1]);
-        assert_memory_equal(states[0], states[1], sizeof states[0]);
+        assert_same_state(model, watched, alone);
     }
     assert_true(uk_simulation_contact_count(alone) >= PILE_BODIES);
     uk_simulation_free(watched);

@@ -39,11 +39,11 @@ static void test_stopped_calls_leave_a_simulation_as_it_was(void **state) {
     uk_simulation *troubled = NULL;
     uk_simulation *calm = simulate(model);
     assert_succeeds(uk_simulation_create(model, &options, &troubled, &error));
-    double states[2][WORKSHOP_NX];
+    double start[WORKSHOP_NX];
     double a[WORKSHOP_NDX * WORKSHOP_NDX];
-    workshop_start(model, states[0]);
-    assert_succeeds(uk_simulation_set_state(troubled, states[0], &error));
-    assert_succeeds(uk_simulation_set_state(calm, states[0], &error));
+    workshop_start(model, start);
+    assert_succeeds(uk_simulation_set_state(troubled, start, &error));
+    assert_succeeds(uk_simulation_set_state(calm, start, &error));
     for (int i = 0; i < 3; i++) {
         assert_stops_when_asked(
             left, uk_simulation_linearize(troubled, NULL, 0, NULL, 0, a, NULL, NULL, NULL, NULL));
@@ -58,9 +58,7 @@ static void test_stopped_calls_leave_a_simulation_as_it_was(void **state) {
     assert_stops_when_asked(left,
                             uk_simulation_equilibrate(troubled, NULL, NULL, 0, a, NULL, NULL));
     assert_succeeds(uk_simulation_equilibrate(calm, NULL, NULL, 0, a, NULL, &error));
-    uk_simulation_state(troubled, states[0]);
-    uk_simulation_state(calm, states[1]);
-    assert_memory_equal(states[0], states[1], sizeof states[0]);
+    assert_same_state(model, troubled, calm);
     uk_simulation_free(troubled);
     uk_simulation_free(calm);
     uk_model_free(model);

@@ -1,22 +1,13 @@
 """Mechanisms that several tests share."""
 
-import importlib
-
 import numpy as np
-import pytest
-from c_library import ROOT
+from example_modules import example
 from scenes import jacobian_errors, random_tree, two_sided_params
 
 import ukemi
 
 GRAVITY = 9.81
 Y = (0, 1, 0)
-
-
-def example(name):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(ROOT / "examples" / "mechanics")
-        return importlib.import_module(name)
 
 
 linkages = example("linkages")

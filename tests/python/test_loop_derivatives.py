@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from mechanisms import add_ball, add_slider, example, four_bar, two_random_trees
+from example_modules import example
+from mechanisms import add_ball, add_slider, four_bar, two_random_trees
 from scenes import jacobian_errors
 
 import ukemi

@@ -4,13 +4,13 @@ import pickle
 
 import numpy as np
 import pytest
+from example_modules import example
 from mechanisms import (
     GRAVITY,
     Y,
     add_ball,
     add_slider,
     advance,
-    example,
     four_bar,
     gradient_error,
     linkages,

@@ -1,22 +1,16 @@
 """The examples in examples/mechanics agree with theory."""
 
-import importlib
 import sys
 
 import numpy as np
 import pytest
 from c_library import ROOT, run
+from example_modules import example
 
 import ukemi
 
 FOLDER = ROOT / "examples" / "mechanics"
 GRAVITY = 9.81
-
-
-def example(name):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(FOLDER)
-        return importlib.import_module(name)
 
 
 pendulum, dzhanibekov, tippe_top, astronaut = map(

@@ -1,12 +1,12 @@
 """The plans of examples/planning hold on hard contact."""
 
 import functools
-import importlib
 import sys
 
 import numpy as np
 import pytest
 from c_library import ROOT, run
+from example_modules import example
 
 import ukemi
 
@@ -20,12 +20,6 @@ MOST_ITERATIONS = {
     "quadruped_gait": 200,
     "humanoid_step": 200,
 }
-
-
-def example(name):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(FOLDER)
-        return importlib.import_module(name)
 
 
 @functools.cache

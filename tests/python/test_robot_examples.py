@@ -1,24 +1,18 @@
 """The robots of examples/robots do their tasks, run as a user runs them."""
 
-import importlib
 import os
 import subprocess
 import sys
 
 import pytest
 from c_library import ROOT, run
+from example_modules import example
 
 import ukemi
 
 FOLDER = ROOT / "examples" / "robots"
 OVERLAP = 1e-8  # m; contact is hard, up to the solver's tolerance.
 needs_robots = pytest.mark.usefixtures("data_dir")
-
-
-def example(name):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(FOLDER)
-        return importlib.import_module(name)
 
 
 @pytest.fixture

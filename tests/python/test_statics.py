@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from mechanisms import GRAVITY, Y, add_ball, add_slider, advance, example, four_bar, linkages
+from example_modules import example
+from mechanisms import GRAVITY, Y, add_ball, add_slider, advance, four_bar, linkages
 
 import ukemi
 
