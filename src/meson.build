@@ -26,6 +26,7 @@ sources += files(
   'dynamics/activation.c',
   'dynamics/actuators.c',
   'dynamics/applied.c',
+  'dynamics/braces.c',
   'dynamics/clearance.c',
   'dynamics/coasting.c',
   'dynamics/constraints.c',

@@ -83,6 +83,10 @@ static double energy_at_stake(const uk_stepper *stepper, span tree, bool is_tied
 /* J: the error that is lost among the joints' own effects on the energy. */
 static double masked_error(const uk_stepper *stepper, span tree) {
     double masked = 0;
+    for (int i = tree.first_link; i < tree.end_link; i++) { /* Ballast's is no real energy. */
+        const uk_vec3 spin = uk_vec3_scale(1 / stepper->h, stepper->links[i].turn);
+        masked += stepper->model->links[i].ballast * uk_vec3_dot(spin, spin) / 2;
+    }
     for (int j = tree.first_dof; j < tree.end_dof; j++) {
         const uk_joint_spec *joint = uk_dof_joint(stepper->model, j);
         const double armature = uk_passive_armature(stepper->model, j);
@@ -115,7 +119,7 @@ static uk_energy_budget *budget_of(const uk_stepper *stepper, int link) {
 
 static void note_ties(uk_stepper *stepper) {
     const uk_model *model = stepper->model;
-    for (int g = model->linkage.first_tie; g < model->linkage.gauges.count; g++) {
+    for (int g = model->linkage.first_tie; g < model->linkage.end_tie; g++) {
         const uk_gauge *gauge = uk_gauge_of(stepper, g);
         if (stepper->is_kept[UK_LEFT][g]) {
             const int dof = model->linkage.reaches.items[gauge->first_reach].dof;

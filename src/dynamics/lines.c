@@ -2,8 +2,6 @@
 
 #include "src/model/linkage/strands.h"
 
-static const double SHORTEST_SPAN = 1e-3; /* m: of those that are checked for being too taut. */
-
 void uk_line_attach(uk_stepper *stepper, uk_line line, uk_role *role, uk_constraint *c) {
     role->line = line;
     c->coordinate_left = c->coordinate_right = 1;
@@ -33,7 +31,7 @@ void uk_line_record_push(const uk_stepper *stepper, uk_line line, double scale, 
 
 void uk_gauges_begin(uk_stepper *stepper) {
     const uk_gauge_pose pose = uk_start_pose(stepper);
-    for (int g = 0; g < stepper->model->linkage.gauges.count; g++) {
+    for (int g = 0; g < stepper->model->linkage.end_tie; g++) {
         if (stepper->is_active[g]) {
             stepper->gauges[g].start =
                 uk_gauge_measure(stepper->model, g, &pose, stepper->taps, UK_LEFT);
@@ -98,32 +96,17 @@ void uk_gauge_push(uk_stepper *stepper, int gauge, double impulse) {
     }
 }
 
-/* 1/m: how fast its pull turns as its ends move sideways. */
-static double curvature_of(const uk_stepper *stepper, int gauge) {
-    const uk_gauge *own = uk_gauge_of(stepper, gauge);
-    const uk_gauge_pose pose = uk_start_pose(stepper);
-    double length = 0;
-    for (int s = own->first_strand; s < own->end_strand; s++) {
-        const uk_strand *strand = &stepper->model->linkage.strands.items[s];
-        if (strand->kind == UK_STRAND_SPAN) {
-            length += fabs(strand->weight) * uk_strand_measure(stepper->model, strand, &pose).value;
-        }
+void uk_gauges_sum_impulses(const uk_stepper *stepper, double *impulses) {
+    for (int g = 0; g < stepper->model->linkage.gauges.count; g++) {
+        impulses[g] = stepper->gauges[g].pushed;
     }
-    return length > 0 ? 1 / length : 0;
-}
-
-/* A tension T over a length l is a sideways spring T / l that acts at the start. A row of beads
- * on such springs is stable while T h^2 / (l m) is under 2, with m a span's own mass. */
-bool uk_gauges_are_too_taut(const uk_stepper *stepper) {
-    for (int i = 0; i < stepper->constraints.count && stepper->model->linkage.gauges.count; i++) {
+    for (int i = 0; i < stepper->constraints.count; i++) {
         const uk_constraint *c = &stepper->constraints.items[i];
-        const double travel = stepper->h * fabs(c->point.impulse[c->first_row]) / c->mass;
-        if (c->taps && travel > SHORTEST_SPAN &&
-            travel * curvature_of(stepper, stepper->roles.items[i].line.gauge) > 1) {
-            return true;
+        if (c->taps) {
+            impulses[stepper->roles.items[i].line.gauge] +=
+                c->coordinate_left * c->point.impulse[c->first_row];
         }
     }
-    return false;
 }
 
 void uk_gauge_record_turning(const uk_stepper *stepper, int gauge, double impulse,
@@ -183,14 +166,17 @@ static void record_gauge(const uk_stepper *stepper, int g, uk_partials *partials
 
 void uk_gauges_record(const uk_stepper *stepper, uk_partials *partials) {
     const uk_linkage *linkage = &stepper->model->linkage;
-    for (int g = 0; g < linkage->gauges.count; g++) {
+    for (int g = 0; g < linkage->end_tie; g++) {
         if (g < linkage->first_tie || stepper->is_kept[UK_LEFT][g] ||
             stepper->is_kept[UK_RIGHT][g]) {
             record_gauge(stepper, g, partials);
         }
     }
-    for (int i = 0; i < stepper->constraints.count && linkage->gauges.count > 0; i++) {
+    for (int i = 0; i < stepper->constraints.count && linkage->end_tie > 0; i++) {
         const uk_constraint *c = &stepper->constraints.items[i];
+        if (stepper->roles.items[i].kind == UK_ROLE_BRACE) {
+            record_gauge(stepper, stepper->roles.items[i].line.gauge, partials);
+        }
         if (c->taps) {
             uk_gauge_record_turning(stepper, stepper->roles.items[i].line.gauge,
                                     c->coordinate_left * c->point.impulse[c->first_row], partials);

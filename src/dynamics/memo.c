@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "src/dynamics/braces.h"
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/contact.h"
 #include "src/dynamics/dry_friction.h"
@@ -49,7 +50,7 @@ size_t uk_memo_size(const uk_model *model) {
     const size_t nv = (size_t)model->nv;
     const size_t contacts = model->description.geoms.count > 1 ? 4 + 2 * nv / 3 : 0;
     return sizeof(header) + nv * sizeof(double) + contacts * sizeof(stored_contact) +
-           (nv + contacts + (size_t)model->linkage.gauges.count) * sizeof(stored_multiplier);
+           (nv + contacts + (size_t)model->linkage.end_tie) * sizeof(stored_multiplier);
 }
 
 static uint64_t checksum_of(const char *memo, size_t length) {
@@ -123,7 +124,7 @@ void uk_memo_write(const uk_stepper *stepper, const uk_step_info *info, bool for
                    void *memo) {
     writer out = {.body = (char *)memo + sizeof(header),
                   .room = uk_memo_size(stepper->model) - sizeof(header)};
-    const bool is_plain = info->converged && info->substeps == 1 &&
+    const bool is_plain = info->converged && info->substeps == 1 && !stepper->bracing.any &&
                           stepper->h == stepper->model->description.options.timestep;
     if (for_other_smoothing) {
         put_warm_start(&stepper->kept, &out);
@@ -195,6 +196,7 @@ static bool restore_solution(header head, const char *body, uk_stepper *stepper)
     stepper->scheme = uk_scheme_plain(1);
     stepper->impacts.count = 0;
     stepper->warm = &stepper->kept;
+    uk_braces_release(stepper);
     uk_equations_begin(stepper);
     uk_constraints_clear(stepper);
     memcpy(stepper->u, body, u_bytes);

@@ -76,7 +76,7 @@ static bool evaluate(const uk_problem *problem, const double *velocity) {
 
 void uk_projector_layout(uk_stepper *stepper, uk_layout *layout) {
     const uk_model *model = stepper->model;
-    const int ties = model->linkage.gauges.count - model->linkage.first_tie;
+    const int ties = model->linkage.end_tie - model->linkage.first_tie;
     uk_projector *projector = &stepper->projector;
     if (ties > 0) {
         uk_solver_layout(&projector->solver, &model->tree, layout);
@@ -101,7 +101,7 @@ static void list_ties(uk_stepper *stepper, uk_side side) {
     const uk_linkage *linkage = &stepper->model->linkage;
     uk_projector *projector = &stepper->projector;
     int count = 0;
-    for (int g = linkage->first_tie; g < linkage->gauges.count; g++) {
+    for (int g = linkage->first_tie; g < linkage->end_tie; g++) {
         const uk_gauge *gauge = &linkage->gauges.items[g];
         if (!stepper->is_kept[side][g]) {
             continue;

@@ -12,7 +12,8 @@ typedef enum uk_role_kind {
     UK_ROLE_FORCE_LIMIT,
     UK_ROLE_GRIP, /* A further cone of friction of the contact before it. */
     UK_ROLE_PULL, /* The impulse of a pull on a gauge that depends on its rate. */
-    UK_ROLE_TIE
+    UK_ROLE_TIE,
+    UK_ROLE_BRACE
 } uk_role_kind;
 
 typedef enum uk_grip_kind {

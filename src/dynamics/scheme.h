@@ -10,10 +10,12 @@
 #ifndef UK_DYNAMICS_SCHEME_H
 #define UK_DYNAMICS_SCHEME_H
 
+#include <math.h>
 #include <stdbool.h>
 
 typedef struct uk_scheme {
     double kick;     /* Over h. */
+    double period;   /* Likewise: the time from one such part to the next. */
     double rate_now; /* The rate that is sensed, per unit of each velocity. */
     double rate_before;
     double reach_now; /* The place, beyond that of the start, per h times each velocity. */
@@ -29,15 +31,17 @@ typedef struct uk_scheme {
 
 /* For a whole step, and for the pieces of a lead or a trail that keep only its `kick`. */
 static inline uk_scheme uk_scheme_plain(double kick) {
-    return (uk_scheme){.kick = kick, .rate_now = 1, .reach_now = 1, .velocity_lag = 0.5};
+    return (uk_scheme){
+        .kick = kick, .period = 1, .rate_now = 1, .reach_now = 1, .velocity_lag = 0.5};
 }
 
 static inline uk_scheme uk_scheme_lead(void) {
-    return (uk_scheme){.kick = 4. / 9, .rate_now = 1, .reach_now = 4. / 3, .leads = true};
+    return (uk_scheme){
+        .kick = 4. / 9, .period = 4. / 3, .rate_now = 1, .reach_now = 4. / 3, .leads = true};
 }
 
 static inline uk_scheme uk_scheme_trail(void) {
-    return (uk_scheme){8. / 3, 3. / 8, 5. / 8, 2, -4, 5. / 3, 1. / 2, false};
+    return (uk_scheme){8. / 3, 4, 3. / 8, 5. / 8, 2, -4, 5. / 3, 1. / 2, false};
 }
 
 /* The rate that a damper senses, and how far beyond the start a stiff spring or a servo looks. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "src/dynamics/braces.h"
 #include "src/dynamics/coasting.h"
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/contact.h"
@@ -25,7 +26,8 @@ enum {
     MOST_TAIL_HALVINGS = 20,
     LAST_RESORT_HALVINGS = 3, /* Exact friction gets this many tries at shorter steps first. */
     MOST_CONTACTS = 250000,   /* They take over a gigabyte. */
-    MOST_ROUNDS = 100
+    MOST_ROUNDS = 100,
+    MOST_BRACINGS = 4
 };
 
 /* A part of a step. */
@@ -109,20 +111,16 @@ static uk_outcome begin_part(uk_stepper *stepper, part *p) {
     }
     uk_constraints_clear(stepper);
     if (!uk_ties_add(stepper) || !uk_pulls_add(stepper) || !uk_dry_friction_add(stepper) ||
-        !uk_impacts_add(stepper)) {
+        !uk_braces_add(stepper) || !uk_impacts_add(stepper)) {
         return UK_OUT_OF_MEMORY;
     }
     return find_constraints(stepper, true, p);
 }
 
-static uk_outcome solve_part(uk_stepper *stepper, part *p) {
-    const uk_outcome outcome = solve_until_nothing_is_missed(stepper, p);
-    if (outcome != UK_SOLVED) {
-        return outcome;
-    }
+/* Projects a solved part, and stalls if it is to be split. */
+static uk_outcome check_part(uk_stepper *stepper, part *p) {
     p->too_long = p->too_long || stepper->search.passes_through ||
-                  uk_contacts_are_misplaced(stepper) || uk_contacts_add_energy(stepper) ||
-                  uk_gauges_are_too_taut(stepper);
+                  uk_contacts_are_misplaced(stepper) || uk_contacts_add_energy(stepper);
     bool keeps_energy = true;
     const uk_outcome projected =
         stepper->open_tie >= 0 ? UK_STALLED : uk_coasting_project(stepper, &keeps_energy);
@@ -164,8 +162,20 @@ static uk_outcome outcome_of(uk_factoring observed) {
 }
 
 static uk_outcome begin_and_solve(uk_stepper *stepper, part *p) {
-    const uk_outcome outcome = begin_part(stepper, p);
-    return outcome == UK_SOLVED ? solve_part(stepper, p) : outcome;
+    uk_braces_release(stepper);
+    for (int round = 0; round <= MOST_BRACINGS; round++) {
+        uk_outcome outcome = begin_part(stepper, p);
+        outcome = outcome == UK_SOLVED ? solve_until_nothing_is_missed(stepper, p) : outcome;
+        if (outcome != UK_SOLVED) {
+            return outcome;
+        }
+        const bool must_do = round == MOST_BRACINGS && p->halvings >= MOST_HALVINGS;
+        if (must_do || !uk_braces_tighten(stepper)) {
+            return check_part(stepper, p);
+        }
+        *p = new_part(p->observer, p->halvings);
+    }
+    return UK_STALLED;
 }
 
 /* A tail's impulses would be a poor start for the next step. */
@@ -224,7 +234,8 @@ static uk_outcome solve_rebounds(uk_stepper *stepper, part *p) {
         return UK_STALLED;
     }
     do {
-        outcome = solve_part(stepper, p);
+        outcome = solve_until_nothing_is_missed(stepper, p);
+        outcome = outcome == UK_SOLVED ? check_part(stepper, p) : outcome;
     } while (outcome == UK_SOLVED && uk_impacts_recall(stepper));
     return outcome == UK_SOLVED && can_split && uk_impacts_swing(stepper) ? UK_STALLED : outcome;
 }

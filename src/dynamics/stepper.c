@@ -5,6 +5,7 @@
 
 #include "src/dynamics/activation.h"
 #include "src/dynamics/applied.h"
+#include "src/dynamics/braces.h"
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/equations.h"
 #include "src/dynamics/projection.h"
@@ -26,7 +27,7 @@ static void init_linkage(uk_stepper *stepper, const uk_model *model) {
     for (int i = 0; i < model->linkage.taps.count; i++) {
         stepper->taps[i] = model->linkage.taps.items[i];
     }
-    for (int g = 0; g < model->linkage.gauges.count; g++) {
+    for (int g = 0; g < model->linkage.end_tie; g++) {
         const uk_gauge *gauge = &model->linkage.gauges.items[g];
         stepper->is_active[g] =
             gauge->kind != UK_CLOSURE || !model->description.closures.items[gauge->object].inactive;
@@ -49,6 +50,7 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, stepper->drags, links);
     UK_TAKE(layout, stepper->pulls, stepper->pull_count);
     lay_out_linkage(stepper, &model->linkage, layout);
+    uk_braces_layout(stepper, layout);
     uk_projector_layout(stepper, layout);
     UK_TAKE(layout, stepper->next_velocity, model->nv);
     uk_frames_layout(&stepper->start, model, layout);

@@ -90,6 +90,17 @@ typedef struct uk_gauge_step {
     double pushed; /* The impulse on it that no constraint holds. */
 } uk_gauge_step;
 
+/* The strengths of the braces; see braces.h. */
+typedef struct uk_bracing {
+    bool has_heavy_loads;
+    bool any;
+    bool is_guess;    /* No solve has shown the tensions yet. */
+    bool damps_spans; /* In place of giving them inertia. */
+    double *joints;   /* links: of all the hinges and balls of each. */
+    double *braces;   /* The linkage's. */
+    double *impulses; /* gauges: scratch. */
+} uk_bracing;
+
 /* The problem of the velocity at the end of a part, where there are ties; see projection.h. */
 typedef struct uk_projector {
     uk_problem problem;
@@ -147,6 +158,7 @@ struct uk_stepper {
     uk_sieve sieve;
     double *gaps; /* gauges: of the ties at the end, in m or rad. */
     int open_tie; /* One that the part could not close, or -1. */
+    uk_bracing bracing;
 
     uk_search search;
     UK_ARRAY(uk_constraint) constraints;

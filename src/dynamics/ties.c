@@ -175,7 +175,7 @@ bool uk_ties_find_missed(uk_stepper *stepper) {
 /* A prescribed motion's gauge has its gear in it. */
 void uk_ties_record_targets(const uk_stepper *stepper, uk_partials *partials) {
     uk_tape *tape = &partials->tape;
-    for (int g = stepper->model->linkage.first_tie; g < stepper->model->linkage.gauges.count; g++) {
+    for (int g = stepper->model->linkage.first_tie; g < stepper->model->linkage.end_tie; g++) {
         const uk_gauge *gauge = uk_gauge_of(stepper, g);
         if (!stepper->is_kept[UK_LEFT][g] && !stepper->is_kept[UK_RIGHT][g]) {
             continue;
@@ -209,13 +209,13 @@ static double errand_of(const uk_stepper *stepper, int g) {
 static int find_culprit(uk_stepper *stepper, const bool *is_suspect, uk_ties_trial is_solvable) {
     const uk_linkage *linkage = &stepper->model->linkage;
     bool any = false;
-    for (int g = linkage->first_tie; g < linkage->gauges.count; g++) {
+    for (int g = linkage->first_tie; g < linkage->end_tie; g++) {
         stepper->is_active[g] = stepper->is_active[g] && !is_suspect[g];
         any = any || is_suspect[g];
     }
     bool is_solved = any && is_solvable(stepper);
     int culprit = -1;
-    for (int g = linkage->first_tie; g < linkage->gauges.count; g++) {
+    for (int g = linkage->first_tie; g < linkage->end_tie; g++) {
         stepper->is_active[g] = stepper->is_active[g] || is_suspect[g];
         if (is_suspect[g] && is_solved) {
             is_solved = is_solvable(stepper);
@@ -230,16 +230,16 @@ uk_status uk_ties_blame(uk_stepper *stepper, uk_ties_trial is_solvable, uk_error
     if (stepper->open_tie >= 0) {
         return uk_tie_refuse(stepper->model, stepper->open_tie, stepper->gaps, error);
     }
-    bool *is_suspect = calloc((size_t)linkage->gauges.count + 1, sizeof *is_suspect);
+    bool *is_suspect = calloc((size_t)linkage->end_tie + 1, sizeof *is_suspect);
     if (!is_suspect) {
         return UK_FAIL_MEMORY(error);
     }
     const double least = 1e-6; /* m or rad */
-    for (int g = linkage->first_tie; g < linkage->gauges.count; g++) {
+    for (int g = linkage->first_tie; g < linkage->end_tie; g++) {
         is_suspect[g] = stepper->is_active[g] && fabs(errand_of(stepper, g)) > least;
     }
     const int culprit = find_culprit(stepper, is_suspect, is_solvable);
-    for (int g = linkage->first_tie; g < linkage->gauges.count; g++) {
+    for (int g = linkage->first_tie; g < linkage->end_tie; g++) {
         stepper->gaps[g] = is_suspect[g] ? errand_of(stepper, g) : 0;
     }
     free(is_suspect);

@@ -5,6 +5,7 @@
 
 #include "src/dynamics/actuators.h"
 #include "src/dynamics/applied.h"
+#include "src/dynamics/braces.h"
 #include "src/dynamics/contact.h"
 #include "src/dynamics/dry_friction.h"
 #include "src/dynamics/fluid.h"
@@ -106,6 +107,9 @@ static void record_constraints(const uk_stepper *stepper, uk_partials *partials)
         case UK_ROLE_TIE:
             uk_tie_record(stepper, i, partials);
             break;
+        case UK_ROLE_BRACE:
+            uk_brace_record(stepper, i, partials);
+            break;
         case UK_ROLE_GRIP: /* Its contact records it, as a pull does its own. */
         case UK_ROLE_PULL:
             break;
@@ -127,6 +131,7 @@ uk_factoring uk_record_solution(uk_stepper *stepper, uk_partials *partials) {
     uk_applied_record(stepper, partials);
     uk_fluid_record(stepper, partials);
     uk_passive_record(stepper, partials);
+    uk_braces_record_joints(stepper, partials);
     uk_gauges_record(stepper, partials);
     uk_ties_record_targets(stepper, partials);
     uk_actuators_record(stepper, partials);

@@ -6,6 +6,9 @@
 static const double UNSTABLE = 1;
 static const double HEAVY = 100;
 static const double SHARE = 1.5;
+/* A chain that is bent at qpos0 steadies its links, until it straightens. So a link also counts as
+ * having at most this many times its own inertia. */
+static const double STEADIED = 10;
 static const double IN_LINE = 1e-3; /* rad */
 
 typedef struct scales {
@@ -37,7 +40,7 @@ static void share_loads_round_loops(const scales *s) {
     const uk_linkage *linkage = &s->model->linkage;
     for (bool grew = true; grew;) {
         grew = false;
-        for (int g = linkage->first_tie; g < linkage->gauges.count; g++) {
+        for (int g = linkage->first_tie; g < linkage->end_tie; g++) {
             const uk_gauge *gauge = &linkage->gauges.items[g];
             if (!gauge->is_coupling && gauge->kind == UK_CLOSURE) {
                 grew = share_load_round_loop(s, gauge) || grew;
@@ -57,13 +60,26 @@ static void note_line(const scales *s, int link, uk_vec3 direction) {
     }
 }
 
+/* kg m^2: the most that the link has about its pivot on its own. */
+static double own_inertia(const scales *s, int link, uk_vec3 pivot) {
+    const uk_inertia *inertia = &s->model->links[link].inertia;
+    const uk_tree_node node = s->model->tree.nodes[link];
+    const uk_vec3 arm = uk_vec3_sub(s->frames->links[link].com, pivot);
+    const uk_vec3 *rows = inertia->tensor.row;
+    return inertia->mass * uk_vec3_dot(arm, arm) + (rows[0].x + rows[1].y + rows[2].z) / 2 +
+           uk_dof_joint(s->model, node.first + node.count - 1)->armature;
+}
+
+uk_vec3 uk_link_pivot(const uk_model *model, const uk_frames *frames, int link) {
+    const uk_link *own = &model->links[link];
+    return uk_link_is_free(model, link)
+               ? frames->links[link].com
+               : frames->motions[own->first_motion + own->motion_count - 1].anchor;
+}
+
 static void hang(const scales *s, int link, uk_vec3 point, double mass) {
     const uk_model *model = s->model;
-    const uk_link *own = &model->links[link];
-    const uk_vec3 pivot =
-        uk_link_is_free(model, link)
-            ? s->frames->links[link].com
-            : s->frames->motions[own->first_motion + own->motion_count - 1].anchor;
+    const uk_vec3 pivot = uk_link_pivot(model, s->frames, link);
     const uk_vec3 lever = uk_vec3_sub(point, pivot);
     const double length = uk_vec3_norm(lever);
     double mobility = 0; /* 1 / J across the lever, times length^2. */
@@ -72,10 +88,17 @@ static void hang(const scales *s, int link, uk_vec3 point, double mass) {
         const uk_vec6 response = uk_mat6_apply(&s->mobilities[link], &torque);
         mobility += uk_vec6_dot(&torque, &response);
     }
+    if (mobility > 0) {
+        mobility = uk_max(mobility, length * length / (STEADIED * own_inertia(s, link, pivot)));
+    }
     const uk_builder_options *options = &model->description.options;
     const double fall =
         uk_vec3_norm(uk_vec3_load(options->gravity)) * options->timestep * options->timestep;
-    if (mass * mobility > HEAVY && mass * mobility * fall > UNSTABLE * length) {
+    if (!(mass * mobility > HEAVY)) {
+        return;
+    }
+    model->links[link].bearing = uk_max(model->links[link].bearing, length * length / mobility);
+    if (mass * mobility * fall > UNSTABLE * length) {
         note_line(s, link, uk_vec3_scale(1 / length, lever));
         s->springs[link] += mass * fall * length;
     }
@@ -131,6 +154,7 @@ bool uk_ballast_links(uk_model *model, const uk_model *original, const uk_frames
         if (s.springs[i] > 0) { /* A power of two, which has no derivative to carry. */
             uk_link *link = &model->links[i];
             link->ballast = ldexp(2, ilogb(SHARE * s.springs[i]));
+            link->bearing += link->ballast;
             if (original && original->links[i].ballast > 0) { /* Likewise no derivative. */
                 link->ballast_axis = original->links[i].ballast_axis;
             }

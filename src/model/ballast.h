@@ -15,6 +15,9 @@
 bool uk_ballast_links(uk_model *model, const uk_model *original, const uk_frames *frames,
                       const uk_mat6 *mobilities, double *scratch);
 
+/* What a link turns about, from its tree's origin. */
+uk_vec3 uk_link_pivot(const uk_model *model, const uk_frames *frames, int link);
+
 /* What the link's `inertia` includes, in its frame. */
 uk_mat3 uk_ballast_tensor(const uk_link *link);
 

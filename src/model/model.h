@@ -28,6 +28,7 @@ typedef struct uk_link {
     uk_inertia inertia;   /* In the link's frame. */
     double ballast;       /* kg m^2, which `inertia` includes; see ballast.h. */
     uk_vec3 ballast_axis; /* The one that has none, in the link's frame; or zero. */
+    double bearing; /* kg m^2: what resists its turning under a heavy load; 0 if it has none. */
 } uk_link;
 
 /* A hinge, slide or ball. A free joint is three slides and a ball. */

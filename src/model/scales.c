@@ -202,7 +202,7 @@ static void measure_scales(uk_model *model, const survey *s) {
             scales->length = uk_max(scales->length, uk_vec3_norm(centre) + radius);
         }
     }
-    for (int g = 0; g < model->linkage.gauges.count; g++) {
+    for (int g = 0; g < model->linkage.end_tie; g++) {
         scales->gauge_mass[g] = gauge_mass(model, s, g);
     }
 }
@@ -238,8 +238,7 @@ static void keep_scales(uk_model *model, const uk_scales *kept) {
     memcpy(scales->balance_mass, kept->balance_mass, (size_t)model->nv * sizeof(double));
     memcpy(scales->geom_mobility, kept->geom_mobility,
            (size_t)model->description.geoms.count * sizeof(double));
-    memcpy(scales->gauge_mass, kept->gauge_mass,
-           (size_t)model->linkage.gauges.count * sizeof(double));
+    memcpy(scales->gauge_mass, kept->gauge_mass, (size_t)model->linkage.end_tie * sizeof(double));
     scales->total_mass = kept->total_mass;
     scales->length = kept->length;
 }

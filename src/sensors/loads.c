@@ -63,7 +63,7 @@ void uk_loads_at_start(uk_sensing *sensing) {
     for (int p = 0; p < stepper->pull_count; p++) {
         pulls[p] = whole_pull(sensing, p);
     }
-    for (int g = sensing->model->linkage.first_tie; g < sensing->model->linkage.gauges.count; g++) {
+    for (int g = sensing->model->linkage.first_tie; g < sensing->model->linkage.end_tie; g++) {
         add_to_gauge(sensing, g, 1, (uk_dual){0}); /* A prescribed motion has no law of its own. */
     }
     for (int i = 0; i < stepper->constraints.count; i++) {

@@ -130,7 +130,7 @@ static uk_status assemble(assembler *a, const uk_simulation *simulation, const i
     a->memory = layout.block;
     a->given = simulation->state;
     UK_TRY(uk_mark_joints(model, "held", held, held_count, a->is_held, error));
-    for (int g = 0; g < model->linkage.gauges.count; g++) {
+    for (int g = 0; g < model->linkage.end_tie; g++) {
         a->closer.is_active[g] = uk_is_active_closure(&simulation->stepper, g);
     }
     uk_simulation_state(simulation, a->state);
@@ -209,7 +209,7 @@ static uk_status record_pose(assembler *a, uk_restraint *restraint, uk_error *er
             uk_tape_sum(&partials->tape, !is_on_limit, a->rows[j],
                         -uk_restraint_compliance(restraint, j), partials->equations.forces[j]);
     }
-    for (int g = model->linkage.first_tie; g < model->linkage.gauges.count; g++) {
+    for (int g = model->linkage.first_tie; g < model->linkage.end_tie; g++) {
         restraint->rates[g] = partials->gauges[g].start;
     }
     restraint->slope = a->slope;

@@ -214,7 +214,7 @@ static uk_status drive_to_positions(settling *s, const double *ctrl) {
         (void)uk_simulation_observe(s->sim);
         uk_gauges_begin(&s->sim->stepper);
         for (int g = linkage->closure_gauges[s->model->description.closures.count];
-             g < linkage->gauges.count; g++) {
+             g < linkage->end_tie; g++) {
             const int a = linkage->gauges.items[g].object;
             const uk_actuator_spec *spec = &s->model->description.actuators.items[a];
             if (spec->type == UK_ACTUATOR_PRESCRIBED_POSITION &&
@@ -384,7 +384,7 @@ static uk_status settle(settling *s, uk_simulation *given, const double *ctrl, w
     memcpy(stepper->externals, given->stepper.externals,
            (size_t)model->description.bodies.count * sizeof(uk_external));
     memcpy(stepper->is_active, given->stepper.is_active,
-           (size_t)model->linkage.gauges.count * sizeof(bool));
+           (size_t)model->linkage.end_tie * sizeof(bool));
     stepper->has_externals = given->stepper.has_externals;
     uk_mocap_copy(given, s->sim);
     uk_simulation_state(given, s->sim->state);

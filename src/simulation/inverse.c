@@ -289,7 +289,7 @@ static void record_closure_rates(const recursion *pass, uk_restraint *restraint)
     const uk_pose_change change = {pass->frames, pass->velocity, partials->position,
                                    partials->velocity};
     uk_pose_record(pass->model, change, partials, &partials->start);
-    for (int g = 0; g < pass->model->linkage.gauges.count; g++) {
+    for (int g = 0; g < pass->model->linkage.end_tie; g++) {
         if (!restraint->is_kept[g]) {
             continue;
         }
@@ -350,12 +350,12 @@ static uk_status check_loops_stay_closed(const recursion *pass, uk_simulation *s
                                          uk_restraint *restraint, uk_error *error) {
     const uk_linkage *linkage = &pass->model->linkage;
     const int ndx = uk_model_ndx(pass->model);
-    double *slopes = calloc((size_t)linkage->gauges.count * (size_t)ndx, sizeof *slopes);
+    double *slopes = calloc((size_t)linkage->end_tie * (size_t)ndx, sizeof *slopes);
     if (!slopes) {
         return UK_FAIL_MEMORY(error);
     }
     record_closure_rates(pass, restraint);
-    uk_status status = uk_simulation_sweep(simulation, restraint->rates, linkage->gauges.count, ndx,
+    uk_status status = uk_simulation_sweep(simulation, restraint->rates, linkage->end_tie, ndx,
                                            (uk_step_gradient){.state = slopes}, error);
     for (int c = 0; c < linkage->circuit_count && status == UK_OK; c++) {
         status = check_circuit(pass, &linkage->circuits[c], slopes, error);

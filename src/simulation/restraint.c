@@ -55,10 +55,10 @@ static void lay_out(uk_restraint *restraint, const uk_model *model, uk_layout *l
     }
     UK_TAKE(layout, restraint->compliance, model->nv);
     UK_TAKE(layout, restraint->y, model->nv);
-    UK_TAKE(layout, restraint->multipliers, linkage->gauges.count);
-    UK_TAKE(layout, restraint->is_kept, linkage->gauges.count);
-    UK_TAKE(layout, restraint->is_closed, linkage->gauges.count);
-    UK_TAKE(layout, restraint->rates, linkage->gauges.count);
+    UK_TAKE(layout, restraint->multipliers, linkage->end_tie);
+    UK_TAKE(layout, restraint->is_kept, linkage->end_tie);
+    UK_TAKE(layout, restraint->is_closed, linkage->end_tie);
+    UK_TAKE(layout, restraint->rates, linkage->end_tie);
     UK_TAKE(layout, restraint->matrices, entries);
     UK_TAKE(layout, restraint->scales, unknowns);
     UK_TAKE(layout, restraint->vector, most);
@@ -78,7 +78,7 @@ bool uk_restraint_create(uk_restraint *restraint, uk_simulation *simulation) {
     lay_out(restraint, model, &layout);
     restraint->memory = layout.block;
     uk_gauges_begin(restraint->stepper);
-    for (int g = model->linkage.first_tie; g < model->linkage.gauges.count; g++) {
+    for (int g = model->linkage.first_tie; g < model->linkage.end_tie; g++) {
         restraint->is_closed[g] = uk_is_active_closure(restraint->stepper, g);
     }
     return true;
@@ -209,7 +209,7 @@ const double *uk_restraint_forces(const uk_restraint *restraint) {
     double *forces = stepper->drive; /* Between steps both are free. */
     memset(loads, 0, (size_t)model->tree.node_count * sizeof *loads);
     uk_dense_zero((size_t)model->nv, forces);
-    for (int g = model->linkage.first_tie; g < model->linkage.gauges.count; g++) {
+    for (int g = model->linkage.first_tie; g < model->linkage.end_tie; g++) {
         if (restraint->is_kept[g]) {
             const uk_gauge *gauge = uk_gauge_of(stepper, g);
             uk_taps_push(stepper->taps + gauge->first_tap, gauge->tap_count,
@@ -230,7 +230,7 @@ void uk_restraint_record_forces(uk_restraint *restraint) {
     uk_pose_record(model, change, partials, &partials->start);
     memset(equations->wrenches, 0, (size_t)model->tree.node_count * sizeof(uk_row6));
     memset(equations->forces, 0, (size_t)model->nv * sizeof(uk_row));
-    for (int g = model->linkage.first_tie; g < model->linkage.gauges.count; g++) {
+    for (int g = model->linkage.first_tie; g < model->linkage.end_tie; g++) {
         if (restraint->is_kept[g]) {
             uk_gauge_record_start(stepper, g, partials);
             uk_gauge_record_turning(stepper, g, restraint->multipliers[g], partials);
@@ -297,7 +297,7 @@ void uk_restraint_record(uk_restraint *restraint, uk_row *rows) {
         rows[j] =
             uk_tape_sum(&partials->tape, 1, rows[j], -compliance, partials->equations.forces[j]);
     }
-    for (int g = model->linkage.first_tie; g < model->linkage.gauges.count; g++) {
+    for (int g = model->linkage.first_tie; g < model->linkage.end_tie; g++) {
         if (restraint->is_kept[g]) {
             uk_gauge_add_rate(restraint->stepper, g, UK_LEFT, restraint->y, partials);
             restraint->rates[g] = uk_tape_close(&partials->tape);

@@ -39,20 +39,16 @@ typedef struct blow {
 } blow;
 
 static void sum_impulses(uk_wrenches *w, const blow *b) {
-    const uk_stepper *stepper = b->stepper;
-    const uk_problem *problem =
-        b->side == UK_LEFT ? &stepper->problem : &stepper->projector.problem;
-    for (int g = 0; g < stepper->model->linkage.gauges.count; g++) {
-        w->impulses[g] = b->side == UK_LEFT ? stepper->gauges[g].pushed : 0;
+    const uk_projector *projector = &b->stepper->projector;
+    if (b->side == UK_LEFT) {
+        uk_gauges_sum_impulses(b->stepper, w->impulses);
+        return;
     }
-    for (int i = 0; i < problem->constraint_count && stepper->model->linkage.gauges.count > 0;
-         i++) {
-        const uk_constraint *c = &problem->constraints[i];
-        if (c->taps) {
-            const int g = b->side == UK_LEFT ? stepper->roles.items[i].line.gauge
-                                             : stepper->projector.ties[i];
-            w->impulses[g] += c->coordinate_left * c->point.impulse[c->first_row];
-        }
+    for (int g = 0; g < b->stepper->model->linkage.gauges.count; g++) {
+        w->impulses[g] = 0;
+    }
+    for (int i = 0; i < projector->problem.constraint_count; i++) {
+        w->impulses[projector->ties[i]] = projector->problem.constraints[i].point.impulse[0];
     }
 }
 

@@ -237,7 +237,7 @@ static bool take_scales(const uk_stored_scales *stored, uk_model *model) {
         take_scale(stored->dof_mass, model->nv, scales->dof_mass) &&
         take_scale(stored->balance_mass, model->nv, scales->balance_mass) &&
         take_scale(stored->geom_mobility, model->description.geoms.count, scales->geom_mobility) &&
-        take_scale(stored->gauge_mass, model->linkage.gauges.count, scales->gauge_mass) &&
+        take_scale(stored->gauge_mass, model->linkage.end_tie, scales->gauge_mass) &&
         take_scale((uk_slice){(const void *)stored->totals, sizeof totals}, 3, totals);
     scales->total_mass = totals[0];
     scales->length = totals[1];

@@ -74,7 +74,7 @@ static void put_scales(uk_encoder *encoder, const uk_model *model) {
         slice_of(scales->balance_mass, model->nv, sizeof(double)),
         slice_of(scales->geom_mobility, model->description.geoms.count, sizeof(double)),
         {scales->total_mass, scales->length, scales->mass_growth},
-        slice_of(scales->gauge_mass, model->linkage.gauges.count, sizeof(double))};
+        slice_of(scales->gauge_mass, model->linkage.end_tie, sizeof(double))};
     uk_put_record(encoder, UK_RECORD_SCALES, uk_scales_fields, &stored);
 }
 

@@ -1,7 +1,10 @@
-"""Loads 10,000 times heavier than what they hang from, in chains that are not one tree."""
+"""Loads 10,000 times heavier than what they hang from, on links, pins and ropes."""
+
+from itertools import pairwise
 
 import numpy as np
 import pytest
+from scenes import jacobian_errors, two_sided_params
 
 import ukemi
 
@@ -53,17 +56,91 @@ def test_free_bodies_joined_by_closures_in_any_order_carry_it(listing):
     assert split < 0.01
 
 
-def test_ropes_between_light_beads_carry_it_in_shorter_parts():
-    bodies = '<site name="s0"/>' + "".join(
-        f'<body><freejoint/>{ball(i, mass)}<site name="s{i}" pos="{point(i)}"/></body>'
-        for i, mass in enumerate([0.1, 0.1, LOAD], 1)
+def hung(kind, count, kink=0.0, mass=LOAD):
+    """A chain that zigzags by `kink` about its line."""
+    angles = ANGLE + kink * (-1.0) ** np.arange(count)
+    steps = LENGTH * np.c_[np.sin(angles), 0 * angles, -np.cos(angles)]
+    at = [" ".join(map(str, p)) for p in np.vstack([[0, 0, 0], steps.cumsum(0)])]
+    rods = [
+        f'<geom type="cylinder" fromto="{a} {b}" size=".01" mass=".1"/>' for a, b in pairwise(at)
+    ]
+    bob = f'<geom pos="{at[-1]}" size=".1" mass="{mass}"/>'
+    if kind == "ropes":
+        beads = [*(f'<geom pos="{p}" size=".05" mass=".1"/>' for p in at[1:-1]), bob]
+        bodies = "".join(
+            f'<body name="b{i}"><freejoint/>{bead}<site name="s{i}" pos="{at[i]}"/></body>'
+            for i, bead in enumerate(beads, 1)
+        )
+        ropes = "".join(
+            f'<spatial range="0 {LENGTH}"><site site="s{i}"/><site site="s{i + 1}"/></spatial>'
+            for i in range(count)
+        )
+        return load('<site name="s0"/>' + bodies, f"<tendon>{ropes}</tendon>")
+    if kind == "pins":
+        geoms = enumerate([*rods, bob], 1)
+        names = ["world", *(f"b{i}" for i in range(1, count + 2))]
+        pins = "".join(
+            f'<connect body1="{child}" body2="{parent}" anchor="{p}"/>'
+            for (parent, child), p in zip(pairwise(names), at, strict=True)
+        )
+        bodies = "".join(f'<body name="b{i}"><freejoint/>{g}</body>' for i, g in geoms)
+        return load(bodies, f"<equality>{pins}</equality>")
+    links = "".join(
+        f'<body name="b{i + 1}"><joint type="{kind}" axis="0 1 0" pos="{at[i]}"/>{rods[i]}'
+        for i in range(count)
     )
-    ropes = "".join(
-        f'<spatial range="0 {LENGTH}"><site site="s{i}"/><site site="s{i + 1}"/></spatial>'
-        for i in range(3)
-    )
-    gain, _ = swing(load(bodies, f"<tendon>{ropes}</tendon>"), 3, 3)
+    return load(links + bob + "</body>" * count)
+
+
+KINDS = ["hinge", "ball", "pins", "ropes"]
+
+
+def test_ropes_between_light_beads_keep_the_energy_of_its_swing():
+    sim = ukemi.Simulation(hung("ropes", 6), order=2)
+    start = sum(sim.energy)
+    assert all(sim.step().substeps == 1 for _ in range(1000))
+    assert abs(sum(sim.energy) - start) < 2e-3 * LOAD * 9.81 * 6 * LENGTH * (1 - np.cos(ANGLE))
+
+
+def test_beads_on_slack_ropes_fall_freely():
+    sim = ukemi.Simulation(hung("ropes", 3, kink=0.5))
+    qpos = sim.qpos.reshape(3, 7).copy()
+    qpos[:, :3] = [[-0.2, 0, 0.1], [-0.15, 0, 0.35], [-0.35, 0, 0.45]]
+    sim.qpos = qpos.ravel()
+    sim.step()
+    np.testing.assert_allclose(sim.qvel[2::6], -0.0981, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("count", "kink"), [(2, 0.3), (6, 0.1), (5, 0.5)])
+def test_a_chain_that_snaps_straight_gains_no_energy(kind, count, kink):
+    gain, split = swing(hung(kind, count, kink), count, 10)
     assert gain < 1e-3
+    assert split < 0.01
+
+
+def test_a_lighter_load_that_needs_no_ballast_gains_none_either():
+    sim = ukemi.Simulation(hung("hinge", 3, 0.5, mass=40), order=2)
+    start = sum(sim.energy)
+    assert max((sim.step(), sum(sim.energy))[1] for _ in range(600)) < start + 0.1
+
+
+@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("kind", KINDS)
+def test_derivatives_through_a_snap_match_finite_differences(kind, order):
+    """Differences of a rope's step are noisy in proportion to its load."""
+    model = hung(kind, 3, 0.2, mass=30 if kind == "ropes" else LOAD)
+    sim = ukemi.Simulation(model, order=order)
+    states, losses = [], []
+    for _ in range(30):
+        states.append(sim.state)
+        before = sum(sim.energy)
+        is_whole = sim.step().substeps == 1
+        losses.append(is_whole * (before - sum(sim.energy)))
+    for state in states[np.argmax(losses)], states[-1]:
+        params = two_sided_params(model)
+        step = 1e-5 if kind == "ropes" else 1e-6
+        assert max(jacobian_errors(model, state, np.zeros(0), 0, params, None, step, order)) < 1e-4
 
 
 def test_a_loaded_link_twists_about_its_own_line_as_freely_as_ever():

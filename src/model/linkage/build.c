@@ -30,13 +30,18 @@ static int add_tap(maker *m, int index, bool is_coordinate) {
     return tap;
 }
 
+static void tap_ends(maker *m, uk_strand *strand) {
+    for (int end = 0; end < 2; end++) {
+        const int link = strand->ends[end].link;
+        const bool is_idle = link == UK_WORLD || link == strand->ends[!end].link;
+        strand->ends[end].tap = is_idle ? -1 : add_tap(m, link, false);
+    }
+}
+
 /* Joints above both ends move them together, which changes no strand. */
 static void add_ends(maker *m, uk_strand *strand) {
     int path[2] = {strand->ends[0].link, strand->ends[1].link};
-    for (int end = 0; end < 2; end++) {
-        const bool is_idle = path[end] == UK_WORLD || path[0] == path[1];
-        strand->ends[end].tap = is_idle ? -1 : add_tap(m, path[end], false);
-    }
+    tap_ends(m, strand);
     while (path[0] != path[1] && m->linkage->reaches.count <= MOST_REACHES) {
         const int end = path[1] > path[0];
         const uk_tree_node node = m->model->tree.nodes[path[end]];
@@ -234,6 +239,48 @@ static void add_ties(maker *m) {
     }
 }
 
+/* `axes` has a bit for each gauge. Braces join no circuit, and so need no reaches. */
+static void add_brace(maker *m, int owner, int owned, uk_strand_kind kind, unsigned axes) {
+    const uk_gauge own = m->linkage->gauges.items[owner];
+    uk_strand strand = m->linkage->strands.items[owned];
+    uk_brace brace = {owner, owned, m->linkage->gauges.count, 0};
+    for (unsigned k = 0; k < 3; k++) {
+        if (axes & 1U << k) {
+            const uk_gauge gauge = begin_gauge(m, UK_BODY, own.object);
+            strand = (uk_strand){.kind = kind,
+                                 .weight = 1,
+                                 .axis = (int)k,
+                                 .ends = {strand.ends[0], strand.ends[1]}};
+            tap_ends(m, &strand);
+            APPEND(m, m->linkage->strands, strand);
+            end_gauge(m, gauge);
+        }
+    }
+    brace.end_gauge = m->linkage->gauges.count;
+    APPEND(m, m->linkage->braces, brace);
+}
+
+/* For each span that can turn, and each closure that pins two moving links together. */
+static void add_braces(maker *m) {
+    const uk_linkage *linkage = m->linkage;
+    for (int g = 0; g < linkage->end_tie && !m->has_failed; g++) {
+        const uk_gauge gauge = linkage->gauges.items[g];
+        for (int s = gauge.first_strand; s < gauge.end_strand; s++) {
+            const uk_strand strand = linkage->strands.items[s];
+            const int moving = (strand.ends[0].tap >= 0) + (strand.ends[1].tap >= 0);
+            if (strand.kind == UK_STRAND_SPAN && moving > 0) {
+                add_brace(m, g, s, UK_STRAND_OFFSET, 7);
+            } else if (strand.kind == UK_STRAND_SHIFT && strand.axis == 0 && moving == 2) {
+                const unsigned freedoms =
+                    m->model->description.closures.items[gauge.object].freedoms;
+                if (freedoms && !(freedoms & ~(unsigned)UK_BALL)) {
+                    add_brace(m, g, s, UK_STRAND_TILT, freedoms >> 3U);
+                }
+            }
+        }
+    }
+}
+
 /* Places the frames at qpos0, or where the joints' springs rest. */
 static void pose_maker(maker *m, bool at_rest) {
     const uk_model *model = m->model;
@@ -271,12 +318,14 @@ static void add_gauges(maker *m) {
         }
     }
     add_ties(m);
+    m->linkage->end_tie = m->linkage->gauges.count;
+    add_braces(m);
 }
 
 static void lay_out_tables(uk_model *model, uk_layout *layout) {
     uk_linkage *linkage = &model->linkage;
     const int closures = model->description.closures.count;
-    const int ties = linkage->gauges.count - linkage->first_tie;
+    const int ties = linkage->end_tie - linkage->first_tie;
     UK_TAKE(layout, linkage->closure_gauges, closures + 1);
     UK_TAKE(layout, linkage->circuits, ties);
     UK_TAKE(layout, linkage->members, ties);
@@ -298,7 +347,7 @@ static bool make_tables(uk_model *model) {
     linkage->memory = layout.block;
     int g = linkage->first_tie;
     for (int c = 0; c <= model->description.closures.count; c++) {
-        while (g < linkage->gauges.count && linkage->gauges.items[g].kind == UK_CLOSURE &&
+        while (g < linkage->end_tie && linkage->gauges.items[g].kind == UK_CLOSURE &&
                linkage->gauges.items[g].object < c) {
             g++;
         }
@@ -367,5 +416,6 @@ void uk_linkage_free(uk_model *model) {
     free(linkage->strands.items);
     free(linkage->taps.items);
     free(linkage->reaches.items);
+    free(linkage->braces.items);
     free(linkage->memory);
 }

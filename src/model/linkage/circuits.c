@@ -32,7 +32,7 @@ static void find_mechanisms(uk_model *model, int *sets) {
     for (int i = 0; i < model->tree.node_count; i++) {
         sets[i] = model->links[i].root;
     }
-    for (int g = linkage->first_tie; g < linkage->gauges.count; g++) {
+    for (int g = linkage->first_tie; g < linkage->end_tie; g++) {
         const uk_gauge *gauge = &linkage->gauges.items[g];
         for (int r = gauge->first_reach + 1; r < gauge->end_reach; r++) {
             join_sets(sets, link_of(model, linkage->reaches.items[r - 1].dof),
@@ -48,7 +48,7 @@ static void find_mechanisms(uk_model *model, int *sets) {
  */
 static void number_circuits(uk_model *model, int *sets, int *numbers) {
     uk_linkage *linkage = &model->linkage;
-    const int ties = linkage->gauges.count - linkage->first_tie;
+    const int ties = linkage->end_tie - linkage->first_tie;
     for (int i = 0; i < ties + model->nv; i++) {
         sets[i] = i;
     }
@@ -72,7 +72,7 @@ static void number_circuits(uk_model *model, int *sets, int *numbers) {
 
 static void list_members(uk_model *model, const int *numbers) {
     uk_linkage *linkage = &model->linkage;
-    const int ties = linkage->gauges.count - linkage->first_tie;
+    const int ties = linkage->end_tie - linkage->first_tie;
     uk_circuit next = {.threshold = UK_EXACT_THRESHOLD};
     for (int c = 0; c < linkage->circuit_count; c++) {
         const uk_circuit counted = linkage->circuits[c];
@@ -151,7 +151,7 @@ static void measure_circuit(uk_model *model, uk_circuit *circuit, const uk_frame
 
 bool uk_circuits_find(uk_model *model, const uk_frames *frames) {
     uk_linkage *linkage = &model->linkage;
-    const size_t count = (size_t)(linkage->gauges.count - linkage->first_tie) + (size_t)model->nv;
+    const size_t count = (size_t)(linkage->end_tie - linkage->first_tie) + (size_t)model->nv;
     int *sets = calloc(2 * count + 1, sizeof *sets);
     if (!sets) {
         return false;
@@ -214,7 +214,7 @@ uk_status uk_tie_refuse(const uk_model *model, int gauge, const double *gaps, uk
     const uk_gauge *gauges = model->linkage.gauges.items;
     const uk_gauge *own = &gauges[gauge];
     double sizes[2] = {0}; /* m, rad */
-    for (int g = model->linkage.first_tie; g < model->linkage.gauges.count; g++) {
+    for (int g = model->linkage.first_tie; g < model->linkage.end_tie; g++) {
         if (gauges[g].kind == own->kind && gauges[g].object == own->object) {
             sizes[gauges[g].is_angle] = hypot(sizes[gauges[g].is_angle], gaps[g]);
         }

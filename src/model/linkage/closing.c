@@ -10,13 +10,13 @@ static const double LONGEST_MOVE = 0.5; /* rad: a longer one could land on anoth
 
 static void lay_out(uk_closer *closer, const uk_model *model, uk_layout *layout) {
     const uk_linkage *linkage = &model->linkage;
-    UK_TAKE(layout, closer->is_active, linkage->gauges.count);
+    UK_TAKE(layout, closer->is_active, linkage->end_tie);
     UK_TAKE(layout, closer->is_held, model->nv);
     UK_TAKE(layout, closer->qpos, model->nq);
     UK_TAKE(layout, closer->is_curved, model->nv);
     uk_frames_layout(&closer->frames, model, layout);
     UK_TAKE(layout, closer->taps, linkage->taps.count);
-    UK_TAKE(layout, closer->gaps, linkage->gauges.count);
+    UK_TAKE(layout, closer->gaps, linkage->end_tie);
     uk_sieve_layout(&closer->sieve, linkage->most_members, linkage->most_columns, layout);
     UK_TAKE(layout, closer->weights, linkage->most_members);
     UK_TAKE(layout, closer->move, linkage->most_columns);
@@ -54,7 +54,7 @@ bool uk_closer_create(uk_closer *closer, const uk_model *model) {
     for (int i = 0; i < model->linkage.taps.count; i++) {
         closer->taps[i] = model->linkage.taps.items[i];
     }
-    for (int g = 0; g < model->linkage.gauges.count; g++) {
+    for (int g = 0; g < model->linkage.end_tie; g++) {
         const uk_gauge *gauge = &model->linkage.gauges.items[g];
         closer->is_active[g] =
             gauge->kind == UK_CLOSURE && !model->description.closures.items[gauge->object].inactive;

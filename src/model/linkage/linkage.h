@@ -1,7 +1,8 @@
 /* The tables of a model's tendons, closures and cone limits.
  *
- * Each is made of gauges: scalar functions of the pose. Tendon t is gauge t. The last gauges are
- * ties, which are held to a value: the rows of the closures, then the prescribed motions. */
+ * Each is made of gauges: scalar functions of the pose. Tendon t is gauge t. After the cone limits
+ * come the ties, which are held to a value: the rows of the closures, then the prescribed motions.
+ * The last gauges are the braces'. */
 #ifndef UK_MODEL_LINKAGE_LINKAGE_H
 #define UK_MODEL_LINKAGE_LINKAGE_H
 
@@ -15,6 +16,7 @@ typedef enum uk_strand_kind {
     UK_STRAND_SWING,      /* The angle of a ball. */
     UK_STRAND_SPAN,       /* The distance between the ends. */
     UK_STRAND_SHIFT,      /* The second end's place along the first's `axis`. */
+    UK_STRAND_OFFSET,     /* Likewise, along the world's. */
     UK_STRAND_TILT,       /* Twice the part of r's vector along `axis`. */
     UK_STRAND_CROSSING,   /* The cosine between one axis of each end, neither of them `axis`. */
     UK_STRAND_TWIST       /* r's angle about z. */
@@ -72,12 +74,23 @@ typedef struct uk_circuit {
     double threshold;
 } uk_circuit;
 
+/* The ways in which a span's ends move apart, or in which a pin turns. They are idle unless its
+ * tension is too much for the step; see src/dynamics/braces.h. */
+typedef struct uk_brace {
+    int owner;  /* The gauge that has the span, or the first of the pin's three shifts, */
+    int strand; /* and its strand. */
+    int first_gauge;
+    int end_gauge;
+} uk_brace;
+
 typedef struct uk_linkage {
     UK_ARRAY(uk_gauge) gauges;
     UK_ARRAY(uk_strand) strands;
     UK_ARRAY(uk_tap) taps; /* Without slopes: users copy them. */
     UK_ARRAY(uk_reach) reaches;
+    UK_ARRAY(uk_brace) braces;
     int first_tie;
+    int end_tie;
     int *closure_gauges; /* closures + 1: where each one's begin. */
 
     int circuit_count;

@@ -114,6 +114,13 @@ UK_KERNEL uk_strand_reading uk_strand_measure(const uk_model *model, const uk_st
                                        uk_quat_rotate(end_rotation(strand, 0, frames), turn.slope)};
     }
     const uk_vec3 apart = separation(strand, frames);
+    if (strand->kind == UK_STRAND_OFFSET) {
+        const uk_vec3 axis = uk_vec3_basis(strand->axis);
+        return (uk_strand_reading){
+            uk_vec3_dot(axis, apart),
+            axis,
+            {uk_strand_point(strand, 0, frames), uk_strand_point(strand, 1, frames)}};
+    }
     const uk_vec3 direction =
         strand->kind == UK_STRAND_SPAN
             ? direction_of(apart, uk_vec3_norm(apart))
@@ -201,17 +208,21 @@ static uk_row record_force(const uk_model *model, const uk_strand *strand,
                            uk_row6 *slopes) {
     uk_tape *tape = inputs->tape;
     const uk_strand_reading reading = uk_strand_measure(model, strand, pose);
-    const uk_row3 d_point = record_point(model, strand, 1, pose->frames, inputs);
-    const uk_row3 d_apart =
-        uk_tape_plus3(tape, d_point, -1, record_point(model, strand, 0, pose->frames, inputs));
+    const uk_row3 d_first = record_point(model, strand, 0, pose->frames, inputs);
+    const uk_row3 d_second = record_point(model, strand, 1, pose->frames, inputs);
+    const uk_row3 d_apart = uk_tape_plus3(tape, d_second, -1, d_first);
     const bool is_span = strand->kind == UK_STRAND_SPAN;
-    const uk_row3 d_direction =
-        is_span ? UK_SUM3(tape, {direction_slope(reading.direction, reading.value), d_apart})
-                : UK_SUM3(tape, uk_term_cross(-1, reading.direction,
-                                              turn_rows(model, strand, 0, inputs)));
+    uk_row3 d_direction = {0};
+    if (is_span) {
+        d_direction = UK_SUM3(tape, {direction_slope(reading.direction, reading.value), d_apart});
+    } else if (strand->kind == UK_STRAND_SHIFT) {
+        d_direction = UK_SUM3(
+            tape, uk_term_cross(-1, reading.direction, turn_rows(model, strand, 0, inputs)));
+    }
     for (int end = 0; end < 2 && slopes; end++) {
-        uk_tape_add_force(tape, &slopes[end], end ? 1 : -1, reading.points[end], d_point,
-                          reading.direction, d_direction);
+        const bool is_at_first = end == 0 && strand->kind == UK_STRAND_OFFSET;
+        uk_tape_add_force(tape, &slopes[end], end ? 1 : -1, reading.points[end],
+                          is_at_first ? d_first : d_second, reading.direction, d_direction);
     }
     uk_tape_add3(tape, 1, reading.direction, d_apart);
     uk_tape_add3(tape, is_span ? 0 : 1, separation(strand, pose->frames), d_direction);
