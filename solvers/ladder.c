@@ -237,7 +237,7 @@ uk_outcome uk_ladder_solve(uk_ladder *ladder, const uk_problem *problem, double 
          rung++) {
         outcome = restart(ladder, problem, (uk_start)rung, x);
     }
-    if (outcome == UK_STALLED && has_coulomb_friction(problem)) {
+    if ((outcome == UK_STALLED || outcome == UK_OUT_OF_BOUNDS) && has_coulomb_friction(problem)) {
         outcome = solve_by_convex_rounds(ladder, problem, x);
     }
     if (outcome != UK_SOLVED) {

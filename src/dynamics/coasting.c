@@ -18,6 +18,7 @@ static const double WORK_SHARE = 0.05;
 static const double LONE_SHARE = 3e-3;
 /* Of the kinetic energy, at the most: beyond lie roots that no real motion comes near. */
 static const double LARGEST_SHARE = 0.1;
+static const double HIDDEN_SHARE = 0.25;
 /* Ties that take this share of the energy at the end have turned sharply, as onto another branch of
  * a linkage. Under the least turn, in rad, that share is rounding error. */
 static const double JOLT_SHARE = 0.005;
@@ -56,8 +57,9 @@ static double largest_turn(const uk_stepper *stepper, span tree) {
     return sqrt(squared);
 }
 
-/* The mean kinetic energy over the part, less that of a free tree's flight, which has no error. */
-static double energy_at_stake(const uk_stepper *stepper, span tree, bool is_tied) {
+/* Adds the mean kinetic energy over the part. A free tree's flight has no error, and is not at
+ * stake. */
+static void add_energy(const uk_stepper *stepper, span tree, uk_energy_budget *budget) {
     const uk_model *model = stepper->model;
     double twice = 0;
     double mass = 0;
@@ -75,9 +77,11 @@ static double energy_at_stake(const uk_stepper *stepper, span tree, bool is_tied
     for (int j = tree.first_dof; j < tree.end_dof; j++) {
         twice += uk_passive_armature(model, j) * stepper->u[j] * stepper->u[j];
     }
-    const bool flies = !is_tied && uk_link_is_free(model, tree.first_link) && mass > 0;
+    const bool flies = !budget->is_tied && uk_link_is_free(model, tree.first_link) && mass > 0;
     const double flight = flies ? uk_vec3_dot(momentum, momentum) / mass : 0;
-    return uk_max(twice - flight, 1e-6 * twice) / 2; /* The floor stays clear of rounding error. */
+    budget->mean += twice / 2;
+    /* The floor stays clear of rounding error. */
+    budget->energy += uk_max(twice - flight, 1e-6 * twice) / 2;
 }
 
 /* J: the error that is lost among the joints' own effects on the energy. */
@@ -140,10 +144,9 @@ static void draw_up_budgets(uk_stepper *stepper) {
         uk_energy_budget *budget = budget_of(stepper, root);
         budget->turn = uk_max(budget->turn, largest_turn(stepper, tree));
         if (budget->is_tied || budget->turn > CHECKED_TURN) {
-            const double energy = energy_at_stake(stepper, tree, budget->is_tied);
-            budget->energy += energy;
+            add_energy(stepper, tree, budget);
             budget->masked += masked_error(stepper, tree);
-            budget->masked += is_lone_body(stepper, tree) ? LONE_SHARE * energy : 0;
+            budget->masked += is_lone_body(stepper, tree) ? LONE_SHARE * budget->energy : 0;
         }
         root = tree.end_link;
     }
@@ -175,25 +178,30 @@ static double allowed_error(const uk_energy_budget *budget) {
     return !budget->is_driven && (is_jolted || is_swift) ? allowed : INFINITY;
 }
 
+/* A slender link that swings far can take on momentum about its own axis, and with it energy that
+ * its mean velocity does not show. A lone body keeps what it has. */
+static bool hides_energy(const uk_stepper *stepper, int root) {
+    const uk_energy_budget *budget = &stepper->budgets[root];
+    return budget->turn > CHECKED_TURN && !is_lone_body(stepper, tree_at(stepper->model, root)) &&
+           budget->projected[UK_RIGHT] - budget->mean > HIDDEN_SHARE * budget->energy;
+}
+
 uk_outcome uk_coasting_project(uk_stepper *stepper, bool *keeps_energy) {
-    const bool has_ties = uk_has_ties(stepper);
     *keeps_energy = true;
-    if (!has_ties && stepper->largest_turn <= CHECKED_TURN) {
+    if (!uk_has_ties(stepper) && stepper->largest_turn <= CHECKED_TURN) {
         return uk_project(stepper, UK_RIGHT);
     }
     draw_up_budgets(stepper);
-    const uk_outcome tied = has_ties ? project_and_measure(stepper, UK_RIGHT) : UK_SOLVED;
-    if (tied != UK_SOLVED) {
-        return tied;
-    }
+    const uk_outcome outcome = project_and_measure(stepper, UK_RIGHT);
     const int count = stepper->model->tree.node_count;
     bool any = false;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && outcome == UK_SOLVED; i++) {
         stepper->budgets[i].allowed_error = allowed_error(&stepper->budgets[i]);
         any = any || isfinite(stepper->budgets[i].allowed_error);
+        *keeps_energy = *keeps_energy && !hides_energy(stepper, i);
     }
     if (!any) {
-        return has_ties ? UK_SOLVED : uk_project(stepper, UK_RIGHT);
+        return outcome;
     }
     const uk_outcome start = project_and_measure(stepper, UK_LEFT);
     const uk_outcome end = uk_is_abandoned(start) ? start : project_and_measure(stepper, UK_RIGHT);

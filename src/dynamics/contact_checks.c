@@ -4,8 +4,11 @@
 
 /* Of the kinetic energy at the start. */
 static const double ALLOWED_GAIN = 0.02;
-/* rad. Past it, a contact's slip no longer tells what work its impulse does. */
-static const double SUSPECT_TURN = 1;
+static const double FALL_SHARE = 0.3; /* Of m (g h)^2. */
+/* rad. Past the first, a contact's gap and slip no longer tell what work its impulse does. Past the
+ * second, it can land though it was lifting at the start, without any force to press it down. */
+static const double SUSPECT_TURN = 0.1;
+static const double TUMBLE = 1;
 static const double NOTICEABLE = 1e-6; /* m */
 /* A point may come round onto a face from behind its plane at this slope. */
 static const double STEEPEST_APPROACH = 0.1;
@@ -75,13 +78,12 @@ static double accounted_work(const uk_stepper *stepper) {
         const uk_constraint *c = &stepper->constraints.items[i];
         if (role->kind == UK_ROLE_CONTACT) {
             const uk_contact_role *contact = &role->contact;
-            const double change = contact->touch.end.gap - role->clearance.start_gap;
-            const double opening =
-                stepper->largest_turn < SUSPECT_TURN ? fabs(change) : uk_max(0, change);
+            const double opening = uk_max(0, contact->touch.end.gap - role->clearance.start_gap);
             const double belt = c->mu > 0 ? 2 * c->mu * uk_vec3_norm(contact->slip.conveyed) : 0;
-            work += c->point.impulse[0] *
-                        ((opening + belt) / stepper->h + 1e-3 * stepper->problem.speed_scale) +
-                    c->mass * stepper->problem.speed_scale * stepper->problem.speed_scale;
+            work +=
+                c->point.impulse[0] *
+                    ((opening + belt) / stepper->h + 1e-3 * stepper->problem.speed_scale) +
+                FALL_SHARE * c->mass * stepper->problem.speed_scale * stepper->problem.speed_scale;
         }
     }
     return work;
@@ -97,7 +99,7 @@ bool uk_contacts_add_energy(uk_stepper *stepper) {
     uk_tree_spread(tree, stepper->start.axes, stepper->u, stepper->twists);
     double gain = work_along_twists(stepper) / 2 - accounted_work(stepper);
     uk_tree_spread(tree, stepper->start.axes, stepper->velocity, stepper->twists);
-    gain += uk_min(0, work_along_twists(stepper)) / 2;
+    gain += uk_min(stepper->largest_turn < TUMBLE ? 0 : INFINITY, work_along_twists(stepper)) / 2;
     for (int i = 0; i < tree->node_count; i++) {
         gain -= ALLOWED_GAIN * uk_vec6_dot(&stepper->twists[i], &stepper->links[i].momentum) / 2;
     }

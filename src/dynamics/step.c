@@ -24,8 +24,8 @@ enum {
     TAIL_HALVINGS = 6,
     MORE_TAIL_HALVINGS = 7,
     MOST_TAIL_HALVINGS = 20,
-    LAST_RESORT_HALVINGS = 3, /* Exact friction gets this many tries at shorter steps first. */
-    MOST_CONTACTS = 250000,   /* They take over a gigabyte. */
+    LAST_RESORT_HALVINGS = 10, /* Exact friction gets this many tries at shorter steps first. */
+    MOST_CONTACTS = 250000,    /* They take over a gigabyte. */
     MOST_ROUNDS = 100,
     MOST_BRACINGS = 4
 };

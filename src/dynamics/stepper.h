@@ -58,8 +58,9 @@ typedef struct uk_external {
 
 /* Of one mechanism's kinetic energy while it coasts, in J. */
 typedef struct uk_energy_budget {
-    double turn;   /* rad: the largest. */
-    double energy; /* At stake. */
+    double turn; /* rad: the largest. */
+    double mean;
+    double energy; /* The part of that at stake. */
     double masked;
     bool is_tied;
     bool is_driven; /* A tie does work on it. */

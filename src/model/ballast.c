@@ -9,6 +9,8 @@ static const double SHARE = 1.5;
 /* A chain that is bent at qpos0 steadies its links, until it straightens. So a link also counts as
  * having at most this many times its own inertia. */
 static const double STEADIED = 10;
+/* A link that turns by phi couples J phi^2 / 12 into its twist, which must not swamp its own. */
+static const double TWIST_SHARE = 0.01;
 static const double IN_LINE = 1e-3; /* rad */
 
 typedef struct scales {
@@ -49,7 +51,7 @@ static void share_loads_round_loops(const scales *s) {
     }
 }
 
-/* Tension does not resist a twist about its own line, so one line is left without ballast. */
+/* Tension does not resist a twist about its own line, so one line is left with little ballast. */
 static void note_line(const scales *s, int link, uk_vec3 direction) {
     uk_vec3 *axis = &s->model->links[link].ballast_axis;
     const uk_vec3 own = uk_mat3_apply_transposed(s->frames->links[link].matrix, direction);
@@ -125,7 +127,9 @@ static void hang_from_closures(const scales *s) {
 }
 
 uk_mat3 uk_ballast_tensor(const uk_link *link) {
-    return uk_mat3_scale(link->ballast, uk_mat3_projector(link->ballast_axis));
+    return uk_mat3_add_scaled(uk_mat3_diagonal(TWIST_SHARE * link->ballast),
+                              (1 - TWIST_SHARE) * link->ballast,
+                              uk_mat3_projector(link->ballast_axis));
 }
 
 bool uk_ballast_links(uk_model *model, const uk_model *original, const uk_frames *frames,

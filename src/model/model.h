@@ -27,7 +27,7 @@ typedef struct uk_link {
     uk_pose offset;       /* In the parent link's frame, before the motions. */
     uk_inertia inertia;   /* In the link's frame. */
     double ballast;       /* kg m^2, which `inertia` includes; see ballast.h. */
-    uk_vec3 ballast_axis; /* The one that has none, in the link's frame; or zero. */
+    uk_vec3 ballast_axis; /* The one that has little, in the link's frame; or zero. */
     double bearing; /* kg m^2: what resists its turning under a heavy load; 0 if it has none. */
 } uk_link;
 

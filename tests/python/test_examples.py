@@ -67,7 +67,16 @@ def test_no_step_of_a_short_soak_fails():
     assert failures == [(k, "0") for k in ("robots", "tosses", "piles", "stacks", "overlaps")]
 
 
-@pytest.mark.parametrize("seed", [35, 479, 7443, 14116])
+@pytest.mark.parametrize("seed", [35, 479, 4439, 7443, 14116, 15395, 16386, 17917, 20701])
 def test_spinning_tosses_of_the_soak_gain_no_energy(seed):
     options = "--only=tosses", f"--seed={seed}", "--steps=1"
     assert "| tosses | 200 | 0 | 0 |" in run(sys.executable, "benchmarks/soak.py", *options)
+
+
+@pytest.mark.usefixtures("data_dir")
+@pytest.mark.parametrize("seed", [71, 917, 2003], ids=["wedged hand", "cut hand", "slender rods"])
+def test_robots_of_the_soak_at_50_ms_need_no_last_resort(seed):
+    output = run(
+        sys.executable, "benchmarks/soak.py", "--only=robots", f"--seed={seed}", "--steps=1"
+    )
+    assert re.search(r"\| robots \| 1,000 \| 0 \|.* 0.000% \|$", output, flags=re.MULTILINE)

@@ -143,9 +143,19 @@ def test_derivatives_through_a_snap_match_finite_differences(kind, order):
         assert max(jacobian_errors(model, state, np.zeros(0), 0, params, None, step, order)) < 1e-4
 
 
-def test_a_loaded_link_twists_about_its_own_line_as_freely_as_ever():
+def test_a_loaded_link_has_a_hundredth_of_its_ballast_about_its_own_line():
     links = [f'<body name="b{i}"><joint type="ball" pos="{point(i)}"/>{rod(i)}' for i in range(3)]
     sim = ukemi.Simulation(load("".join(links) + ball(3) + "</body>" * 3))
     line = np.array([np.sin(ANGLE), 0, -np.cos(ANGLE)])
     sim.qvel = np.r_[line, -line, 0, 0, 0]
-    assert sim.energy[0] == pytest.approx(0.1 * 0.01**2 / 4)
+    stiffness = LOAD * 9.81 * LENGTH * 0.01**2  # T l h^2
+    assert 0.015 * stiffness < 2 * sim.energy[0] < 0.0301 * stiffness
+
+
+def test_a_snap_leaves_no_link_spinning_about_its_own_line():
+    model = hung("ball", 5, 0.2, mass=10 * LOAD)
+    for seed in range(6):
+        sim = ukemi.Simulation(model)
+        sim.qvel = np.random.default_rng(seed).normal(0, 0.3, model.nv)
+        assert sum(sim.step().substeps > 1 for _ in range(300)) <= 3
+        assert abs(sim.qvel).max() < 30
