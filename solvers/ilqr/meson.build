@@ -3,6 +3,7 @@ sources += files(
   'box_qp.c',
   'correction.c',
   'descent.c',
+  'doubling.c',
   'ilqr.c',
   'lagrangian.c',
   'limits.c',

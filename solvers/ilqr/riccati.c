@@ -5,9 +5,14 @@
 
 #include "solvers/dense.h"
 
-enum { MAX_SETTLING_STEPS = 200000, SQUARINGS = 32 };
+enum { MAX_SETTLING_STEPS = 200000, FIRST_LOOK_AHEAD = 512, SQUARINGS = 32 };
 static const double CTRL_DAMPING = 10; /* Of a change across a whole range, against 1 m or rad. */
 static const double SETTLED = 1e-11;
+/* Rates of the gains' squared size, relative and a step. Gains can look settled by chance wherever
+ * their rate dips or turns, so only a steady drift from nearly settled gains is refused early. */
+static const double DRIFTING = 1e-9;
+static const double STEADY = 0.4; /* Of the last leap's rate. A power of the time gives 0.5. */
+static const double NEARLY_SETTLED = 0.05; /* The rate times the steps so far. */
 
 void uk_riccati_layout(uk_riccati *riccati, const uk_control_problem *problem, uk_layout *layout) {
     const size_t steps = problem->steps;
@@ -26,6 +31,8 @@ void uk_riccati_layout(uk_riccati *riccati, const uk_control_problem *problem, u
     UK_TAKE(layout, riccati->product, ndx * nz);
     UK_TAKE(layout, riccati->z, nz);
     UK_TAKE(layout, riccati->next, nz);
+    UK_TAKE(layout, riccati->value_before, ndx * ndx);
+    uk_doubling_layout(&riccati->doubling, ndx, layout);
     uk_box_qp_layout(&riccati->qp, problem->nu, layout);
 }
 
@@ -183,21 +190,96 @@ bool uk_riccati_pass(uk_riccati *riccati, const uk_control_problem *problem, con
     return isfinite(riccati->slope) && isfinite(riccati->curvature);
 }
 
+/* A + B gains, at the first knot. */
+static void close_loop(const uk_riccati *riccati, const uk_control_problem *problem, double *loop) {
+    const size_t ndx = problem->ndx;
+    for (size_t i = 0; i < ndx; i++) {
+        const double *row = riccati->jacobians + i * uk_control_nz(problem);
+        uk_dense_copy(ndx, row, loop + i * ndx);
+        for (size_t j = 0; j < problem->nu; j++) {
+            uk_dense_add(ndx, row[ndx + j], riccati->gains + j * ndx, loop + i * ndx);
+        }
+    }
+}
+
+/* Repeats the first knot once. Returns the squared size of its gains, or NaN. */
+static double repeat_knot(uk_riccati *riccati, const uk_control_problem *problem) {
+    return !uk_should_stop(problem->stop) && step_back(riccati, problem, 0, NULL, 0)
+               ? uk_dense_dot(problem->nu * problem->ndx, riccati->gains, riccati->gains)
+               : NAN;
+}
+
+/* From the step that led on from `value_before`. */
+static void load_doubling(uk_riccati *riccati, const uk_control_problem *problem) {
+    const size_t ndx = problem->ndx;
+    const size_t nu = problem->nu;
+    const double *b = riccati->jacobians + ndx;
+    uk_doubling *doubling = &riccati->doubling;
+    close_loop(riccati, problem, doubling->a);
+    uk_dense_copy(ndx * ndx, riccati->value_hessian, doubling->h);
+    uk_dense_add(ndx * ndx, -1, riccati->value_before, doubling->h);
+    for (size_t i = 0; i < ndx; i++) { /* With no limits, every control is free. */
+        uk_dense_copy(nu, b + i * (ndx + nu), riccati->z);
+        uk_dense_solve(nu, riccati->qp.factor, riccati->z);
+        for (size_t j = 0; j < ndx; j++) {
+            doubling->g[i * ndx + j] = uk_dense_dot(nu, b + j * (ndx + nu), riccati->z);
+        }
+    }
+}
+
+/* Whether the gains' size runs one way for that many more steps, too fast and never much slower.
+ * So it drifts, once all else has settled, as the cost of a motion out of reach grows without
+ * bound. If so, that last cost to go is left. */
+static bool keeps_drifting(uk_riccati *riccati, const uk_control_problem *problem, int steps) {
+    const size_t count = problem->ndx * problem->ndx;
+    uk_dense_copy(count, riccati->value_hessian, riccati->value_before);
+    bool drifts = !isnan(repeat_knot(riccati, problem));
+    if (drifts) {
+        load_doubling(riccati, problem);
+    }
+    double last_size = repeat_knot(riccati, problem);
+    double last_rate = 0;
+    for (int leap = 1; drifts && leap < steps; leap *= 2) {
+        drifts = uk_doubling_double(&riccati->doubling, problem->stop);
+        uk_dense_copy(count, riccati->value_before, riccati->value_hessian);
+        uk_dense_add(count, 1, riccati->doubling.h, riccati->value_hessian);
+        const double size = repeat_knot(riccati, problem);
+        const double rate = (size - last_size) / size / leap;
+        drifts =
+            drifts && fabs(rate) > DRIFTING && rate * last_rate >= STEADY * last_rate * last_rate;
+        last_size = size;
+        last_rate = rate;
+    }
+    if (!drifts) {
+        uk_dense_copy(count, riccati->value_before, riccati->value_hessian);
+    }
+    return drifts;
+}
+
 bool uk_riccati_settle(uk_riccati *riccati, const uk_control_problem *problem) {
-    const size_t count = problem->nu * problem->ndx;
     for (size_t i = 0; i < problem->nu; i++) {
         riccati->changes[i] = (uk_ctrl_change){.lower = -INFINITY, .upper = INFINITY};
     }
     load_knot(riccati, problem, 0, 0);
     keep_cost_to_go(riccati, problem);
     double last_size = NAN;
+    double last_change = NAN;
     size_t calm_steps = 0; /* A cost can take ndx steps to reach the controls. */
+    int next_look = FIRST_LOOK_AHEAD;
     for (int i = 0; i < MAX_SETTLING_STEPS && calm_steps <= problem->ndx; i++) {
-        if (uk_should_stop(problem->stop) || !step_back(riccati, problem, 0, NULL, 0)) {
+        if (i == next_look) {
+            next_look += i / 2;
+            if (i * last_change < NEARLY_SETTLED * last_size &&
+                keeps_drifting(riccati, problem, MAX_SETTLING_STEPS - i)) {
+                return false;
+            }
+        }
+        const double size = repeat_knot(riccati, problem);
+        if (isnan(size)) {
             return false;
         }
-        const double size = uk_dense_dot(count, riccati->gains, riccati->gains);
-        calm_steps = fabs(size - last_size) <= SETTLED * size ? calm_steps + 1 : 0;
+        last_change = fabs(size - last_size);
+        calm_steps = last_change <= SETTLED * size ? calm_steps + 1 : 0;
         last_size = size;
     }
     return calm_steps > problem->ndx;
@@ -206,17 +288,10 @@ bool uk_riccati_settle(uk_riccati *riccati, const uk_control_problem *problem) {
 /* Gelfand's formula: the limit of log |M^n| / n, by squaring. */
 double uk_riccati_growth(uk_riccati *riccati, const uk_control_problem *problem) {
     const size_t ndx = problem->ndx;
-    const size_t nz = uk_control_nz(problem);
     double *power = riccati->value_hessian;
     double *transposed = riccati->q_hessian;
     double *copy = riccati->product;
-    for (size_t i = 0; i < ndx; i++) {
-        const double *row = riccati->jacobians + i * nz;
-        uk_dense_copy(ndx, row, power + i * ndx);
-        for (size_t j = 0; j < problem->nu; j++) {
-            uk_dense_add(ndx, row[ndx + j], riccati->gains + j * ndx, power + i * ndx);
-        }
-    }
+    close_loop(riccati, problem, power);
     double growth = 0;
     for (int squaring = 0; squaring < SQUARINGS && !uk_should_stop(problem->stop); squaring++) {
         const double norm = sqrt(uk_dense_dot(ndx * ndx, power, power));

@@ -6,6 +6,7 @@
 #define UK_SOLVERS_ILQR_RICCATI_H
 
 #include "solvers/ilqr/box_qp.h"
+#include "solvers/ilqr/doubling.h"
 #include "solvers/ilqr/problem.h"
 
 /* One control at one knot: what a pass allows it and adds to its model, and what it then does. */
@@ -27,6 +28,8 @@ typedef struct uk_riccati {
 
     uk_box_qp qp;
     double *value_hessian, *value_gradient, *q_hessian, *q_gradient, *product, *z, *next;
+    uk_doubling doubling;
+    double *value_before; /* From which it leaps. */
 } uk_riccati;
 
 void uk_riccati_layout(uk_riccati *riccati, const uk_control_problem *problem, uk_layout *layout);

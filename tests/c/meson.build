@@ -4,6 +4,7 @@ cmocka = dependency('cmocka')
 test_names = [
   'builder',
   'coordinates',
+  'doubling',
   'environment',
   'identify',
   'inertia',

@@ -166,6 +166,14 @@ def test_lqr_has_riccatis_limit():
         ukemi.lqr(rail(), START, [0], Q, R)
 
 
+def test_lqr_waits_for_gains_that_settle_slowly():
+    """Errors die over 2,000 steps. As the step gets short, x'' = u / m has a closed form."""
+    effort = 1e8
+    stiffness = effort**-0.5
+    gains = ukemi.lqr(rail(), GOAL, [0], [1, 0], effort)
+    np.testing.assert_allclose(-gains[0], [stiffness, (2 * MASS * stiffness) ** 0.5], rtol=1e-3)
+
+
 def test_lqr_refuses_gains_that_do_not_stabilise():
     """Beside the bead, an upright pole with no motor falls at the rate sqrt(g / l)."""
     model = ukemi.loads("""<mujoco><worldbody><body><joint name="x" type="slide" axis="1 0 0"/>
