@@ -19,6 +19,9 @@ The folder ukemi.libs holds copies of these libraries, changed only in their nam
 Each package's notice is beside this file, and the licences that the notices cite are in
 common-licenses. `apt-get source SOURCE=VERSION` fetches a library's source code.
 
+libcholmod contains modules under the GPL, and some other libraries here are under the GPL or the
+LGPL. Whoever passes this wheel on must supply their source, and keep to the GPL for the whole.
+
 """
 
 
