@@ -243,6 +243,7 @@ cdef extern from "ukemi/ukemi.h" nogil:
 
     uk_status uk_recording_export(uk_recording *, const char *path, const uk_export_options *,
                                   uk_error *)
+    uk_status uk_model_csv_columns(const uk_model *, uk_bytes *, uk_error *)
 
     # gradient.h
     uk_status uk_simulation_linearize(uk_simulation *, const double *ctrl, double smoothing,

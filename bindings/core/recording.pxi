@@ -325,3 +325,11 @@ cdef class Recording:
 
     def __repr__(self):
         return f"<ukemi.Recording of {self.frame_count} frames of {self.model!r}>"
+
+
+def csv_columns(Model model not None):
+    """The header's columns of the time, the state and the controls, with no line break."""
+    cdef uk_bytes text
+    cdef uk_error error
+    check(uk_model_csv_columns(model.handle, &text, &error), &error)
+    return take_bytes(&text)

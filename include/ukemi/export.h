@@ -11,7 +11,7 @@ extern "C" {
 typedef struct uk_export_options {
     size_t size;
     const char *format; /* "csv", "npz", "glb" or "gltf". NULL takes the path's suffix. */
-    /* Unless NULL, it is called every few frames. Nonzero ends the export with UK_STOPPED. */
+    /* Unless NULL, it is called often. Nonzero ends the export with UK_STOPPED. */
     int (*should_stop)(void *context);
     void *context;
 } uk_export_options;
@@ -20,6 +20,10 @@ typedef struct uk_export_options {
 /* The file is written whole or not at all. Only CSV can go to a pipe. `options` may be NULL. */
 UK_API uk_status uk_recording_export(uk_recording *recording, const char *path,
                                      const uk_export_options *options, uk_error *error);
+
+/* How the header of a CSV export begins: the columns of the time, the state and the controls, for
+ * a program that writes rows as it runs. It has no line break. */
+UK_API uk_status uk_model_csv_columns(const uk_model *model, uk_bytes *text, uk_error *error);
 
 #ifdef __cplusplus
 }

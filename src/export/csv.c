@@ -43,7 +43,7 @@ static void write_joint_columns(FILE *file, const uk_model *model, const char *p
     }
 }
 
-static void write_header(FILE *file, const uk_model *model) {
+static void write_run_columns(FILE *file, const uk_model *model) {
     (void)fputs("time", file);
     write_joint_columns(file, model, "qpos", POSE);
     write_joint_columns(file, model, "qvel", TWIST);
@@ -55,6 +55,29 @@ static void write_header(FILE *file, const uk_model *model) {
     for (int i = 0; i < uk_model_nu(model); i++) {
         write_columns(file, "ctrl", uk_model_name(model, UK_ACTUATOR, i), SCALAR);
     }
+}
+
+uk_status uk_model_csv_columns(const uk_model *model, uk_bytes *text, uk_error *error) {
+    UK_REQUIRE(model, error);
+    UK_REQUIRE(text, error);
+    char *data = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&data, &length);
+    if (!stream) {
+        return UK_FAIL_MEMORY(error);
+    }
+    write_run_columns(stream, model);
+    const bool has_failed = ferror(stream);
+    if (fclose(stream) != 0 || has_failed || !data) {
+        free(data);
+        return UK_FAIL_MEMORY(error);
+    }
+    *text = (uk_bytes){data, length};
+    return UK_OK;
+}
+
+static void write_header(FILE *file, const uk_model *model) {
+    write_run_columns(file, model);
     for (int i = 0; i < uk_model_count(model, UK_BODY); i++) {
         write_columns(file, "body", uk_model_name(model, UK_BODY, i), POSE);
     }
