@@ -60,13 +60,24 @@ def torch_backward() -> Call:
     return lambda: loss.backward(retain_graph=True)
 
 
-def jax_rollout() -> Call:
+def jax_rollout(way: str) -> Call:
     import jax
 
     import ukemi.jax
 
     model, state, ctrl = robot(1_000_000)
-    compiled = jax.jit(lambda u: ukemi.jax.rollout(model, state, u).sum()).lower(ctrl).compile()
+
+    def whole(ctrl: Any) -> Any:
+        return ukemi.jax.rollout(model, state, ctrl).sum()
+
+    def scanned(ctrl: Any) -> Any:
+        start = state.astype(np.float32)
+        return jax.lax.scan(lambda x, u: (ukemi.jax.step(model, x, u), None), start, ctrl)[0].sum()
+
+    function: Any = {"rollout": whole, "scan": scanned}.get(
+        way, lambda ctrl: jax.grad(whole)(ctrl[:60_000]).sum()
+    )
+    compiled = jax.jit(function).lower(ctrl).compile()
 
     def run() -> None:
         try:
@@ -150,8 +161,18 @@ def mesh_file() -> Call:
 
 def ball_model() -> ukemi.Model:
     builder = ukemi.Builder()
-    builder.add_geom(shape="concave_mesh", mesh=ball())
+    builder.add_geom(name="ball", shape="concave_mesh", mesh=ball())
     return builder.build()
+
+
+def crowd() -> ukemi.Model:
+    body = '<body><geom size="1" contype="0" conaffinity="0"/></body>'
+    return ukemi.loads(world(body * 50_000, 0.01))
+
+
+def at_rest(model: ukemi.Model) -> str:
+    ukemi.Recorder("rest.ukr", ukemi.Simulation(model)).close()
+    return "rest.ukr"
 
 
 def record() -> str:
@@ -180,7 +201,9 @@ CASES: dict[str, Callable[[], Call]] = {
     "rollout, 1e4 worlds": lambda: bind(ukemi.rollout, *robot(0)[:2], np.zeros((10_000, 100, 8))),
     "backward pass, 3e4 steps": backward,
     "torch, backward pass": torch_backward,
-    "jax, compiled rollout": jax_rollout,
+    "jax, compiled rollout": lambda: jax_rollout("rollout"),
+    "jax, compiled gradient": lambda: jax_rollout("gradient"),
+    "jax, compiled scan": lambda: jax_rollout("scan"),
     "step, 512 boxes": lambda: heap().step,
     "linearize, 216 boxes": lambda: heap(6).linearize,
     "linearize, 900 links": lambda: rope(900).linearize,
@@ -207,6 +230,14 @@ CASES: dict[str, Callable[[], Call]] = {
     "load a model with that mesh": load_ball,
     "unpickle it": lambda: bind(pickle.loads, pickle.dumps(ball_model())),
     "save it": lambda: bind(ball_model().save, "ball.xml"),
+    "save it as URDF": lambda: bind(ball_model().save, "ball.urdf"),
+    "replace its vertices": lambda: bind(
+        ball_model().replace, {"geom.ball.vertices": 2 * ball().vertices}
+    ),
+    "open a recording of it": lambda: bind(ukemi.Recording, at_rest(ball_model())),
+    "save 5e4 bodies": lambda: bind(crowd().save, "crowd.xml"),
+    "save 5e4 bodies as URDF": lambda: bind(crowd().save, "crowd.urdf"),
+    "export 5e4 bodies, glTF": lambda: bind(ukemi.Recording(at_rest(crowd())).export, "crowd.glb"),
     "open a recording, 5e5 frames": lambda: bind(ukemi.Recording, record()),
     "ukemi run": lambda: command("run", str(EXAMPLES / "quadruped.xml"), "--seconds", "1e6"),
     "ukemi export, CSV": lambda: command("export", "run.ukr", "run.csv"),

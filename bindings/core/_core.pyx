@@ -27,6 +27,7 @@ cnp.import_array()
 
 include "status.pxi"
 include "interrupts.pxi"
+include "sigint.pxi"
 include "arrays.pxi"
 include "arguments.pxi"
 include "state_copy.pxi"

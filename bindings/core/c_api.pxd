@@ -65,7 +65,6 @@ cdef extern from "ukemi/ukemi.h" nogil:
     uk_status uk_model_param(const uk_model *, const char *name, double *values, uk_error *)
     uk_status uk_model_replace(const uk_model *, const char *const *names, int name_count,
                                const double *values, uk_model **replaced, uk_error *)
-    uk_status uk_model_save(const uk_model *, const char *, uk_error *)
     uk_status uk_model_encode(const uk_model *, uk_bytes *, uk_error *)
     uk_status uk_model_decode(const void *data, size_t length, uk_model **, uk_error *)
     uk_status uk_model_integrate(const uk_model *, const double *qpos, const double *dq,
@@ -244,6 +243,10 @@ cdef extern from "ukemi/ukemi.h" nogil:
     uk_status uk_recording_export(uk_recording *, const char *path, const uk_export_options *,
                                   uk_error *)
     uk_status uk_model_csv_columns(const uk_model *, uk_bytes *, uk_error *)
+
+    # save.h
+    uk_status uk_model_export(const uk_model *, const char *path, const uk_export_options *,
+                              uk_error *)
 
     # gradient.h
     uk_status uk_simulation_linearize(uk_simulation *, const double *ctrl, double smoothing,

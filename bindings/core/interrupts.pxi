@@ -45,7 +45,7 @@ cdef class SignalWatch:
 
     cdef inline void begin(self) noexcept:
         self.is_stopping = False
-        self.due = 0 if is_main_thread() else INFINITY
+        self.due = 0 if is_main_thread() or is_on_errand() else INFINITY
 
     cdef void stop_for(self, exception) noexcept:
         self.raised, self.is_stopping = exception, True
@@ -53,6 +53,7 @@ cdef class SignalWatch:
     cdef void run_handlers(self) noexcept:
         try:
             PyErr_CheckSignals()
+            check_errand()
         except BaseException as exception:
             self.stop_for(exception)
 

@@ -234,13 +234,10 @@ cdef class Model:
         for name, encoded in zip(values, names.strings):
             entries += param_entries(name, values[name], param_size(self.handle, encoded))
         cdef cnp.ndarray flat = as_array("values", entries)
-
-        cdef uk_error error
-        cdef Model model = Model(CONSTRUCTION_KEY)
-        check_model(uk_model_replace(self.handle, names.pointers, names.count, data(flat),
-                                     &model.handle, &error), &error)
-        model.read_sizes()
-        return model
+        # Only new vertices take long, and a thread would cost more than any other change.
+        if any([encoded.endswith(b".vertices") for encoded in names.strings]):
+            return abandonable(_replaced)(self, names, flat)
+        return _replaced(self, names, flat)
 
     def integrate(self, qpos, dq):
         """The pose reached from `qpos` along the tangent `dq`."""
@@ -264,9 +261,17 @@ cdef class Model:
 
     def save(self, path):
         """Writes URDF if `path` ends in ".urdf", else MJCF."""
+        cdef bytes encoded = encode_path(path)
+        cdef const char *name = encoded
+        cdef SignalWatch watch = SignalWatch()
+        cdef uk_export_options options = uk_export_options(
+            sizeof(options), NULL, should_stop, <void *>watch)
         cdef uk_error error
-        cdef bytes target = encode_path(path)
-        check_file(uk_model_save(self.handle, target, &error), &error)
+        cdef uk_status status
+        with nogil:
+            status = uk_model_export(self.handle, name, &options, &error)
+        watch.end()
+        check_file(status, &error)
 
     def __copy__(self):
         return self
@@ -285,6 +290,19 @@ cdef class Model:
 
     def __repr__(self):
         return f"<ukemi.Model nq={self.nq} nv={self.nv} nu={self.nu} timestep={self.timestep}>"
+
+
+def _replaced(Model original not None, StringArray names not None, cnp.ndarray values not None):
+    cdef const double *entries = data(values)
+    cdef Model model = Model(CONSTRUCTION_KEY)
+    cdef uk_error error
+    cdef uk_status status
+    with nogil:
+        status = uk_model_replace(original.handle, names.pointers, names.count, entries,
+                                  &model.handle, &error)
+    check_model(status, &error)
+    model.read_sizes()
+    return model
 
 
 cdef tuple param_entries(name, value, int size):

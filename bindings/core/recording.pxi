@@ -113,7 +113,9 @@ cdef class Recording:
     cdef cnp.ndarray body_states  # Scratch.
 
     def __cinit__(self, path):
-        cdef bytes encoded = encode_path(path)
+        _open_recording(self, encode_path(path))
+
+    cdef int open(self, bytes encoded) except -1:
         cdef const char *name = encoded
         cdef uk_error error
         cdef uk_status status
@@ -131,6 +133,7 @@ cdef class Recording:
         self.controls = new_vector(model.nu)
         self.body_states = new_matrix(uk_model_count(model.handle, UK_BODY), UK_BODY_STATE_SIZE)
         self.info.size = sizeof(self.info)
+        return 0
 
     def __dealloc__(self):
         uk_recording_free(self.handle)
@@ -325,6 +328,11 @@ cdef class Recording:
 
     def __repr__(self):
         return f"<ukemi.Recording of {self.frame_count} frames of {self.model!r}>"
+
+
+@abandonable
+def _open_recording(Recording recording not None, bytes path not None):
+    recording.open(path)
 
 
 def csv_columns(Model model not None):

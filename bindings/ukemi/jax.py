@@ -4,6 +4,7 @@ They compute in float64 on the CPU, also where JAX has no x64. Results have the 
 among the arrays given.
 """
 
+import atexit
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NoReturn
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ukemi import _layout
-from ukemi._core import Model
+from ukemi._core import Model, drop_interrupted_errands, run_for_main_thread
 from ukemi._extras import needs_extra
 from ukemi._job import Array, Job, Spreader
 
@@ -150,14 +151,15 @@ def _call(
 
     Arrays cross as bytes. JAX may call back on a thread that `jax.enable_x64()` does not reach, and
     would round float64 there. It leaves an exception in a callback undefined, so failed worlds
-    only warn.
+    only warn. Ctrl-C does raise: nothing else ends a compiled loop, and no results would be true.
     """
     dtypes = [array.dtype for array in arrays]
     packed = [_result((*like.shape, like.dtype.itemsize), np.uint8) for like in results]
 
     def on_host(*given: Any) -> list[Array]:
         pairs = zip(given, dtypes, strict=True)
-        found = function(*(np.ascontiguousarray(one).view(dtype)[..., 0] for one, dtype in pairs))
+        inputs = (np.ascontiguousarray(one).view(dtype)[..., 0] for one, dtype in pairs)
+        found = run_for_main_thread(function, *inputs)
         return [
             np.asarray(one, like.dtype, order="C")[..., None].view(np.uint8)
             for one, like in zip(found, results, strict=True)
@@ -243,6 +245,7 @@ def _bodies_backward(job: Job, kept: Arrays, cotangent: jax.Array) -> Arrays:
     return _call(job.bodies_backward, _like(*kept), *kept, cotangent)
 
 
+atexit.register(drop_interrupted_errands)  # After JAX's own, so it runs before them.
 _rollout.defvjp(_rollout_forward, _rollout_backward)
 _bodies.defvjp(_bodies_forward, _bodies_backward)
 # Outside jit, each call would otherwise compile its callbacks anew.

@@ -8,8 +8,6 @@
 #include "src/storage/recording.h"
 #include "src/support/c_locale.h"
 
-enum { FRAMES_BETWEEN_CHECKS = 256 };
-
 typedef uk_status (*writer)(uk_exporter *exporter);
 
 static writer find_writer(const char *format) {
@@ -28,14 +26,18 @@ static writer find_writer(const char *format) {
     return NULL;
 }
 
-uk_status uk_exporter_read(uk_exporter *exporter, int frame) {
+uk_status uk_exporter_check(const uk_exporter *exporter) {
     UK_TRY(uk_whole_file_check(&exporter->file, exporter->error));
     const uk_export_options *options = &exporter->options;
-    if (frame % FRAMES_BETWEEN_CHECKS == 0 && options->should_stop &&
-        options->should_stop(options->context)) {
+    if (options->should_stop && options->should_stop(options->context)) {
         return UK_FAIL_AT(exporter->error, UK_STOPPED, exporter->file.path, 0,
                           "the export was stopped");
     }
+    return UK_OK;
+}
+
+uk_status uk_exporter_read(uk_exporter *exporter, int frame) {
+    UK_TRY(uk_exporter_check(exporter));
     return uk_recording_read(exporter->recording, frame, exporter->simulation, exporter->ctrl,
                              &exporter->info, exporter->error);
 }

@@ -28,6 +28,8 @@ typedef struct uk_exporter {
     double *scratch; /* Room for a state, or for all the bodies' states. */
 } uk_exporter;
 
+/* Fails if a write has, or if the caller wants to stop. Reading a frame does this too. */
+uk_status uk_exporter_check(const uk_exporter *exporter);
 uk_status uk_exporter_read(uk_exporter *exporter, int frame);
 /* UK_POSE_SIZE numbers for each body, in `scratch`. */
 const double *uk_exporter_poses(const uk_exporter *exporter);

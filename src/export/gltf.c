@@ -29,6 +29,7 @@ static uk_status add_parts(uk_gltf *gltf, uk_key_map *known) {
     int count = 0;
     UK_TRY(uk_model_shape_count(exporter->model, &count, exporter->error));
     for (int i = 0; i < count; i++) {
+        UK_TRY(uk_exporter_check(exporter));
         uk_drawn_shape shape = UK_DRAWN_SHAPE_INIT;
         UK_TRY(uk_model_shape(exporter->model, i, &shape, exporter->error));
         if (shape.is_visual) {
@@ -67,7 +68,7 @@ static uk_status add_views(uk_gltf *gltf) {
 static uk_status write_text(uk_gltf *gltf) {
     FILE *file = gltf->exporter->file.stream;
     UK_TRY(uk_whole_file_seek(&gltf->exporter->file, 0, gltf->exporter->error));
-    uk_gltf_write_json(gltf);
+    UK_TRY(uk_gltf_write_json(gltf));
     (void)fputs(",\"uri\":\"data:application/octet-stream;base64,", file);
     gltf->buffer_start = ftello(file);
     UK_TRY(uk_gltf_write_buffer(gltf));
@@ -80,7 +81,7 @@ static uk_status write_binary(uk_gltf *gltf) {
     const uk_exporter *exporter = gltf->exporter;
     FILE *file = exporter->file.stream;
     UK_TRY(uk_whole_file_seek(&exporter->file, HEAD_BYTES, exporter->error));
-    uk_gltf_write_json(gltf);
+    UK_TRY(uk_gltf_write_json(gltf));
     (void)fputs("}]}", file);
     (void)fwrite("   ", 1, (size_t)(4 - ftello(file) % 4) % 4, file);
     const int64_t json_end = ftello(file);

@@ -42,7 +42,7 @@ static inline int64_t uk_gltf_buffer_length(const uk_gltf *gltf) {
 }
 
 /* gltf_json.c: all but the closing of the last object, which describes the buffer. */
-void uk_gltf_write_json(const uk_gltf *gltf);
+uk_status uk_gltf_write_json(const uk_gltf *gltf);
 
 /* gltf_buffer.c */
 uk_status uk_gltf_measure_duration(uk_gltf *gltf);

@@ -62,6 +62,7 @@ static void write_base64(FILE *file, const unsigned char *bytes, size_t length) 
 /* Rows `first` to `end` of a view, which lie at the block's start. */
 static uk_status write_rows(const uk_gltf *gltf, int view, int width, int first, int end,
                             block *rows) {
+    UK_TRY(uk_exporter_check(gltf->exporter));
     int count = (end - first) * width;
     while (count % 3 != 0) {
         rows->values[count++] = 0;

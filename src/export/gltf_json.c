@@ -35,7 +35,7 @@ static void write_pose(const uk_gltf *gltf, const double *position, const double
 static void write_children(const uk_gltf *gltf, int body) {
     const int body_count = gltf->exporter->body_count;
     int count = 0;
-    for (int i = 0; i < body_count + gltf->parts.count; i++) {
+    for (int i = body == UK_WORLD ? 0 : body_count; i < body_count + gltf->parts.count; i++) {
         if (body == (i < body_count ? UK_WORLD : gltf->parts.items[i - body_count].shape.body)) {
             PRINT("%s%d", count++ == 0 ? ",\"children\":[" : ",", 1 + i);
         }
@@ -44,13 +44,14 @@ static void write_children(const uk_gltf *gltf, int body) {
 }
 
 /* The bodies stand as in the frame last read. */
-static void write_nodes(const uk_gltf *gltf) {
+static uk_status write_nodes(const uk_gltf *gltf) {
     const double z_up_to_y_up[4] = {sqrt(0.5), -sqrt(0.5), 0, 0};
     PRINT(",\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"name\":\"world\"");
     write_pose(gltf, (const double[3]){0}, z_up_to_y_up);
     write_children(gltf, UK_WORLD);
     const double *pose = uk_exporter_poses(gltf->exporter);
     for (int body = 0; body < gltf->exporter->body_count; body++, pose += UK_POSE_SIZE) {
+        UK_TRY(uk_exporter_check(gltf->exporter));
         PRINT(",{");
         write_name(gltf, uk_model_name(gltf->exporter->model, UK_BODY, body));
         write_pose(gltf, pose, pose + 3);
@@ -64,6 +65,7 @@ static void write_nodes(const uk_gltf *gltf) {
         PRINT("}");
     }
     PRINT("]");
+    return UK_OK;
 }
 
 static void write_meshes(const uk_gltf *gltf) {
@@ -153,9 +155,9 @@ static void write_views(const uk_gltf *gltf) {
     PRINT("]");
 }
 
-void uk_gltf_write_json(const uk_gltf *gltf) {
+uk_status uk_gltf_write_json(const uk_gltf *gltf) {
     PRINT("{\"asset\":{\"version\":\"2.0\",\"generator\":\"Ukemi %s\"}", uk_version());
-    write_nodes(gltf);
+    UK_TRY(write_nodes(gltf));
     if (gltf->parts.count > 0) {
         write_meshes(gltf);
     }
@@ -165,4 +167,5 @@ void uk_gltf_write_json(const uk_gltf *gltf) {
     write_accessors(gltf);
     write_views(gltf);
     PRINT(",\"buffers\":[{\"byteLength\":%lld", (long long)uk_gltf_buffer_length(gltf));
+    return UK_OK;
 }

@@ -1,10 +1,10 @@
 /* A model as MJCF, with every value spelled out and the meshes inside. */
 #include "src/export/mjcf.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "src/formats/inertia.h"
+#include "src/geometry/mesh.h"
 #include "src/model/materials.h"
 #include "src/model/objects.h"
 #include "src/model/unit.h"
@@ -47,24 +47,23 @@ static bool lacks_its_mesh(const uk_geom_spec *geom) {
     return uk_shape_takes_mesh(geom->shape) && !geom->mesh;
 }
 
-static uk_status write_mesh(FILE *file, const uk_geom_spec *geom, uk_error *error) {
-    const int coordinates = 3 * uk_mesh_vertex_count(geom->mesh);
-    const int corners = 3 * uk_mesh_triangle_count(geom->mesh);
-    double *vertices = malloc((size_t)coordinates * sizeof(double) + (size_t)corners * sizeof(int));
-    if (!vertices) {
-        return UK_FAIL_MEMORY(error);
-    }
-    int *triangles = (int *)(vertices + coordinates);
-    uk_mesh_vertices(geom->mesh, vertices);
-    uk_mesh_triangles(geom->mesh, triangles);
+static uk_status write_mesh(FILE *file, const uk_geom_spec *geom, uk_stop stop, uk_error *error) {
+    const uk_soup *soup = uk_mesh_soup(geom->mesh);
     uk_mjcf_open_tag(file, 2, "mesh", geom->name);
-    uk_xml_numbers(file, "vertex", vertices, coordinates);
-    for (int i = 0; i < corners; i++) {
-        (void)fprintf(file, "%s%d%s", i == 0 ? " face=\"" : " ", triangles[i],
-                      i + 1 == corners ? "\"" : "");
+    uk_xml_raw(file, " vertex=\"");
+    for (int v = 0; v < soup->vertices.count; v++) {
+        UK_TRY(uk_check_saving_mesh(stop, v, error));
+        const uk_vec3 vertex = soup->vertices.items[v];
+        uk_xml_raw(file, v > 0 ? " " : "");
+        uk_xml_list(file, (double[]){vertex.x, vertex.y, vertex.z}, 3);
     }
-    uk_xml_raw(file, "/>\n");
-    free(vertices);
+    for (int t = 0; t < soup->triangles.count; t++) {
+        UK_TRY(uk_check_saving_mesh(stop, t, error));
+        const int *corners = soup->triangles.items[t].at;
+        (void)fprintf(file, "%s%d %d %d", t == 0 ? "\" face=\"" : " ", corners[0], corners[1],
+                      corners[2]);
+    }
+    uk_xml_raw(file, "\"/>\n");
     return UK_OK;
 }
 
@@ -187,10 +186,12 @@ static int next_body(const uk_description *description, int body, int *ascent) {
     return UK_WORLD;
 }
 
-static void write_bodies(FILE *file, const uk_description *description) {
+static uk_status write_bodies(FILE *file, const uk_description *description, uk_stop stop,
+                              uk_error *error) {
     int depth = 2;
     int body = UK_WORLD;
     do {
+        UK_TRY(uk_check_saving(stop, error));
         if (body != UK_WORLD) {
             open_body(file, depth++, &description->bodies.items[body],
                       uk_mjcf_sensed_axes(description, body));
@@ -201,16 +202,18 @@ static void write_bodies(FILE *file, const uk_description *description) {
             (void)fprintf(file, "%*s</body>\n", 2 * --depth, "");
         }
     } while (body != UK_WORLD);
+    return UK_OK;
 }
 
 /* In the order in which the joints are written, which need not be the model's. */
-static void put_joint_values(FILE *file, const uk_model *model, bool is_qpos,
-                             const double *values) {
+static uk_status put_joint_values(FILE *file, const uk_model *model, bool is_qpos,
+                                  const double *values, uk_stop stop, uk_error *error) {
     const uk_description *description = &model->description;
     const char *separator = is_qpos ? " qpos=\"" : " qvel=\"";
     int ascent = 0;
     for (int body = next_body(description, UK_WORLD, &ascent); body != UK_WORLD;
          body = next_body(description, body, &ascent)) {
+        UK_TRY(uk_check_saving(stop, error));
         for (int j = 0; j < description->joints.count; j++) {
             const uk_joint_spec *joint = &description->joints.items[j];
             if (joint->body == body) {
@@ -223,12 +226,14 @@ static void put_joint_values(FILE *file, const uk_model *model, bool is_qpos,
         }
     }
     uk_xml_raw(file, model->nv > 0 ? "\"" : "");
+    return UK_OK;
 }
 
-static void write_keyframe(FILE *file, const uk_model *model, const uk_keyframe *key) {
+static uk_status write_keyframe(FILE *file, const uk_model *model, const uk_keyframe *key,
+                                uk_stop stop, uk_error *error) {
     uk_mjcf_open_tag(file, 2, "key", key->name);
-    put_joint_values(file, model, true, key->qpos);
-    put_joint_values(file, model, false, key->qvel);
+    UK_TRY(put_joint_values(file, model, true, key->qpos, stop, error));
+    UK_TRY(put_joint_values(file, model, false, key->qvel, stop, error));
     uk_mjcf_put_unless_zero(file, "act", key->act, key->act_count);
     uk_mjcf_put_unless_zero(file, "ctrl", key->ctrl, key->ctrl_count);
     if (key->mpos_count > 0) {
@@ -236,6 +241,7 @@ static void write_keyframe(FILE *file, const uk_model *model, const uk_keyframe 
         uk_xml_numbers(file, "mquat", key->mquat, key->mquat_count);
     }
     uk_xml_raw(file, "/>\n");
+    return UK_OK;
 }
 
 /* An MJCF pair takes nothing from its geoms, so it gets the coefficients that act. */
@@ -255,9 +261,11 @@ static void write_pair(FILE *file, const uk_model *model, int index) {
     uk_xml_raw(file, "/>\n");
 }
 
-static void write_contact_rules(FILE *file, const uk_model *model) {
+static uk_status write_contact_rules(FILE *file, const uk_model *model, uk_stop stop,
+                                     uk_error *error) {
     const uk_description *description = &model->description;
     for (int p = 0; p < description->pairs.count; p++) {
+        UK_TRY(uk_check_saving(stop, error));
         write_pair(file, model, p);
     }
     for (int e = 0; e < description->exclusions.count; e++) {
@@ -268,6 +276,7 @@ static void write_contact_rules(FILE *file, const uk_model *model) {
         }
         uk_xml_raw(file, "/>\n");
     }
+    return UK_OK;
 }
 
 static void open_custom(FILE *file, const char *tag, uk_custom_name name) {
@@ -340,7 +349,7 @@ static void write_custom(FILE *file, const uk_description *description) {
                          : "");
 }
 
-uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_error *error) {
+uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_stop stop, uk_error *error) {
     const uk_description *description = &model->description;
     const uk_builder_options *options = &description->options;
     for (int b = 0; b < description->bodies.count; b++) {
@@ -363,19 +372,19 @@ uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_error *error) {
                   options->parents_collide ? "disable" : "enable");
     for (int g = 0; g < description->geoms.count; g++) {
         if (description->geoms.items[g].mesh) {
-            UK_TRY(write_mesh(file, &description->geoms.items[g], error));
+            UK_TRY(write_mesh(file, &description->geoms.items[g], stop, error));
         }
     }
     uk_xml_raw(file, "  </asset>\n  <worldbody>\n");
-    write_bodies(file, description);
+    UK_TRY(write_bodies(file, description, stop, error));
     uk_xml_raw(file, "  </worldbody>\n  <contact>\n");
-    write_contact_rules(file, model);
+    UK_TRY(write_contact_rules(file, model, stop, error));
     uk_xml_raw(file, "  </contact>\n");
-    UK_TRY(uk_mjcf_write_mechanism(model, file, error));
+    UK_TRY(uk_mjcf_write_mechanism(model, file, stop, error));
     UK_TRY(uk_mjcf_write_sensors(description, file, error));
     uk_xml_raw(file, "  <keyframe>\n");
     for (int k = 0; k < description->keyframes.count; k++) {
-        write_keyframe(file, model, &description->keyframes.items[k]);
+        UK_TRY(write_keyframe(file, model, &description->keyframes.items[k], stop, error));
     }
     uk_xml_raw(file, "  </keyframe>\n  <custom>\n");
     write_body_custom(file, description);

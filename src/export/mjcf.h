@@ -19,7 +19,7 @@ void uk_mjcf_write_numeric(FILE *file, uk_custom_name name, const double *values
 void uk_mjcf_write_text(FILE *file, uk_custom_name name, const char *text);
 
 /* mjcf_mechanism.c: the sections `tendon`, `equality` and `actuator`, and their custom entries. */
-uk_status uk_mjcf_write_mechanism(const uk_model *model, FILE *file, uk_error *error);
+uk_status uk_mjcf_write_mechanism(const uk_model *model, FILE *file, uk_stop stop, uk_error *error);
 void uk_mjcf_write_mechanism_custom(const uk_description *description, FILE *file);
 
 /* mjcf_sensors.c: the section `sensor`. */

@@ -261,10 +261,12 @@ static uk_status make_writable(const uk_model *model, uk_actuator_spec *actuator
                     : UK_OK;
 }
 
-uk_status uk_mjcf_write_mechanism(const uk_model *model, FILE *file, uk_error *error) {
+uk_status uk_mjcf_write_mechanism(const uk_model *model, FILE *file, uk_stop stop,
+                                  uk_error *error) {
     const uk_description *description = &model->description;
     uk_xml_raw(file, "  <tendon>\n");
     for (int t = 0; t < description->tendons.count; t++) {
+        UK_TRY(uk_check_saving(stop, error));
         UK_TRY(write_tendon(file, description, t, error));
     }
     uk_xml_raw(file, "  </tendon>\n  <equality>\n");

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "solvers/array.h"
+#include "solvers/stop.h"
 #include "src/model/model.h"
 #include "src/storage/whole_file.h"
 #include "src/support/pool.h"
@@ -15,9 +16,17 @@ typedef struct uk_side_files {
     uk_pool paths;
 } uk_side_files;
 
-uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_error *error);
+uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_stop stop, uk_error *error);
 uk_status uk_write_urdf(const uk_model *model, const char *path, FILE *file, uk_side_files *meshes,
-                        uk_error *error);
+                        uk_stop stop, uk_error *error);
+
+/* Each loop asks at each item that looks through the whole model, and every so many of a mesh's. */
+enum { UK_MESH_ITEMS_BETWEEN_QUESTIONS = 1024 };
+uk_status uk_check_saving(uk_stop stop, uk_error *error);
+
+static inline uk_status uk_check_saving_mesh(uk_stop stop, int item, uk_error *error) {
+    return item % UK_MESH_ITEMS_BETWEEN_QUESTIONS == 0 ? uk_check_saving(stop, error) : UK_OK;
+}
 
 static inline const char *uk_xml_body_name(const uk_description *description, int body) {
     return body == UK_WORLD ? "world" : description->bodies.items[body].name;

@@ -1,9 +1,9 @@
 /* A model as URDF. The timestep and the ground are options of the loader, and are left to it. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "src/export/model_file.h"
 #include "src/export/urdf_limits.h"
+#include "src/geometry/mesh.h"
 #include "src/model/unit.h"
 #include "src/support/error.h"
 
@@ -21,41 +21,33 @@ static void write_origin(FILE *file, const double *position, const double *quate
     uk_xml_raw(file, "/>");
 }
 
+static uk_status print_obj(const uk_soup *soup, FILE *file, uk_stop stop, uk_error *error) {
+    for (int v = 0; v < soup->vertices.count; v++) {
+        UK_TRY(uk_check_saving_mesh(stop, v, error));
+        const uk_vec3 vertex = soup->vertices.items[v];
+        (void)fprintf(file, "v %.17g %.17g %.17g\n", vertex.x, vertex.y, vertex.z);
+    }
+    /* A hull may have no triangles, but a reader keeps only the vertices that some face uses. */
+    const bool has_faces = soup->triangles.count > 0;
+    for (int t = 0; t < (has_faces ? soup->triangles.count : soup->vertices.count - 2); t++) {
+        UK_TRY(uk_check_saving_mesh(stop, t, error));
+        const uk_corners face =
+            has_faces ? soup->triangles.items[t] : (uk_corners){{t, t + 1, t + 2}};
+        (void)fprintf(file, "f %d %d %d\n", face.at[0] + 1, face.at[1] + 1, face.at[2] + 1);
+    }
+    return UK_OK;
+}
+
 static uk_status write_obj(const uk_mesh *mesh, const char *path, uk_side_files *meshes,
-                           uk_error *error) {
+                           uk_stop stop, uk_error *error) {
     if (!UK_RESERVE(meshes->files, meshes->files.count + 1)) {
         return UK_FAIL_MEMORY(error);
     }
-    const size_t coordinates = 3 * (size_t)uk_mesh_vertex_count(mesh);
-    const size_t corners = 3 * (size_t)uk_mesh_triangle_count(mesh);
-    double *vertices = malloc(coordinates * sizeof(double) + corners * sizeof(int));
-    if (!vertices) {
-        return UK_FAIL_MEMORY(error);
-    }
-    int *triangles = (int *)(vertices + coordinates);
-    uk_mesh_vertices(mesh, vertices);
-    uk_mesh_triangles(mesh, triangles);
-    uk_whole_file file;
-    uk_status status = uk_whole_file_open(path, &file, error);
-    if (status == UK_OK) {
-        for (size_t i = 0; i < coordinates; i += 3) {
-            (void)fprintf(file.stream, "v %.17g %.17g %.17g\n", vertices[i], vertices[i + 1],
-                          vertices[i + 2]);
-        }
-        for (size_t i = 0; i < corners; i += 3) {
-            (void)fprintf(file.stream, "f %d %d %d\n", triangles[i] + 1, triangles[i + 1] + 1,
-                          triangles[i + 2] + 1);
-        }
-        /* A hull may have no triangles, but a reader keeps only the vertices that some face uses.
-         */
-        for (size_t i = 3; corners == 0 && i <= coordinates / 3; i++) {
-            (void)fprintf(file.stream, "f %zu %zu %zu\n", i - 2, i - 1, i);
-        }
-        status = uk_whole_file_finish(&file, UK_OK, error);
-        meshes->files.items[meshes->files.count++] = file;
-    }
-    free(vertices);
-    return status;
+    uk_whole_file *file = &meshes->files.items[meshes->files.count];
+    UK_TRY(uk_whole_file_open(path, file, error));
+    meshes->files.count++;
+    return uk_whole_file_finish(file, print_obj(uk_mesh_soup(mesh), file->stream, stop, error),
+                                error);
 }
 
 typedef struct writer {
@@ -63,6 +55,7 @@ typedef struct writer {
     const char *path;
     FILE *file;
     uk_side_files *meshes;
+    uk_stop stop;
 } writer;
 
 static uk_status write_mesh(writer *out, const uk_visual_spec *shape, uk_error *error) {
@@ -80,7 +73,7 @@ static uk_status write_mesh(writer *out, const uk_visual_spec *shape, uk_error *
     (void)snprintf(path, size, "%s.%d.obj", out->path, out->meshes->files.count);
     const char *slash = strrchr(path, '/');
     uk_xml_text(out->file, "filename", slash ? slash + 1 : path);
-    return write_obj(shape->mesh, path, out->meshes, error);
+    return write_obj(shape->mesh, path, out->meshes, out->stop, error);
 }
 
 static uk_status write_shape(writer *out, const uk_visual_spec *shape, uk_error *error) {
@@ -250,9 +243,10 @@ static void write_joint(const writer *out, int index) {
     uk_xml_raw(file, "/>\n  </joint>\n");
 }
 
-static void write_welds(const writer *out) {
+static uk_status write_welds(const writer *out, uk_error *error) {
     const uk_description *description = out->description;
     for (int b = 0; b < description->bodies.count; b++) {
+        UK_TRY(uk_check_saving(out->stop, error));
         bool has_joint = false;
         for (int j = 0; j < description->joints.count; j++) {
             has_joint = has_joint || description->joints.items[j].body == b;
@@ -270,22 +264,29 @@ static void write_welds(const writer *out) {
             uk_xml_raw(out->file, "\n  </joint>\n");
         }
     }
+    return UK_OK;
 }
 
 uk_status uk_write_urdf(const uk_model *model, const char *path, FILE *file, uk_side_files *meshes,
-                        uk_error *error) {
-    UK_TRY(uk_urdf_check(model, error));
-    writer out = {.description = &model->description, .path = path, .file = file, .meshes = meshes};
+                        uk_stop stop, uk_error *error) {
+    UK_TRY(uk_urdf_check(model, stop, error));
+    writer out = {.description = &model->description,
+                  .path = path,
+                  .file = file,
+                  .meshes = meshes,
+                  .stop = stop};
     uk_xml_raw(
         file,
         "<?xml version=\"1.0\"?>\n<robot name=\"model\" xmlns:drake=\"http://drake.mit.edu\">\n");
     for (int body = UK_WORLD; body < model->description.bodies.count; body++) {
+        UK_TRY(uk_check_saving(stop, error));
         UK_TRY(write_link(&out, body, error));
     }
     for (int j = 0; j < model->description.joints.count; j++) {
+        UK_TRY(uk_check_saving(stop, error));
         write_joint(&out, j);
     }
-    write_welds(&out);
+    UK_TRY(write_welds(&out, error));
     uk_xml_raw(file, "</robot>\n");
     return UK_OK;
 }

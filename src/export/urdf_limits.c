@@ -110,20 +110,18 @@ static bool is_plain_motor(const uk_description *description, int index) {
            actuator->ctrl_range[0] == -actuator->ctrl_range[1];
 }
 
-static bool base_touches_its_neighbours(const uk_model *model) {
+/* Whether the geom is on a fixed base, and may touch a link that is jointed to it. */
+static bool base_touches_its_neighbours(const uk_model *model, int base) {
     const uk_description *description = &model->description;
-    for (int base = 0; base < description->geoms.count; base++) {
-        if (model->geoms[base].link != UK_WORLD ||
-            description->geoms.items[base].body == UK_WORLD) {
-            continue;
-        }
-        for (int g = 0; g < description->geoms.count; g++) {
-            const int link = model->geoms[g].link;
-            if (link != UK_WORLD && model->links[link].root == link &&
-                uk_dof_joint(model, model->tree.nodes[link].first)->type != UK_JOINT_FREE &&
-                uk_geoms_may_collide(model, base, g)) {
-                return true;
-            }
+    if (model->geoms[base].link != UK_WORLD || description->geoms.items[base].body == UK_WORLD) {
+        return false;
+    }
+    for (int g = 0; g < description->geoms.count; g++) {
+        const int link = model->geoms[g].link;
+        if (link != UK_WORLD && model->links[link].root == link &&
+            uk_dof_joint(model, model->tree.nodes[link].first)->type != UK_JOINT_FREE &&
+            uk_geoms_may_collide(model, base, g)) {
+            return true;
         }
     }
     return false;
@@ -146,12 +144,14 @@ static bool has_own_contact_rules(const uk_model *model) {
     }
     const uk_builder_options *options = &description->options;
     return description->pairs.count > 0 || options->no_contact || options->parents_collide ||
-           options->pyramid_cone || base_touches_its_neighbours(model);
+           options->pyramid_cone;
 }
 
-static uk_status check_beyond_tree(const uk_description *description, uk_error *error) {
+static uk_status check_beyond_tree(const uk_description *description, uk_stop stop,
+                                   uk_error *error) {
     for (int c = 0; c < description->closures.count; c++) {
         const uk_closure_spec *closure = &description->closures.items[c];
+        UK_TRY(uk_check_saving(stop, error));
         const char *fault = closure_fault(description, closure);
         UK_TRY(fault ? refuse(fault, "closure", closure->name, error) : UK_OK);
     }
@@ -176,14 +176,18 @@ static uk_status check_beyond_tree(const uk_description *description, uk_error *
                : UK_OK;
 }
 
-uk_status uk_urdf_check(const uk_model *model, uk_error *error) {
+uk_status uk_urdf_check(const uk_model *model, uk_stop stop, uk_error *error) {
     const uk_description *description = &model->description;
-    UK_TRY(check_beyond_tree(description, error));
+    UK_TRY(check_beyond_tree(description, stop, error));
+    bool base_touches = false;
     for (int g = 0; g < description->geoms.count; g++) {
+        UK_TRY(uk_check_saving(stop, error));
+        base_touches = base_touches || base_touches_its_neighbours(model, g);
         const char *fault = geom_fault(&description->geoms.items[g]);
         UK_TRY(fault ? refuse(fault, "geom", description->geoms.items[g].name, error) : UK_OK);
     }
     for (int j = 0; j < description->joints.count; j++) {
+        UK_TRY(uk_check_saving(stop, error));
         const char *fault = joint_fault(description, j);
         UK_TRY(fault ? refuse(fault, "joint", description->joints.items[j].name, error) : UK_OK);
     }
@@ -196,7 +200,7 @@ uk_status uk_urdf_check(const uk_model *model, uk_error *error) {
     const uk_builder_options usual = UK_BUILDER_OPTIONS_INIT;
     const double *gravity = description->options.gravity;
     if (uk_vec3_norm(uk_vec3_sub(uk_vec3_load(gravity), uk_vec3_load(usual.gravity))) > 0 ||
-        uk_has_fluid(description) || has_own_contact_rules(model)) {
+        uk_has_fluid(description) || base_touches || has_own_contact_rules(model)) {
         return UK_FAIL(
             error, UK_BAD_MODEL,
             "URDF cannot hold this model's gravity, fluid or contact rules; write MJCF, to a "

@@ -2,10 +2,10 @@
 #ifndef UK_EXPORT_URDF_LIMITS_H
 #define UK_EXPORT_URDF_LIMITS_H
 
-#include "src/model/model.h"
+#include "src/export/model_file.h"
 
 /* Refuses a model that would move differently once written, and names the cause. */
-uk_status uk_urdf_check(const uk_model *model, uk_error *error);
+uk_status uk_urdf_check(const uk_model *model, uk_stop stop, uk_error *error);
 
 bool uk_urdf_collides(const uk_geom_spec *geom);
 /* The first coupling whose child the joint is, or NULL. */

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "src/planning/planner.h"
+#include "tests/c/folder.h"
 #include "tests/c/scenes.h"
 #include "tests/c/workshop.h"
 
@@ -139,6 +140,32 @@ static void test_a_fit_stops_within_one_log(void **state) {
     uk_model_free(model);
 }
 
+/* Checks that only a save that gets to its end leaves its files. */
+static uk_status save_and_count(const uk_model *model, const uk_export_options *options,
+                                int files) {
+    const uk_status status = uk_model_export(model, "saved", options, NULL);
+    assert_int_equal(remove_files(), status == UK_OK ? files : 0);
+    return status;
+}
+
+static void test_a_stopped_save_leaves_no_file(void **state) {
+    (void)state;
+    countdown left;
+    uk_export_options options = {sizeof options, "mjcf", count_down, &left};
+    uk_model *model = load(WORKSHOP);
+    assert_stops_when_asked(left, save_and_count(model, &options, 1));
+    uk_model_free(model);
+    model =
+        load("<mujoco><asset><mesh name='m' vertex='0 0 0 1 0 0 0 1 0 0 0 1'/></asset><worldbody>"
+             "<geom type='mesh' mesh='m'/><body><freejoint/><geom type='mesh' mesh='m'/></body>"
+             "</worldbody></mujoco>");
+    options.format = "urdf";
+    assert_stops_when_asked(left, save_and_count(model, &options, 3));
+    options.format = "csv";
+    assert_int_equal(save_and_count(model, &options, 0), UK_BAD_ARGUMENT);
+    uk_model_free(model);
+}
+
 typedef struct relay {
     uk_team *team;
     atomic_bool has_begun;
@@ -172,6 +199,8 @@ int main(void) {
         cmocka_unit_test(test_each_pass_of_a_batch_stops_and_blames_no_world),
         cmocka_unit_test(test_a_stopped_planner_keeps_a_true_plan),
         cmocka_unit_test(test_a_fit_stops_within_one_log),
+        cmocka_unit_test_setup_teardown(test_a_stopped_save_leaves_no_file, enter_folder,
+                                        leave_folder),
         cmocka_unit_test(test_a_caller_that_has_run_out_of_work_goes_on_asking),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

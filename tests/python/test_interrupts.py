@@ -3,14 +3,20 @@
 import contextlib
 import os
 import signal
+import sys
 import threading
+import time
 
+import jax
 import numpy as np
 import pytest
+from c_library import run
 from numpy.testing import assert_array_equal
 
 import ukemi
+import ukemi.jax
 from ukemi._core import Passes
+from ukemi._job import Job
 
 
 def heap(side, driven=False):
@@ -81,6 +87,150 @@ def test_an_interrupted_simulation_is_as_it_was():
     sim.step()
     fresh.step()
     assert_array_equal(sim.state, fresh.state)
+
+
+def terrain():
+    heights = np.random.default_rng(0).random((300, 300))
+    builder = ukemi.Builder()
+    mesh = ukemi.Mesh.from_heights(heights, (1, 1), -1)
+    for _ in range(40):
+        builder.add_geom(shape="concave_mesh", mesh=mesh)
+    return builder.build()
+
+
+def crowd():
+    body = '<body><geom size="1" contype="0" conaffinity="0"/></body>'
+    return ukemi.loads(f"<mujoco><worldbody>{body * 30_000}</worldbody></mujoco>")
+
+
+@pytest.mark.parametrize("make", [terrain, crowd])
+def test_an_interrupted_save_leaves_the_old_files(tmp_path, make):
+    model, old = make(), {"model.xml": "old", "model.urdf": "older"}
+    for name, text in old.items():
+        (tmp_path / name).write_text(text)
+        assert_interrupted(model.save, tmp_path / name)
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == old
+
+
+def test_an_export_of_one_huge_frame(tmp_path):
+    ukemi.Recorder(tmp_path / "run.ukr", ukemi.Simulation(crowd())).close()
+    recording = ukemi.Recording(tmp_path / "run.ukr")
+    assert_interrupted(recording.export, tmp_path / "run.glb")
+    assert [file.name for file in tmp_path.iterdir()] == ["run.ukr"]
+    assert len(recording.states) == 1
+
+
+# JAX picks the thread of its callbacks. Here it is never the main one, which waits in C as it does
+# in JAX, with no Python to run: for a mutex.
+ERRAND = """
+import ctypes, os, signal, sys, threading
+import numpy as np
+import ukemi
+from ukemi._core import run_for_main_thread
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+model = ukemi.loads(sys.argv[1])
+state, outcomes = ukemi.Simulation(model).state, []
+libc, mutex, holds = ctypes.CDLL(None), (ctypes.c_int * 16)(), threading.Event()
+
+def roll(steps, interrupts=False):
+    if interrupts:
+        os.kill(os.getpid(), signal.SIGINT)
+    ukemi.rollout(model, state, np.zeros((steps, 0)))
+
+def work():
+    libc.pthread_mutex_lock(mutex)
+    holds.set()
+    try:
+        while mutex[0] != 2:  # Until the main thread waits for it.
+            pass
+        run_for_main_thread(roll, int(sys.argv[2]), True)
+        for _ in range(10**5 if sys.argv[2] == "1" else 0):
+            run_for_main_thread(roll, 1)
+    except KeyboardInterrupt:
+        outcomes.append("stopped")
+    libc.pthread_mutex_unlock(mutex)
+
+try:
+    threading.Thread(target=work).start()
+    holds.wait()
+    libc.pthread_mutex_lock(mutex)
+    outcomes.append("missed")
+except KeyboardInterrupt:
+    outcomes.append("raised")
+later = threading.Thread(target=lambda: outcomes.append(run_for_main_thread(roll, 10)))
+later.start()
+later.join()
+print(*outcomes)
+"""
+
+
+@pytest.mark.parametrize("steps", [10**5, 1], ids=["one long call", "a loop of short ones"])
+def test_work_for_a_main_thread_that_waits_in_c(tmp_path, steps):
+    heap(3).save(tmp_path / "heap.xml")
+    line = [sys.executable, "-c", ERRAND, (tmp_path / "heap.xml").read_text(), str(steps)]
+    assert run(*line).split() == ["stopped", "raised", "None"]
+
+
+@pytest.mark.usefixtures("ctrl_c_raises")
+def test_a_compiled_jax_rollout(monkeypatch):
+    """On the main thread, JAX turns the interrupt into an error of its own."""
+    model, ends = heap(3), []
+    state, forward = ukemi.Simulation(model).state, Job.forward
+
+    def interrupted_forward(*arguments):
+        try:
+            os.kill(os.getpid(), signal.SIGINT)
+            ends.append(forward(*arguments))
+        except KeyboardInterrupt:
+            ends.append("stopped")
+            raise
+
+    compiled = jax.jit(lambda ctrl: ukemi.jax.rollout(model, state, ctrl).sum())
+    with monkeypatch.context() as patch:
+        patch.setattr(Job, "forward", interrupted_forward)
+        with (
+            contextlib.suppress(KeyboardInterrupt),
+            contextlib.suppress(jax.errors.JaxRuntimeError),
+        ):
+            float(compiled(np.zeros((50_000, 0))))
+        while not ends:  # The main thread may have had the signal before it began to wait.
+            time.sleep(0.01)
+    assert ends == ["stopped"]
+    assert np.isfinite(float(compiled(np.zeros((2, 0)))))
+
+
+SCAN = """
+import os, signal, time
+import jax, numpy as np
+import ukemi, ukemi.jax
+from ukemi._job import Job
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+model = ukemi.loads('<mujoco><worldbody><body><joint/><geom size="1"/></body></worldbody></mujoco>')
+forward, calls = Job.forward, []
+
+def counted_forward(*arguments):
+    calls.append(None)
+    if len(calls) == 100:
+        os.kill(os.getpid(), signal.SIGINT)
+    if len(calls) == 300_000:
+        os._exit(1)
+    return forward(*arguments)
+
+def endless(state):
+    return jax.lax.fori_loop(0, 10**9, lambda _, x: ukemi.jax.step(model, x, np.zeros(0)), state)
+
+Job.forward = counted_forward
+try:
+    jax.jit(endless)(np.zeros(2, np.float32)).block_until_ready()
+except (KeyboardInterrupt, jax.errors.JaxRuntimeError):
+    print("interrupted")
+"""
+
+
+def test_a_program_exits_from_a_compiled_jax_loop():
+    assert run(sys.executable, "-c", SCAN) == "interrupted\n"
 
 
 def test_a_controller():
