@@ -42,7 +42,7 @@ PUBLISHED = {
     "shadow_hand": "shadow_hand/scene_right.xml",
 }
 WORLDS = 64
-PILE_STEPS = 250  # Until about half of it has landed.
+PILE_STEPS = 800  # Until it has all but settled.
 # The first pattern that a function's name matches gives its stage.
 STAGES = {
     "Linear algebra": r"tree_|low_rank|newton|load_matrix|assembl|amd_|sparse|sieve|solver_bal",
@@ -151,8 +151,10 @@ def report_growth(options: Options) -> None:
 
 
 def report_pile(options: Options) -> None:
-    race = Race(growth.pile(200), 1, min(options.steps, PILE_STEPS))
-    print_table("200 mixed shapes that fall into a bin:", [step_row("pile", race, 1, 5)])
+    steps = min(options.steps, PILE_STEPS)
+    races = {f"friction {mu}": Race(growth.pile(200, mu), 1, steps) for mu in (0.5, 1)}
+    rows = [step_row(name, race, 1, 5) for name, race in races.items()]
+    print_table("200 mixed shapes that fall into a bin:", rows)
 
 
 def report_calls(options: Options) -> None:

@@ -15,9 +15,10 @@ SHAPES = (
 )
 
 
-def world(content: str, timestep: float) -> str:
+def world(content: str, timestep: float, friction: float = 0.5) -> str:
     return f"""<mujoco><size memory="200M"/><option timestep="{timestep}"/>
-        <default><geom friction="0.5"/></default><worldbody>{content}</worldbody></mujoco>"""
+        <default><geom friction="{friction}"/></default>
+        <worldbody>{content}</worldbody></mujoco>"""
 
 
 def chain(links: int) -> str:
@@ -40,7 +41,7 @@ def stacks(boxes: int) -> str:
     return world(f'<geom type="plane" size="9 9 1"/>{bodies}', 0.002)
 
 
-def pile(count: int) -> str:
+def pile(count: int, friction: float = 0.5) -> str:
     """Mixed shapes above a bin 0.8 m wide, 25 to a layer."""
     rng = np.random.default_rng(0)
     content = '<geom type="plane" size="1 1 1"/>' + "".join(
@@ -54,7 +55,7 @@ def pile(count: int) -> str:
             f'<body pos="{x} {y} {0.1 + 0.15 * (i // 25)}" quat="{turn}"><freejoint/>'
             f"<geom {rng.choice(SHAPES)}/></body>"
         )
-    return world(content, 0.002)
+    return world(content, 0.002, friction)
 
 
 class HeapInfo(ctypes.Structure):

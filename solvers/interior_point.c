@@ -3,26 +3,29 @@
 #include <math.h>
 #include <string.h>
 
-/* An attempt ends after so many iterations in all, or with no step to speak of. */
-enum { MOST_ITERATIONS = 60, MOST_SHORT_STEPS = 3 };
+enum { MOST_SHORT_STEPS = 3 }; /* In a row, of an attempt that stays in the cones. */
 enum { UNSETTLED_OVERLOADS = 3 };
 enum { HARD_ITERATIONS = 8 }; /* After these, a steady start risks no acceptable residual. */
+/* 1/m: a small body's equations show an error at its contacts as this much spin. */
+static const double SPIN_PER_SLIP = 20;
 static const double IDLE_SHARE = 1e-4; /* See uk_newton_factor. */
 
 /* What sets the starts apart. These were fitted to piles of 8 to 200 bodies, and to robots. */
 typedef struct manner {
-    double first_speed; /* The square root of the first level, over the initial error. */
-    double leeway;      /* Over the residual; see uk_cones_linearize. */
-    int patience;       /* Iterations without a better residual. */
+    double first_speed;  /* The square root of the first level, over the initial error. */
+    double leeway;       /* Over the residual; see uk_cones_linearize. */
+    int patience;        /* Iterations without a better residual, */
+    int most_iterations; /* and in all. */
 } manner;
 
-static const manner MANNERS[] = {[UK_START_BOLD] = {0.01, 1e-3, 6},
-                                 [UK_START_STEADY] = {0.0015, 2, 30},
-                                 [UK_START_WARM] = {0.04, 1, 20},
-                                 [UK_START_COLD] = {1, 1, 20}};
+static const manner MANNERS[] = {[UK_START_BOLD] = {0.01, 1e-3, 6, 60},
+                                 [UK_START_STEADY] = {0.0015, 2, 30, 60},
+                                 [UK_START_WARY] = {0.0015, 3.4, 80, 250},
+                                 [UK_START_WARM] = {0.04, 1, 20, 60},
+                                 [UK_START_COLD] = {1, 1, 20, 60}};
 
 static bool leaves_cones(uk_start start) {
-    return start <= UK_START_STEADY;
+    return start <= UK_START_WARY;
 }
 
 void uk_solver_layout(uk_solver *solver, const uk_tree *tree, uk_layout *layout) {
@@ -151,11 +154,56 @@ static double follow_steadily(attempt *a) {
     return 1;
 }
 
+/* Some contact of a throng is nearly always close to jamming, where the matrix is singular. So the
+ * level may creep up again, and no impulse changes by over a third of the largest. */
+static double follow_warily(attempt *a) {
+    a->speed = uk_clamp(0.1 * a->solver->residual, 0.4 * a->speed, 1.05 * a->speed);
+    a->outside = find_step(a, a->speed * a->speed, 0) < 1.01;
+    double load = a->problem->speed_scale;
+    double change = 0;
+    for (int i = 0; i < a->problem->constraint_count; i++) {
+        const uk_constraint *c = &a->problem->constraints[i];
+        if (uk_constraint_is_unilateral(c)) {
+            load = uk_max(load, c->point.impulse[0] / c->mass);
+            change = uk_max(change, fabs(c->step.impulse[0]) / c->mass);
+        }
+    }
+    return 3 * change > load ? load / (3 * change) : 1;
+}
+
 static double choose_step(attempt *a) {
     if (!leaves_cones(a->start)) {
         return predict_and_correct(a);
     }
-    return a->start == UK_START_BOLD ? predict_boldly(a) : follow_steadily(a);
+    if (a->start == UK_START_BOLD) {
+        return predict_boldly(a);
+    }
+    return a->start == UK_START_STEADY ? follow_steadily(a) : follow_warily(a);
+}
+
+static bool holds_well_enough(const uk_problem *problem, const uk_constraint *c) {
+    const double value = c->value[0] + c->compliance * c->point.impulse[0];
+    if (c->is_bilateral) {
+        return fabs(value) <= problem->acceptable;
+    }
+    return c->first_row > 0 ||
+           value >= -(c->is_strict ? problem->acceptable : problem->throng_overlap);
+}
+
+/* Redundant contacts can trade impulses for hundreds of iterations, to settle the last micrometres
+ * a second. So what a throng may keep doubles with each iteration past the hard ones. */
+static bool will_do_for_throng(const attempt *a) {
+    const uk_problem *problem = a->problem;
+    const double residual = a->solver->residual;
+    const int doublings = a->solver->iterations - HARD_ITERATIONS;
+    bool will_do = doublings > 0 && a->method != UK_CONES_CONVEX && uk_problem_is_throng(problem) &&
+                   ldexp(residual, -doublings) <= problem->acceptable &&
+                   residual <= SPIN_PER_SLIP * problem->throng_error &&
+                   uk_cones_residual(problem, a->method) <= problem->throng_error;
+    for (int i = 0; i < problem->constraint_count && will_do; i++) {
+        will_do = holds_well_enough(problem, &problem->constraints[i]);
+    }
+    return will_do;
 }
 
 /* Whether the attempt is over, and if so, how. */
@@ -163,13 +211,15 @@ static bool is_over(attempt *a, int iteration, uk_outcome *outcome) {
     const uk_problem *problem = a->problem;
     const double residual = a->solver->residual;
     const bool is_labouring =
-        residual > a->previous / 2 || (a->start == UK_START_STEADY && iteration >= HARD_ITERATIONS);
+        residual > a->previous / 2 || ((a->start == UK_START_STEADY || a->start == UK_START_WARY) &&
+                                       iteration >= HARD_ITERATIONS);
     const bool converged = (residual <= problem->tolerance && iteration > 0) ||
-                           (residual <= problem->acceptable && is_labouring);
+                           (residual <= problem->acceptable && is_labouring) ||
+                           will_do_for_throng(a);
     a->idle_iterations = residual < 0.8 * a->best ? 0 : a->idle_iterations + 1;
     a->best = a->idle_iterations == 0 ? residual : a->best;
     a->previous = residual;
-    const bool stalled = !isfinite(residual) || iteration == MOST_ITERATIONS ||
+    const bool stalled = !isfinite(residual) || iteration == MANNERS[a->start].most_iterations ||
                          a->idle_iterations >= MANNERS[a->start].patience ||
                          a->short_steps >= MOST_SHORT_STEPS;
     /* Whole steps' impulses mean nothing until they have settled, or stay too high. */
@@ -201,7 +251,7 @@ static uk_factoring iterate(attempt *a, double *x) {
     const uk_factoring factoring = uk_newton_factor(&a->solver->newton, problem, IDLE_SHARE);
     if (factoring == UK_FACTORED) {
         const double alpha = choose_step(a);
-        a->short_steps = alpha < 0.01 ? a->short_steps + 1 : 0;
+        a->short_steps = alpha < 0.01 && !leaves_cones(a->start) ? a->short_steps + 1 : 0;
         uk_cones_advance(problem, alpha);
         for (int j = 0; j < problem->tree->size; j++) {
             x[j] += alpha * a->solver->step[j];

@@ -27,8 +27,10 @@ typedef enum uk_start {
     UK_START_BOLD,
     /* Likewise, but down the path by degrees and much regularised: for crowds of contacts. */
     UK_START_STEADY,
+    UK_START_WARY, /* Likewise, but in bounded steps and for longer: for throngs. */
     UK_START_WARM, /* From those impulses too, but never leaving the cones. */
-    UK_START_COLD
+    UK_START_COLD,
+    UK_STARTS
 } uk_start;
 
 typedef struct uk_solver {

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CONVEX_ROUNDS = 20, BOUND_ROUNDS = 4 };
-/* From both of these on, bold steps seldom serve. */
-enum { CROWD_SIZE = 48, CROWD_CONSTRAINTS = 20 };
+enum { CONVEX_ROUNDS = 20, THRONG_ROUNDS = 2, BOUND_ROUNDS = 4 };
 /* A convex round only has to come near; this is relative to the problem's speed_scale. */
 static const double CONVEX_TOLERANCE = 1e-4;
 
@@ -161,7 +159,8 @@ static uk_outcome solve_by_convex_rounds(uk_ladder *ladder, const uk_problem *pr
     problem->approximate(problem, ladder->blocks);
     copy_x(problem, ladder->guess, ladder->centre);
     double relaxation = 1;
-    for (int round = 0; round < CONVEX_ROUNDS; round++) {
+    const int rounds = uk_problem_is_throng(problem) ? THRONG_ROUNDS : CONVEX_ROUNDS;
+    for (int round = 0; round < rounds; round++) {
         if (!problem->evaluate(problem, ladder->centre)) {
             return UK_OUT_OF_BOUNDS;
         }
@@ -211,13 +210,19 @@ static bool should_climb(const uk_problem *problem, uk_outcome outcome) {
     return outcome != UK_SOLVED && !uk_is_abandoned(outcome) && problem->constraint_count > 0;
 }
 
-static uk_rung first_rung(const uk_ladder *ladder, const uk_problem *problem) {
-    if (problem->constraint_count == 0) {
-        return UK_RUNG_BOLD;
+/* Bold steps seldom serve a crowd. For a throng, a cold start costs more than shorter steps. */
+static bool suits(const uk_problem *problem, uk_start start) {
+    if (uk_problem_is_throng(problem)) {
+        return start == UK_START_WARY || start == UK_START_WARM;
     }
-    const bool is_crowd =
-        problem->tree->size >= CROWD_SIZE && problem->constraint_count >= CROWD_CONSTRAINTS;
-    return is_crowd && ladder->first_rung == UK_RUNG_BOLD ? UK_RUNG_STEADY : ladder->first_rung;
+    return start == UK_START_BOLD ? !uk_problem_is_crowd(problem) : start != UK_START_WARY;
+}
+
+static uk_start next_start(const uk_problem *problem, uk_start from) {
+    while (from < UK_STARTS && !suits(problem, from)) {
+        from++;
+    }
+    return from;
 }
 
 uk_outcome uk_ladder_solve(uk_ladder *ladder, const uk_problem *problem, double *x) {
@@ -226,16 +231,15 @@ uk_outcome uk_ladder_solve(uk_ladder *ladder, const uk_problem *problem, double 
         uk_constraint *c = &problem->constraints[i];
         memcpy(c->warm_impulse, c->point.impulse, sizeof c->warm_impulse);
     }
-    const uk_rung first = first_rung(ladder, problem);
-    uk_outcome outcome =
-        first < UK_RUNG_CONVEX ? attempt(ladder, problem, (uk_start)first, x) : UK_STALLED;
-    if (outcome == UK_OVERLOADED && first <= UK_RUNG_STEADY) { /* These are slow to say so. */
+    uk_start start =
+        problem->constraint_count == 0 ? UK_START_BOLD : next_start(problem, ladder->first_start);
+    uk_outcome outcome = start < UK_STARTS ? attempt(ladder, problem, start, x) : UK_STALLED;
+    if (outcome == UK_OVERLOADED && start <= UK_START_WARY) { /* These are slow to say so. */
         copy_x(problem, ladder->guess, x);
         return outcome;
     }
-    for (uk_rung rung = first + 1; rung < UK_RUNG_CONVEX && should_climb(problem, outcome);
-         rung++) {
-        outcome = restart(ladder, problem, (uk_start)rung, x);
+    while (should_climb(problem, outcome) && (start = next_start(problem, start + 1)) < UK_STARTS) {
+        outcome = restart(ladder, problem, start, x);
     }
     if ((outcome == UK_STALLED || outcome == UK_OUT_OF_BOUNDS) && has_coulomb_friction(problem)) {
         outcome = solve_by_convex_rounds(ladder, problem, x);

@@ -5,14 +5,6 @@
 
 #include "solvers/interior_point.h"
 
-typedef enum uk_rung {
-    UK_RUNG_BOLD = UK_START_BOLD,
-    UK_RUNG_STEADY = UK_START_STEADY,
-    UK_RUNG_WARM = UK_START_WARM,
-    UK_RUNG_COLD = UK_START_COLD,
-    UK_RUNG_CONVEX = UK_START_COLD + 1
-} uk_rung;
-
 typedef struct uk_frozen_values {
     double value[3];     /* At the centre. */
     double mu;           /* A follower's, while it is set aside. */
@@ -21,8 +13,9 @@ typedef struct uk_frozen_values {
 
 typedef struct uk_ladder {
     uk_solver solver;
-    uk_rung first_rung; /* UK_RUNG_BOLD, unless a test wants to reach the others. */
-    double *guess;      /* size: x as it came in. */
+    /* UK_START_BOLD, unless a test wants to reach the others; UK_STARTS for the convex problem. */
+    uk_start first_start;
+    double *guess; /* size: x as it came in. */
 
     /* The convex problem, which is linear about `centre`. */
     double *centre;                    /* size */

@@ -67,7 +67,8 @@ typedef struct uk_constraint {
     int end_row;
     bool is_follower;
     bool is_bilateral;
-    double mass; /* Turns a velocity into an impulse of like importance. */
+    bool is_strict; /* It is allowed no `throng_overlap`. */
+    double mass;    /* Turns a velocity into an impulse of like importance. */
     double kappa;
     double compliance;
     double impulse_limit; /* A gamma above this shows that the constraint cannot be met. */
@@ -120,10 +121,12 @@ struct uk_problem {
     double *forces;        /* size */
     uk_tree_matrix matrix; /* Minus their derivative in x. `left` does not depend on x. */
 
-    const double *masses; /* size: turn each equation's residual into a velocity. */
-    double speed_scale;   /* A velocity that is typical of the problem. */
-    double tolerance;     /* The residual to aim for, */
-    double acceptable;    /* and one that will do once it has stopped falling fast. */
+    const double *masses;  /* size: turn each equation's residual into a velocity. */
+    double speed_scale;    /* A velocity that is typical of the problem. */
+    double tolerance;      /* The residual to aim for, */
+    double acceptable;     /* and one that will do once it has stopped falling fast. */
+    double throng_error;   /* What the cones of a throng that labours may keep, */
+    double throng_overlap; /* and how far below zero its unilateral values may stay. */
 
     void *context;
     /* Fills the wrenches, the forces and the constraints' values. False if x is out of bounds. */
@@ -134,6 +137,16 @@ struct uk_problem {
     /* Fills symmetric, positive blocks that come close to the matrix's along the left axes. */
     void (*approximate)(const uk_problem *problem, uk_mat6 *blocks);
 };
+
+/* As in a pile of 8 bodies, */
+static inline bool uk_problem_is_crowd(const uk_problem *problem) {
+    return problem->tree->size >= 48 && problem->constraint_count >= 20;
+}
+
+/* and in one of 25 or more. */
+static inline bool uk_problem_is_throng(const uk_problem *problem) {
+    return uk_problem_is_crowd(problem) && problem->constraint_count >= 64;
+}
 
 static inline void uk_taps_push(const uk_tap *taps, int count, double impulse, uk_vec6 *wrenches,
                                 double *forces) {

@@ -115,6 +115,7 @@ void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_role *role, uk_
     c->kappa = c->mass * (UK_HARDNESS * stepper->kick + weight * clearance->softness);
     c->friction_kappa = c->kappa * c->friction_share;
     role->base = (clearance->start_gap - clearance->floor) / stepper->h;
+    c->is_strict = clearance->pinched;
     c->impulse_limit = INFINITY;
     if (uk_clearance_is_recovering(clearance) || clearance->softness > 0 || bounces) {
         const uk_scales *scales = &stepper->model->scales;
@@ -161,10 +162,14 @@ static void pinch_circuit(uk_stepper *stepper, const uk_problem *problem, const 
 
 bool uk_constraints_pinch(uk_stepper *stepper, const uk_problem *problem, const int *roles,
                           uk_outcome outcome) {
+    /* What a throng has left of its overlap must be undone, or it would add up. */
+    const bool may_be_left = outcome != UK_OVERLOADED && uk_problem_is_throng(problem);
+    const double least_depth = may_be_left ? 2 * stepper->h * problem->throng_overlap : -INFINITY;
     bool any = false;
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_role *role = uk_role_of(stepper, roles, i);
-        if (is_to_blame(role, &problem->constraints[i], outcome)) {
+        if (-role->clearance.start_gap > least_depth &&
+            is_to_blame(role, &problem->constraints[i], outcome)) {
             any = true;
             pinch(stepper, role, &problem->constraints[i]);
             pinch_circuit(stepper, problem, roles, circuit_of(stepper, role));

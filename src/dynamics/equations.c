@@ -17,6 +17,10 @@ static const double LARGEST_TURN = 5;
 static const double LEAST_SPEED = 1e-3;
 /* m/s: about the speed at which overlap is undone. */
 static const double LEAST_PACE = 0.2;
+/* s/m: at the default tolerance, a throng in hard contact may keep 0.5% of what it falls in a step.
+ */
+static const double THRONG_LENIENCY = 5e3;
+static const double THRONG_OVERLAP = 2e-7; /* m */
 
 bool uk_equations_turn_too_far(uk_stepper *stepper, const uk_problem *problem, const double *u) {
     double total_rate = 0;
@@ -170,6 +174,9 @@ static void set_scales(uk_stepper *stepper) {
     /* Velocities are differences of positions over h; this allows them 1e-12 of relative error. */
     const double noise = 1e-12 * (uk_max(1, model->scales.length) / stepper->h + stepper->pace);
     stepper->problem.acceptable = uk_max(stepper->tolerance, noise);
+    const double leniency = stepper->smoothing > 0 ? 0 : THRONG_LENIENCY;
+    stepper->problem.throng_error = leniency * stepper->tolerance * stepper->problem.speed_scale;
+    stepper->problem.throng_overlap = THRONG_OVERLAP / stepper->h;
 }
 
 void uk_equations_begin(uk_stepper *stepper) {

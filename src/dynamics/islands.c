@@ -235,6 +235,8 @@ void uk_island_open(uk_stepper *stepper, int leader) {
     problem->speed_scale = stepper->problem.speed_scale;
     problem->tolerance = stepper->problem.tolerance;
     problem->acceptable = stepper->problem.acceptable;
+    problem->throng_error = stepper->problem.throng_error;
+    problem->throng_overlap = stepper->problem.throng_overlap;
 }
 
 void uk_island_close(uk_stepper *stepper) {

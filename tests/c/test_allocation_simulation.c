@@ -121,7 +121,7 @@ static void test_sparse_pile(void **state) {
 static void test_sparse_pile_on_the_last_rung(void **state) {
     bench *t = *state;
     t->model = ball_pyramid(3);
-    assert_survives_afresh((renew(t), t->sim->stepper.ladder.first_rung = UK_RUNG_CONVEX),
+    assert_survives_afresh((renew(t), t->sim->stepper.ladder.first_start = UK_STARTS),
                            uk_simulation_step(t->sim, NULL, 0, NULL, NULL));
 }
 

@@ -16,10 +16,10 @@ static uk_simulation *sliding_box(uk_model **model) {
 
 static void test_every_rung_slows_a_box_by_mu_g(void **state) {
     (void)state;
-    for (uk_rung rung = UK_RUNG_BOLD; rung <= UK_RUNG_CONVEX; rung++) {
+    for (uk_start rung = UK_START_BOLD; rung <= UK_STARTS; rung++) {
         uk_model *model = NULL;
         uk_simulation *simulation = sliding_box(&model);
-        simulation->stepper.ladder.first_rung = rung;
+        simulation->stepper.ladder.first_start = rung;
         for (int i = 0; i < 10; i++) {
             uk_step_info info = UK_STEP_INFO_INIT;
             assert_succeeds(uk_simulation_step(simulation, NULL, 0, &info, &error));
@@ -38,10 +38,10 @@ static void test_every_rung_gives_a_pile_the_same_motion(void **state) {
     (void)state;
     enum { NX = 14 * 13 };
     uk_model *model = ball_pyramid(3);
-    double ends[UK_RUNG_CONVEX + 1][NX];
-    for (uk_rung rung = UK_RUNG_BOLD; rung <= UK_RUNG_CONVEX; rung++) {
+    double ends[UK_STARTS + 1][NX];
+    for (uk_start rung = UK_START_BOLD; rung <= UK_STARTS; rung++) {
         uk_simulation *simulation = simulate(model);
-        simulation->stepper.ladder.first_rung = rung;
+        simulation->stepper.ladder.first_start = rung;
         for (int i = 0; i < 5; i++) {
             assert_succeeds(uk_simulation_step(simulation, NULL, 1e-3, NULL, &error));
         }

@@ -168,6 +168,25 @@ def test_pile_settles_without_overlap(mu):
     assert held_up == pytest.approx(weight, rel=0.05)
 
 
+def test_a_throng_trades_its_last_micrometres_for_iterations_unless_told_not_to():
+    model = pile(40, 1, seed=2)
+    sim = ukemi.Simulation(model)
+    start = sum(sim.energy)
+    infos, states = [], []
+    for _ in range(250):
+        states.append(sim.state)
+        infos.append(sim.step())
+        assert min((contact.distance for contact in sim.contacts), default=0) > -1e-6
+        assert sum(sim.energy) < start
+    assert all(info.converged for info in infos)
+    assert np.mean([info.iterations for info in infos[150:]]) < 80
+    loosest = np.argmax([info.residual for info in infos])
+    assert 1e-6 < infos[loosest].residual < 0.1 * G * model.timestep
+    tight = ukemi.Simulation(model, tolerance=1e-10)
+    tight.state = states[loosest]
+    assert tight.step().residual < 1e-6
+
+
 def test_light_ball_bears_one_a_million_times_heavier():
     model = scene(
         free_body("light", (0, 0, 0.1), 'size="0.1" mass="0.001"')

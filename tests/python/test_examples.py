@@ -58,7 +58,15 @@ def test_the_benchmark_prints_a_row_for_each_case():
     output = run(sys.executable, "benchmarks/against_mujoco.py", *brief, *parts)
     first_cells = re.findall(r"^\| (\w+)", output, flags=re.MULTILINE)
     robots = ["Model", "hopper", "ant"]
-    assert first_cells[:-1] == [*3 * robots, "Scene", "40", "50", "Model", "pile", "Python"]
+    assert first_cells[:-1] == [
+        *3 * robots,
+        "Scene",
+        "40",
+        "50",
+        "Model",
+        *2 * ["friction"],
+        "Python",
+    ]
 
 
 def test_no_step_of_a_short_soak_fails():
