@@ -94,19 +94,25 @@ static inline __attribute__((always_inline)) void sum_terms(const uk_term *term,
     }
 }
 
-static void sum_columns(const uk_tape_stage *stage, const uk_tape_column *columns,
-                        uk_lanes *values) {
+/* For two groups, which then share the loads of the directions. */
+static void sum_columns(const uk_tape_stage *stage, const uk_tape_column *columns, uk_lanes *values,
+                        size_t stride) {
+    uk_lanes *const others = values + stride;
     uk_wide6 sum;
+    uk_wide6 other;
 #pragma GCC unroll 6
     for (int r = 0; r < 6; r++) {
         sum.v[r] = values[stage->base.v[r]];
+        other.v[r] = others[stage->base.v[r]];
     }
     for (int k = stage->start; k < stage->end; k++) {
         uk_wide6_extend(&sum, values[columns[k].row], &columns[k].direction);
+        uk_wide6_extend(&other, others[columns[k].row], &columns[k].direction);
     }
 #pragma GCC unroll 6
     for (int r = 0; r < 6; r++) {
         values[stage->first + r] = sum.v[r];
+        others[stage->first + r] = other.v[r];
     }
 }
 
@@ -123,13 +129,14 @@ UK_KERNEL static void sweep_forward(const uk_tape *tape, const sheet *given) {
             sum_terms(term, end, s, MOST_GROUPS / 2);
         }
         term = end;
-        for (int g = 0; g < s.groups && !is_last; g++) {
+        for (int g = 0; g < s.groups && !is_last; g += 2) {
             const uk_tape_stage stage = tape->stages.items[i];
             uk_lanes *values = s.values + (size_t)g * s.stride;
             if (stage.kernel) {
-                stage.kernel->forward(tape->data.items + stage.start, stage.first, values);
+                stage.kernel->forward(tape->data.items + stage.start, stage.first, values,
+                                      s.stride);
             } else {
-                sum_columns(&stage, tape->columns.items, values);
+                sum_columns(&stage, tape->columns.items, values, s.stride);
             }
         }
     }

@@ -30,9 +30,10 @@ typedef struct uk_tape_column {
     uk_row row;
 } uk_tape_column;
 
-/* Each takes the stage's data, and all the rows; `first` is the first of the stage's own. */
+/* Each takes the stage's data, and all the rows; `first` is the first of the stage's own. Forward,
+ * it takes two groups of columns, `stride` apart. */
 typedef struct uk_tape_kernel {
-    void (*forward)(void *data, uk_row first, uk_lanes *values);
+    void (*forward)(void *data, uk_row first, uk_lanes *values, size_t stride);
     void (*reverse)(void *data, uk_row first, double *adjoints);
 } uk_tape_kernel;
 

@@ -101,38 +101,88 @@ UK_KERNEL void uk_tree_solve_transposed(const uk_tree *tree, const uk_tree_facto
     solve(tree, factors, true, wrenches, forces);
 }
 
-UK_KERNEL void uk_tree_solve_wide(const uk_tree *tree, const uk_tree_factors *factors,
-                                  const bool *is_loaded, uk_wide6 *wrenches, uk_lanes *forces) {
-    const uk_tree_pivot *const pivots = factors->pivots;
-    const uk_tree_matrix matrix = factors->matrix;
-    const uk_tree forest = *tree;
-    for (int i = forest.node_count - 1; i >= 0; i--) {
-        const uk_tree_node node = forest.nodes[i];
-        if (is_loaded && !is_loaded[i]) {
-            continue;
+/* Each of the `groups` of right sides lies `stride` lanes after the one before. */
+static inline void reduce_wide(const uk_tree_factors *factors, uk_tree_node node, int i,
+                               const int groups, size_t stride, uk_lanes *wrenches,
+                               uk_lanes *forces) {
+    uk_wide6 wrench[2];
+#pragma GCC unroll 2
+    for (int g = 0; g < groups; g++) {
+        wrench[g] = uk_wide6_load((uk_wide6 *)(wrenches + g * stride) + i);
+    }
+    for (int j = node.first + node.count - 1; j >= node.first; j--) {
+#pragma GCC unroll 2
+        for (int g = 0; g < groups; g++) {
+            const uk_lanes force = forces[g * stride + j] +=
+                uk_wide6_weigh(&factors->matrix.left[j], &wrench[g]);
+            uk_wide6_extend(&wrench[g], -force, &factors->pivots[j].column);
         }
-        uk_wide6 wrench = uk_wide6_load(&wrenches[i]);
-        for (int j = node.first + node.count - 1; j >= node.first; j--) {
-            const uk_lanes force = forces[j] += uk_wide6_weigh(&matrix.left[j], &wrench);
-            uk_wide6_extend(&wrench, -force, &pivots[j].column);
-        }
+    }
+    if (node.parent < 0) {
+        return;
+    }
+#pragma GCC unroll 2
+    for (int g = 0; g < groups; g++) {
+        uk_wide6 *above = (uk_wide6 *)(wrenches + g * stride) + node.parent;
 #pragma GCC unroll 6
         for (int r = 0; r < 6; r++) {
-            wrenches[node.parent >= 0 ? node.parent : i].v[r] += wrench.v[r];
+            above->v[r] += wrench[g].v[r];
+        }
+    }
+}
+
+static inline void substitute_wide(const uk_tree_factors *factors, uk_tree_node node, int i,
+                                   const int groups, size_t stride, uk_lanes *twists,
+                                   uk_lanes *forces) {
+    uk_wide6 twist[2];
+#pragma GCC unroll 2
+    for (int g = 0; g < groups; g++) {
+        twist[g] = node.parent >= 0 ? uk_wide6_load((uk_wide6 *)(twists + g * stride) + node.parent)
+                                    : (uk_wide6){0};
+    }
+    for (int j = node.first; j < node.first + node.count; j++) {
+        const uk_tree_pivot *pivot = &factors->pivots[j];
+#pragma GCC unroll 2
+        for (int g = 0; g < groups; g++) {
+            uk_lanes *x = &forces[g * stride + j];
+            const uk_lanes solved = *x =
+                pivot->inverse * *x - uk_wide6_weigh(&pivot->row, &twist[g]);
+            uk_wide6_extend(&twist[g], solved, &factors->matrix.right[j]);
+        }
+    }
+#pragma GCC unroll 2
+    for (int g = 0; g < groups; g++) {
+        uk_wide6 *own = (uk_wide6 *)(twists + g * stride) + i;
+#pragma GCC unroll 6
+        for (int r = 0; r < 6; r++) {
+            own->v[r] = twist[g].v[r];
+        }
+    }
+}
+
+UK_KERNEL void uk_tree_solve_wide(const uk_tree *tree, const uk_tree_factors *factors,
+                                  const bool *is_loaded, uk_wide6 *wrenches, uk_lanes *forces) {
+    const uk_tree_factors own = *factors;
+    const uk_tree forest = *tree;
+    for (int i = forest.node_count - 1; i >= 0; i--) {
+        if (is_loaded[i]) {
+            reduce_wide(&own, forest.nodes[i], i, 1, 0, wrenches->v, forces);
         }
     }
     for (int i = 0; i < forest.node_count; i++) {
-        const uk_tree_node node = forest.nodes[i];
-        uk_wide6 twist = node.parent >= 0 ? uk_wide6_load(&wrenches[node.parent]) : (uk_wide6){0};
-        for (int j = node.first; j < node.first + node.count; j++) {
-            const uk_lanes x = forces[j] =
-                pivots[j].inverse * forces[j] - uk_wide6_weigh(&pivots[j].row, &twist);
-            uk_wide6_extend(&twist, x, &matrix.right[j]);
-        }
-#pragma GCC unroll 6
-        for (int r = 0; r < 6; r++) {
-            wrenches[i].v[r] = twist.v[r];
-        }
+        substitute_wide(&own, forest.nodes[i], i, 1, 0, wrenches->v, forces);
+    }
+}
+
+UK_KERNEL void uk_tree_solve_twins(const uk_tree *tree, const uk_tree_factors *factors,
+                                   size_t stride, uk_lanes *wrenches, uk_lanes *forces) {
+    const uk_tree_factors own = *factors;
+    const uk_tree forest = *tree;
+    for (int i = forest.node_count - 1; i >= 0; i--) {
+        reduce_wide(&own, forest.nodes[i], i, 2, stride, wrenches, forces);
+    }
+    for (int i = 0; i < forest.node_count; i++) {
+        substitute_wide(&own, forest.nodes[i], i, 2, stride, wrenches, forces);
     }
 }
 

@@ -54,10 +54,14 @@ void uk_tree_solve(const uk_tree *tree, const uk_tree_factors *factors, uk_vec6 
                    double *forces);
 void uk_tree_solve_transposed(const uk_tree *tree, const uk_tree_factors *factors,
                               uk_vec6 *wrenches, double *forces);
-/* The same for four right sides at once. `is_loaded`, if not NULL, is false for nodes with no force
+/* The same for four right sides at once. `is_loaded` is false for nodes with no force
  * on their subtrees, and their wrenches are then not read. */
 void uk_tree_solve_wide(const uk_tree *tree, const uk_tree_factors *factors, const bool *is_loaded,
                         uk_wide6 *wrenches, uk_lanes *forces);
+/* For two groups of four, the second `stride` lanes after the first. A solve is one long chain of
+ * dependent sums, so two side by side take little longer than one. */
+void uk_tree_solve_twins(const uk_tree *tree, const uk_tree_factors *factors, size_t stride,
+                         uk_lanes *wrenches, uk_lanes *forces);
 /* The same on a tape, which the tree must outlast. */
 void uk_tree_record_solve(const uk_tree *tree, const uk_tree_factors *factors, uk_tape *tape,
                           uk_row6 *wrenches, uk_row *forces);

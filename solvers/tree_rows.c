@@ -35,13 +35,15 @@ static solve_data open_data(void *data) {
     return lay_out(tree, data);
 }
 
-UK_KERNEL static void solve_forward(void *data, uk_row first, uk_lanes *values) {
+UK_KERNEL static void solve_forward(void *data, uk_row first, uk_lanes *values, size_t stride) {
     const solve_data d = open_data(data);
     uk_lanes *own = values + first;
     for (size_t i = 0; i < d.rows; i++) {
-        own[i] = values[d.inputs[i]];
+        const size_t input = (size_t)d.inputs[i];
+        own[i] = values[input];
+        own[stride + i] = values[stride + input];
     }
-    uk_tree_solve_wide(d.tree, &d.factors, NULL, (uk_wide6 *)own, own + d.wrench_rows);
+    uk_tree_solve_twins(d.tree, &d.factors, stride, own, own + d.wrench_rows);
 }
 
 static void solve_reverse(void *data, uk_row first, double *adjoints) {
