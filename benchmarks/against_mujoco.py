@@ -92,7 +92,7 @@ def report_gradients(options: Options) -> None:
     rows = []
     for robot in filter(GYMNASIUM.__contains__, options.robots):
         race = race_of(robot, options)
-        names = "step", "linearize", "peer_linearize", "backward"
+        names = "step", "linearize", "peer_linearize", "product", "backward"
         us = median_microseconds({name: getattr(race, name) for name in names}, options.repeats)
         rows.append(
             {
@@ -103,7 +103,8 @@ def report_gradients(options: Options) -> None:
                     us["peer_linearize"] / us["linearize"], 10 if robot == "humanoid" else 4
                 ),
                 "`A` and `B` over a step, at most 1": at_most(us["linearize"] / us["step"] - 1, 1),
-                "A product over a step, at most 0.5": at_most(us["backward"] / us["step"], 0.5),
+                "A product over a step, at most 0.5": at_most(us["product"] / us["step"] - 1, 0.5),
+                "In a backward pass": f"{us['backward'] / us['step']:.2f}",
             }
         )
     print_table("Gradients at smoothing 0:", rows)

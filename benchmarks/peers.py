@@ -78,7 +78,7 @@ class Race:
         return seconds / self.count
 
     def backward(self) -> float:
-        """One vector-Jacobian product of each solved step."""
+        """A product in a rollout's backward pass, which rebuilds each solution from its memo."""
         states, pull_back = ukemi.rollout_vjp(
             self.model, self.start, self.ctrl, threads=1, tolerance=1e-6
         )
@@ -86,14 +86,24 @@ class Race:
         cotangent[..., 0] = 1
         return seconds_of(partial(pull_back, cotangent)) / self.count
 
-    def linearize(self) -> float:
+    def along_episodes(
+        self, call_of: Callable[[ukemi.Simulation, Array], Callable[[], object]]
+    ) -> float:
         seconds = 0.0
         for episode in self.ctrl:
             sim = self.simulation()
             for ctrl in episode:
-                seconds += seconds_of(partial(sim.linearize, ctrl))
+                seconds += seconds_of(call_of(sim, ctrl))
                 sim.step(ctrl)
         return seconds / self.count
+
+    def linearize(self) -> float:
+        return self.along_episodes(lambda sim, ctrl: partial(sim.linearize, ctrl))
+
+    def product(self) -> float:
+        """A step and its vector-Jacobian product."""
+        cotangent = np.ones(self.model.ndx)
+        return self.along_episodes(lambda sim, ctrl: partial(sim.vjp, cotangent, ctrl))
 
     def peer_linearize(self) -> float:
         """By forward differences."""

@@ -64,6 +64,12 @@ static inline uk_vec6 uk_mat6_apply(const uk_mat6 *m, const uk_vec6 *a) {
     return result;
 }
 
+/* a' m a */
+static inline double uk_mat6_weigh(const uk_mat6 *m, const uk_vec6 *a) {
+    const uk_vec6 image = uk_mat6_apply(m, a);
+    return uk_vec6_dot(a, &image);
+}
+
 static inline uk_vec6 uk_mat6_apply_transposed(const uk_mat6 *m, const uk_vec6 *a) {
     uk_vec6 result = uk_vec6_scale(a->v[0], &m->row[0]);
     for (int i = 1; i < 6; i++) {

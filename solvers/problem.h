@@ -143,7 +143,7 @@ static inline bool uk_problem_is_crowd(const uk_problem *problem) {
     return problem->tree->size >= 48 && problem->constraint_count >= 20;
 }
 
-/* and in one of 25 or more. */
+/* and in one of about 25. */
 static inline bool uk_problem_is_throng(const uk_problem *problem) {
     return uk_problem_is_crowd(problem) && problem->constraint_count >= 64;
 }

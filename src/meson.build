@@ -52,6 +52,7 @@ sources += files(
   'dynamics/step.c',
   'dynamics/stepper.c',
   'dynamics/tendons.c',
+  'dynamics/tension.c',
   'dynamics/ties.c',
   'gradients/cotangent.c',
   'gradients/recording.c',

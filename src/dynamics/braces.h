@@ -4,9 +4,9 @@
  * of a step. The tension is known only once the part is solved; if it is too high, the part is
  * solved again with a brace. A strength is a power of two, so that it has no derivative to carry.
  *
- * A span is braced by an inertia of about T h^2 / l against its ends' moving apart. A joint or a
- * pin that hangs from a link with less than T l h^2 of inertia, its ballast included, is braced by
- * a damper of about T l h. So a chain that snaps straight within a step does not rebound. */
+ * A rope is braced by an inertia of about T l h^2 against turning. A joint or a pin between two
+ * links in line with the tension, one of which has less inertia than that, is braced by a damper of
+ * about T l h across the line. So a chain that snaps straight within a step does not rebound. */
 #ifndef UK_DYNAMICS_BRACES_H
 #define UK_DYNAMICS_BRACES_H
 
@@ -15,9 +15,8 @@
 
 void uk_braces_layout(uk_stepper *stepper, uk_layout *layout);
 void uk_braces_release(uk_stepper *stepper);
-/* Given a solved part. Returns whether any brace grew, so that it is to be solved again. */
-bool uk_braces_tighten(uk_stepper *stepper);
-/* Adds to the diagonal and to the constraints. False when memory runs out. */
+/* tension.h sets the strengths. This adds to the diagonal and to the constraints. False when memory
+ * runs out. */
 bool uk_braces_add(uk_stepper *stepper);
 
 void uk_braces_record_joints(const uk_stepper *stepper, uk_partials *partials);

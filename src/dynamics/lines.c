@@ -96,19 +96,6 @@ void uk_gauge_push(uk_stepper *stepper, int gauge, double impulse) {
     }
 }
 
-void uk_gauges_sum_impulses(const uk_stepper *stepper, double *impulses) {
-    for (int g = 0; g < stepper->model->linkage.gauges.count; g++) {
-        impulses[g] = stepper->gauges[g].pushed;
-    }
-    for (int i = 0; i < stepper->constraints.count; i++) {
-        const uk_constraint *c = &stepper->constraints.items[i];
-        if (c->taps) {
-            impulses[stepper->roles.items[i].line.gauge] +=
-                c->coordinate_left * c->point.impulse[c->first_row];
-        }
-    }
-}
-
 void uk_gauge_record_turning(const uk_stepper *stepper, int gauge, double impulse,
                              uk_partials *partials) {
     const uk_gauge *own = uk_gauge_of(stepper, gauge);

@@ -58,8 +58,6 @@ double uk_gauge_update(uk_stepper *stepper, int gauge);
 void uk_gauges_update(uk_stepper *stepper);
 /* Adds an impulse that does not depend on the rate. */
 void uk_gauge_push(uk_stepper *stepper, int gauge, double impulse);
-/* Gives each gauge's whole impulse in the solved part. */
-void uk_gauges_sum_impulses(const uk_stepper *stepper, double *impulses);
 
 /* Fills the gauges' rows, and adds to the equations how the impulses on them turn. */
 void uk_gauges_record(const uk_stepper *stepper, uk_partials *partials);

@@ -14,6 +14,7 @@
 #include "src/dynamics/lines.h"
 #include "src/dynamics/pulls.h"
 #include "src/dynamics/solve.h"
+#include "src/dynamics/tension.h"
 #include "src/dynamics/ties.h"
 #include "src/support/error.h"
 
@@ -27,7 +28,7 @@ enum {
     LAST_RESORT_HALVINGS = 10, /* Exact friction gets this many tries at shorter steps first. */
     MOST_CONTACTS = 250000,    /* They take over a gigabyte. */
     MOST_ROUNDS = 100,
-    MOST_BRACINGS = 4
+    MOST_BRACINGS = 5
 };
 
 /* A part of a step. */
@@ -120,7 +121,8 @@ static uk_outcome begin_part(uk_stepper *stepper, part *p) {
 /* Projects a solved part, and stalls if it is to be split. */
 static uk_outcome check_part(uk_stepper *stepper, part *p) {
     p->too_long = p->too_long || stepper->search.passes_through ||
-                  uk_contacts_are_misplaced(stepper) || uk_contacts_add_energy(stepper);
+                  uk_contacts_are_misplaced(stepper) || uk_contacts_add_energy(stepper) ||
+                  uk_tension_needs_shorter_part(stepper);
     bool keeps_energy = true;
     const uk_outcome projected =
         stepper->open_tie >= 0 ? UK_STALLED : uk_coasting_project(stepper, &keeps_energy);
@@ -170,7 +172,7 @@ static uk_outcome begin_and_solve(uk_stepper *stepper, part *p) {
             return outcome;
         }
         const bool must_do = round == MOST_BRACINGS && p->halvings >= MOST_HALVINGS;
-        if (must_do || !uk_braces_tighten(stepper)) {
+        if (must_do || !uk_tension_brace(stepper)) {
             return check_part(stepper, p);
         }
         *p = new_part(p->observer, p->halvings);

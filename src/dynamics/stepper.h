@@ -97,9 +97,14 @@ typedef struct uk_bracing {
     bool any;
     bool is_guess;    /* No solve has shown the tensions yet. */
     bool damps_spans; /* In place of giving them inertia. */
-    double *joints;   /* links: of all the hinges and balls of each. */
-    double *braces;   /* The linkage's. */
-    double *impulses; /* gauges: scratch. */
+    double *dofs;     /* nv: kg m^2, as are */
+    double *gauges;   /* those of the gauges. */
+
+    /* Scratch. */
+    double *impulses;    /* gauges */
+    uk_mat6 *mobilities; /* links */
+    double *diagonal;    /* nv */
+    uk_vec6 *weights;    /* links: each subtree's first moment, and its mass. */
 } uk_bracing;
 
 /* The problem of the velocity at the end of a part, where there are ties; see projection.h. */

@@ -87,8 +87,7 @@ static void hang(const scales *s, int link, uk_vec3 point, double mass) {
     double mobility = 0; /* 1 / J across the lever, times length^2. */
     for (int axis = 0; axis < 3; axis++) {
         const uk_vec6 torque = uk_spatial(uk_vec3_cross(lever, uk_vec3_basis(axis)), (uk_vec3){0});
-        const uk_vec6 response = uk_mat6_apply(&s->mobilities[link], &torque);
-        mobility += uk_vec6_dot(&torque, &response);
+        mobility += uk_mat6_weigh(&s->mobilities[link], &torque);
     }
     if (mobility > 0) {
         mobility = uk_max(mobility, length * length / (STEADIED * own_inertia(s, link, pivot)));
@@ -126,6 +125,34 @@ static void hang_from_closures(const scales *s) {
     }
 }
 
+/* A rope hands its load on as a closure does. */
+static void weigh_spans(const scales *s) {
+    const uk_linkage *linkage = &s->model->linkage;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (int b = 0; b < linkage->braces.count; b++) {
+            grew =
+                share_load_round_loop(s, &linkage->gauges.items[linkage->braces.items[b].owner]) ||
+                grew;
+        }
+    }
+    for (int b = 0; b < linkage->braces.count; b++) {
+        uk_brace *brace = &linkage->braces.items[b];
+        const uk_strand *strand = &linkage->strands.items[brace->strand];
+        double mobility = 0;
+        for (int end = 0; end < 2; end++) {
+            const int link = strand->ends[end].link;
+            for (int axis = 0; axis < 3 && link != UK_WORLD; axis++) {
+                const uk_vec6 push = uk_wrench_at(uk_strand_point(strand, end, s->frames),
+                                                  uk_vec3_basis(axis), (uk_vec3){0});
+                mobility += uk_mat6_weigh(&s->mobilities[link], &push) / 3;
+                brace->load = uk_max(brace->load, s->loads[link]);
+            }
+        }
+        brace->mass = 1 / mobility;
+    }
+}
+
 uk_mat3 uk_ballast_tensor(const uk_link *link) {
     return uk_mat3_add_scaled(uk_mat3_diagonal(TWIST_SHARE * link->ballast),
                               (1 - TWIST_SHARE) * link->ballast,
@@ -153,6 +180,7 @@ bool uk_ballast_links(uk_model *model, const uk_model *original, const uk_frames
         }
     }
     hang_from_closures(&s);
+    weigh_spans(&s);
     bool any = false;
     for (int i = 0; i < count; i++) {
         if (s.springs[i] > 0) { /* A power of two, which has no derivative to carry. */

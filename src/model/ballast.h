@@ -10,7 +10,8 @@
 #include "src/model/frames.h"
 
 /* Given the frames and each link's mobility at qpos0. `scratch` has two places for each link.
- * `original`, or NULL, is the model whose parameters were replaced. Returns whether any link was
+ * `original`, or NULL, is the model whose parameters were replaced. It also weighs
+ * the spans' braces. Returns whether any link was
  * given ballast. */
 bool uk_ballast_links(uk_model *model, const uk_model *original, const uk_frames *frames,
                       const uk_mat6 *mobilities, double *scratch);

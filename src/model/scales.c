@@ -108,8 +108,7 @@ static double geom_mobility(const uk_mat6 *mobility, uk_vec3 centre, double radi
     double sum = 0;
     for (int axis = 0; axis < 3; axis++) {
         const uk_vec6 push = uk_wrench_at(centre, uk_vec3_basis(axis), (uk_vec3){0});
-        const uk_vec6 response = uk_mat6_apply(mobility, &push);
-        sum += uk_vec6_dot(&push, &response) + radius * radius * mobility->row[axis].v[axis] / 16;
+        sum += uk_mat6_weigh(mobility, &push) + radius * radius * mobility->row[axis].v[axis] / 16;
     }
     return isnan(sum) ? INFINITY : uk_max(0, sum / 3);
 }

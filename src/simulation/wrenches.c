@@ -39,16 +39,20 @@ typedef struct blow {
 } blow;
 
 static void sum_impulses(uk_wrenches *w, const blow *b) {
-    const uk_projector *projector = &b->stepper->projector;
-    if (b->side == UK_LEFT) {
-        uk_gauges_sum_impulses(b->stepper, w->impulses);
-        return;
+    const uk_stepper *stepper = b->stepper;
+    const uk_problem *problem =
+        b->side == UK_LEFT ? &stepper->problem : &stepper->projector.problem;
+    for (int g = 0; g < stepper->model->linkage.gauges.count; g++) {
+        w->impulses[g] = b->side == UK_LEFT ? stepper->gauges[g].pushed : 0;
     }
-    for (int g = 0; g < b->stepper->model->linkage.gauges.count; g++) {
-        w->impulses[g] = 0;
-    }
-    for (int i = 0; i < projector->problem.constraint_count; i++) {
-        w->impulses[projector->ties[i]] = projector->problem.constraints[i].point.impulse[0];
+    for (int i = 0; i < problem->constraint_count && stepper->model->linkage.gauges.count > 0;
+         i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        if (c->taps) {
+            const int g = b->side == UK_LEFT ? stepper->roles.items[i].line.gauge
+                                             : stepper->projector.ties[i];
+            w->impulses[g] += c->coordinate_left * c->point.impulse[c->first_row];
+        }
     }
 }
 
@@ -286,6 +290,11 @@ UK_KERNEL static void add_blow(uk_wrenches *w, const blow *b) {
     for (int g = model->linkage.first_tie;
          g < model->linkage.closure_gauges[model->description.closures.count]; g++) {
         if (w->impulses[g] != 0) {
+            add_tie(w, b, g);
+        }
+    }
+    for (int g = model->linkage.end_tie; g < model->linkage.gauges.count; g++) {
+        if (w->impulses[g] != 0 && uk_gauge_of(b->stepper, g)->is_angle) { /* A pin's brace. */
             add_tie(w, b, g);
         }
     }

@@ -56,7 +56,7 @@ def test_free_bodies_joined_by_closures_in_any_order_carry_it(listing):
     assert split < 0.01
 
 
-def hung(kind, count, kink=0.0, mass=LOAD):
+def hung(kind, count, kink=0.0, mass=LOAD, beside=""):
     """A chain that zigzags by `kink` about its line."""
     angles = ANGLE + kink * (-1.0) ** np.arange(count)
     steps = LENGTH * np.c_[np.sin(angles), 0 * angles, -np.cos(angles)]
@@ -75,7 +75,7 @@ def hung(kind, count, kink=0.0, mass=LOAD):
             f'<spatial range="0 {LENGTH}"><site site="s{i}"/><site site="s{i + 1}"/></spatial>'
             for i in range(count)
         )
-        return load('<site name="s0"/>' + bodies, f"<tendon>{ropes}</tendon>")
+        return load('<site name="s0"/>' + bodies + beside, f"<tendon>{ropes}</tendon>")
     if kind == "pins":
         geoms = enumerate([*rods, bob], 1)
         names = ["world", *(f"b{i}" for i in range(1, count + 2))]
@@ -100,6 +100,15 @@ def test_ropes_between_light_beads_keep_the_energy_of_its_swing():
     start = sum(sim.energy)
     assert all(sim.step().substeps == 1 for _ in range(1000))
     assert abs(sum(sim.energy) - start) < 2e-3 * LOAD * 9.81 * 6 * LENGTH * (1 - np.cos(ANGLE))
+
+
+def test_a_heavy_bystander_does_not_change_a_swing_on_ropes():
+    heavy = '<body pos="9 0 0"><joint type="slide" axis="1 0 0"/><geom size="1" mass="1e4"/></body>'
+    sims = [ukemi.Simulation(hung("ropes", 3, mass=30, beside=beside)) for beside in ("", heavy)]
+    for _ in range(300):
+        for sim in sims:
+            sim.step()
+    np.testing.assert_allclose(sims[1].qpos[:-1], sims[0].qpos, atol=1e-5)
 
 
 def test_beads_on_slack_ropes_fall_freely():
@@ -150,6 +159,50 @@ def test_a_loaded_link_has_a_hundredth_of_its_ballast_about_its_own_line():
     sim.qvel = np.r_[line, -line, 0, 0, 0]
     stiffness = LOAD * 9.81 * LENGTH * 0.01**2  # T l h^2
     assert 0.015 * stiffness < 2 * sim.energy[0] < 0.0301 * stiffness
+
+
+def test_a_wheel_on_a_light_arm_keeps_its_spin():
+    sim = ukemi.Simulation(
+        load(
+            '<body><joint axis="0 1 0"/><geom type="capsule" fromto="0 0 0 0 0 -.3" size=".005"'
+            ' mass=".001"/><body name="wheel" pos="0 0 -.3"><joint axis="0 1 0"/>'
+            '<geom size=".1" mass="1"/></body></body>'
+        )
+    )
+    sim.qpos, sim.qvel = [2.5, 0], [0, 50]
+    for _ in range(200):
+        sim.step()
+    assert sim.body("wheel").angular_velocity[1] == pytest.approx(50)
+
+
+def test_a_pendulum_below_a_token_link_swings_undamped():
+    model = load(
+        '<body><joint axis="1 0 0"/><geom size=".005" mass="1e-4"/><body pos="0 0 -.05">'
+        '<joint axis="0 1 0"/><geom pos="0 0 -.3" size=".05" mass="2"/></body></body>'
+    )
+    sim = ukemi.Simulation(model, order=2)
+    sim.qpos = [0, 2.5]
+    start = sum(sim.energy)
+    for _ in range(1000):
+        sim.step()
+    assert sum(sim.energy) == pytest.approx(start, abs=0.01)
+
+
+@pytest.mark.parametrize("tension", [100, 1000])
+def test_tendons_that_pull_against_each_other_add_no_inertia(tension):
+    ends = '<site name="a" pos="-.3 0 0"/><site name="b" pos=".3 0 0"/>'
+    model = load(
+        f'{ends}<body><joint type="slide" axis="1 0 0"/><geom size=".02" mass=".1"/>'
+        '<site name="s"/></body>',
+        "<tendon>"
+        + "".join(f'<spatial name="{e}"><site site="{e}"/><site site="s"/></spatial>' for e in "ab")
+        + '</tendon><actuator><motor tendon="a" gear="-1"/>'
+        '<motor tendon="b" gear="-1"/></actuator>',
+    )
+    sim = ukemi.Simulation(model)
+    for _ in range(5):
+        sim.step([tension, tension + 1])
+    assert sim.qvel[0] == pytest.approx(0.5)
 
 
 def test_a_snap_leaves_no_link_spinning_about_its_own_line():

@@ -243,7 +243,7 @@ static void add_ties(maker *m) {
 static void add_brace(maker *m, int owner, int owned, uk_strand_kind kind, unsigned axes) {
     const uk_gauge own = m->linkage->gauges.items[owner];
     uk_strand strand = m->linkage->strands.items[owned];
-    uk_brace brace = {owner, owned, m->linkage->gauges.count, 0};
+    uk_brace brace = {.owner = owner, .strand = owned, .first_gauge = m->linkage->gauges.count};
     for (unsigned k = 0; k < 3; k++) {
         if (axes & 1U << k) {
             const uk_gauge gauge = begin_gauge(m, UK_BODY, own.object);
@@ -260,7 +260,7 @@ static void add_brace(maker *m, int owner, int owned, uk_strand_kind kind, unsig
     APPEND(m, m->linkage->braces, brace);
 }
 
-/* For each span that can turn, and each closure that pins two moving links together. */
+/* For each span that can turn, and each closure that pins two free links together. */
 static void add_braces(maker *m) {
     const uk_linkage *linkage = m->linkage;
     for (int g = 0; g < linkage->end_tie && !m->has_failed; g++) {
@@ -269,8 +269,10 @@ static void add_braces(maker *m) {
             const uk_strand strand = linkage->strands.items[s];
             const int moving = (strand.ends[0].tap >= 0) + (strand.ends[1].tap >= 0);
             if (strand.kind == UK_STRAND_SPAN && moving > 0) {
-                add_brace(m, g, s, UK_STRAND_OFFSET, 7);
-            } else if (strand.kind == UK_STRAND_SHIFT && strand.axis == 0 && moving == 2) {
+                add_brace(m, g, s, UK_STRAND_HEADING, 7);
+            } else if (strand.kind == UK_STRAND_SHIFT && strand.axis == 0 && moving == 2 &&
+                       uk_link_is_free(m->model, strand.ends[0].link) &&
+                       uk_link_is_free(m->model, strand.ends[1].link)) {
                 const unsigned freedoms =
                     m->model->description.closures.items[gauge.object].freedoms;
                 if (freedoms && !(freedoms & ~(unsigned)UK_BALL)) {

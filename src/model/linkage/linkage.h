@@ -16,7 +16,7 @@ typedef enum uk_strand_kind {
     UK_STRAND_SWING,      /* The angle of a ball. */
     UK_STRAND_SPAN,       /* The distance between the ends. */
     UK_STRAND_SHIFT,      /* The second end's place along the first's `axis`. */
-    UK_STRAND_OFFSET,     /* Likewise, along the world's. */
+    UK_STRAND_HEADING,    /* The cosine between the span and the world's `axis`. */
     UK_STRAND_TILT,       /* Twice the part of r's vector along `axis`. */
     UK_STRAND_CROSSING,   /* The cosine between one axis of each end, neither of them `axis`. */
     UK_STRAND_TWIST       /* r's angle about z. */
@@ -74,13 +74,15 @@ typedef struct uk_circuit {
     double threshold;
 } uk_circuit;
 
-/* The ways in which a span's ends move apart, or in which a pin turns. They are idle unless its
+/* The ways in which a span turns, or a pin between two free links. They are idle unless its
  * tension is too much for the step; see src/dynamics/braces.h. */
 typedef struct uk_brace {
     int owner;  /* The gauge that has the span, or the first of the pin's three shifts, */
     int strand; /* and its strand. */
     int first_gauge;
     int end_gauge;
+    double mass; /* kg: what a span's ends have against turning it, */
+    double load; /* and the most that is tied to them. */
 } uk_brace;
 
 typedef struct uk_linkage {

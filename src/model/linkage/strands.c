@@ -24,6 +24,32 @@ static uk_vec3 direction_of(uk_vec3 a, double length) {
     return uk_vec3_scale(length > 0 ? 1 / length : 0, a);
 }
 
+/* c = e . n  for the direction n of a span of length l, and its slope  (e - c n) / l  in the span.
+ */
+typedef struct heading {
+    double value;
+    uk_vec3 slope;
+    uk_vec3 direction;
+    double inverse_length;
+} heading;
+
+static heading heading_of(uk_vec3 apart, int axis) {
+    const double length = uk_vec3_norm(apart);
+    heading h = {.direction = direction_of(apart, length),
+                 .inverse_length = length > 0 ? 1 / length : 0};
+    h.value = uk_vec3_dot(h.direction, uk_vec3_basis(axis));
+    h.slope = uk_vec3_scale(h.inverse_length,
+                            uk_vec3_add_scaled(uk_vec3_basis(axis), -h.value, h.direction));
+    return h;
+}
+
+static uk_mat3 heading_curvature(heading h) {
+    uk_mat3 sum = uk_mat3_scale(h.value * h.inverse_length, uk_mat3_projector(h.direction));
+    sum = uk_mat3_add_scaled(sum, 1, uk_mat3_outer(h.direction, h.slope));
+    sum = uk_mat3_add_scaled(sum, 1, uk_mat3_outer(h.slope, h.direction));
+    return uk_mat3_scale(-h.inverse_length, sum);
+}
+
 static uk_vec3 step_of(const uk_motion *motion, const uk_gauge_pose *pose) {
     return pose->u ? uk_vec3_scale(pose->h, uk_vec3_load(pose->u + motion->dof)) : (uk_vec3){0};
 }
@@ -114,11 +140,11 @@ UK_KERNEL uk_strand_reading uk_strand_measure(const uk_model *model, const uk_st
                                        uk_quat_rotate(end_rotation(strand, 0, frames), turn.slope)};
     }
     const uk_vec3 apart = separation(strand, frames);
-    if (strand->kind == UK_STRAND_OFFSET) {
-        const uk_vec3 axis = uk_vec3_basis(strand->axis);
+    if (strand->kind == UK_STRAND_HEADING) {
+        const heading h = heading_of(apart, strand->axis);
         return (uk_strand_reading){
-            uk_vec3_dot(axis, apart),
-            axis,
+            h.value,
+            h.slope,
             {uk_strand_point(strand, 0, frames), uk_strand_point(strand, 1, frames)}};
     }
     const uk_vec3 direction =
@@ -211,21 +237,23 @@ static uk_row record_force(const uk_model *model, const uk_strand *strand,
     const uk_row3 d_first = record_point(model, strand, 0, pose->frames, inputs);
     const uk_row3 d_second = record_point(model, strand, 1, pose->frames, inputs);
     const uk_row3 d_apart = uk_tape_plus3(tape, d_second, -1, d_first);
-    const bool is_span = strand->kind == UK_STRAND_SPAN;
-    uk_row3 d_direction = {0};
-    if (is_span) {
+    const uk_vec3 apart = separation(strand, pose->frames);
+    uk_row3 d_direction;
+    if (strand->kind == UK_STRAND_SPAN) {
         d_direction = UK_SUM3(tape, {direction_slope(reading.direction, reading.value), d_apart});
-    } else if (strand->kind == UK_STRAND_SHIFT) {
+    } else if (strand->kind == UK_STRAND_HEADING) {
+        d_direction = UK_SUM3(tape, {heading_curvature(heading_of(apart, strand->axis)), d_apart});
+    } else {
         d_direction = UK_SUM3(
             tape, uk_term_cross(-1, reading.direction, turn_rows(model, strand, 0, inputs)));
     }
     for (int end = 0; end < 2 && slopes; end++) {
-        const bool is_at_first = end == 0 && strand->kind == UK_STRAND_OFFSET;
+        const bool is_at_first = end == 0 && strand->kind == UK_STRAND_HEADING;
         uk_tape_add_force(tape, &slopes[end], end ? 1 : -1, reading.points[end],
                           is_at_first ? d_first : d_second, reading.direction, d_direction);
     }
     uk_tape_add3(tape, 1, reading.direction, d_apart);
-    uk_tape_add3(tape, is_span ? 0 : 1, separation(strand, pose->frames), d_direction);
+    uk_tape_add3(tape, strand->kind == UK_STRAND_SHIFT, apart, d_direction);
     return uk_tape_close(tape);
 }
 
