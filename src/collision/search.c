@@ -1,6 +1,7 @@
 #include "src/collision/search.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/collision/narrow.h"
 #include "src/collision/tree_walk.h"
@@ -19,6 +20,8 @@ void uk_search_layout(uk_search *search, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, search->colliders, geoms);
     UK_TAKE(layout, search->planes, geoms);
     UK_TAKE(layout, search->sweep, geoms);
+    search->near_room = 16 * geoms;
+    UK_TAKE(layout, search->near, search->near_room);
     search->parting_count = 16 * (unsigned)geoms + 1;
     UK_TAKE(layout, search->partings, search->parting_count);
     UK_TAKE(layout, search->outlines[0], longest_outline);
@@ -160,9 +163,6 @@ static bool may_meet(const uk_collider *a, const uk_collider *b) {
 
 /* The lower geom comes first, so that ties do not depend on the sweep's order. */
 static void find_in_pair(uk_search *search, const uk_collider *a, const uk_collider *b) {
-    if (!uk_geoms_may_collide(search->model, a->solid->geom, b->solid->geom)) {
-        return;
-    }
     const uk_collider *const pair[2] = {a < b ? a : b, a < b ? b : a};
     const uk_solid *first = pair[0]->solid;
     const uk_solid *second = pair[1]->solid;
@@ -183,10 +183,15 @@ static bool is_overfull(const uk_search *search) {
     return search->found.count > search->query.most_found;
 }
 
-static void sweep_and_prune(uk_search *search) {
-    for (int i = 0; i < search->sweep_count; i++) {
-        bound_sweep(&search->colliders[search->sweep[i]], &search->query);
+static void note_near(uk_search *search, int a, int b) {
+    if (search->near_count < search->near_room) {
+        search->near[search->near_count][0] = a;
+        search->near[search->near_count][1] = b;
     }
+    search->near_count += search->near_count <= search->near_room;
+}
+
+static void sweep_and_prune(uk_search *search) {
     const int axis = widest_axis(search);
     sort_sweep(search, axis);
     for (int i = 0; i < search->sweep_count; i++) {
@@ -196,12 +201,52 @@ static void sweep_and_prune(uk_search *search) {
             if (b->low[axis] > a->high[axis]) {
                 break;
             }
-            if (may_meet(a, b)) {
-                find_in_pair(search, a, b);
-                if (is_overfull(search)) {
-                    return;
-                }
+            if (!may_meet(a, b) ||
+                !uk_geoms_may_collide(search->model, a->solid->geom, b->solid->geom)) {
+                continue;
             }
+            if (search->query.predicted) {
+                note_near(search, search->sweep[i], search->sweep[k]);
+            }
+            find_in_pair(search, a, b);
+            if (is_overfull(search)) {
+                return;
+            }
+        }
+    }
+}
+
+static bool is_as_foreseen(const uk_collider *c) {
+    int outside = 0;
+    for (int k = 0; k < 3; k++) {
+        outside += (c->low[k] < c->foreseen[0][k]) + (c->high[k] > c->foreseen[1][k]);
+    }
+    return !outside;
+}
+
+/* A solved motion mostly keeps within the boxes of its prediction, and then meets no other pairs.
+ */
+static void find_between_solids(uk_search *search) {
+    bool is_foreseen = !search->query.predicted && search->near_count <= search->near_room;
+    for (int i = 0; i < search->sweep_count; i++) {
+        uk_collider *c = &search->colliders[search->sweep[i]];
+        bound_sweep(c, &search->query);
+        is_foreseen = is_foreseen && is_as_foreseen(c);
+        if (search->query.predicted) {
+            memcpy(c->foreseen[0], c->low, sizeof c->low);
+            memcpy(c->foreseen[1], c->high, sizeof c->high);
+        }
+    }
+    if (!is_foreseen) {
+        search->near_count = search->query.predicted ? 0 : search->near_count;
+        sweep_and_prune(search);
+        return;
+    }
+    for (int i = 0; i < search->near_count && !is_overfull(search); i++) {
+        const uk_collider *a = &search->colliders[search->near[i][0]];
+        const uk_collider *b = &search->colliders[search->near[i][1]];
+        if (may_meet(a, b)) {
+            find_in_pair(search, a, b);
         }
     }
 }
@@ -234,6 +279,6 @@ UK_KERNEL bool uk_search_run(uk_search *search, uk_query query) {
     for (int i = 0; i < search->plane_count && !is_overfull(search); i++) {
         scan_plane(search, &search->colliders[search->planes[i]]);
     }
-    sweep_and_prune(search);
+    find_between_solids(search);
     return !search->out_of_memory;
 }

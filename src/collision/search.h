@@ -12,6 +12,7 @@ typedef struct uk_collider {
     uk_vec3 axis[2];
     double low[3]; /* A box round the whole sweep. */
     double high[3];
+    double foreseen[2][3]; /* The low and high corners of that box in the last prediction. */
     /* What rules out most pairs, close at hand. A geom in an explicit pair has every bit. */
     int link;
     unsigned contype;
@@ -59,6 +60,10 @@ typedef struct uk_search {
     int plane_count;
     int *sweep; /* Colliders that may meet one that is no plane, sorted along an axis. */
     int sweep_count;
+    /* The colliders whose boxes met in the last prediction, if there was room for them all. */
+    int (*near)[2];
+    int near_count;
+    int near_room;
     uk_outline_point *outlines[2]; /* Scratch. */
     /* Directions that once parted two solids, in the first's frame, by a hash of the pair. Any
      * direction bounds a gap from below, so these only ever save time. */
