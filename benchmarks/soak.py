@@ -36,7 +36,7 @@ class Tally:
             "Failed or NaN": str(len(self.failed_seeds)),
             "Gained energy": "" if kind == "robots" else str(len(self.gaining_seeds)),
             "Split, of steps up to 20 ms": f"{split:.3%}",
-            "Last resort": f"{self.last_resorts / max(1, self.steps):.3%}",
+            "Last resort": f"{self.last_resorts} ({self.last_resorts / max(1, self.steps):.3%})",
         }
 
 

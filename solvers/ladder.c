@@ -250,7 +250,36 @@ uk_outcome uk_ladder_solve(uk_ladder *ladder, const uk_problem *problem, double 
     return outcome;
 }
 
+/* A bound of 0 would leave the cone no interior. */
+static void fix_bounds(uk_ladder *ladder, const uk_problem *problem) {
+    for (int i = 0; i < problem->constraint_count; i++) {
+        uk_constraint *c = &problem->constraints[i];
+        ladder->frozen.items[i].bound = c->bound;
+        ladder->frozen.items[i].point = c->point;
+        if (c->dropped_mu > 0) {
+            c->bound = c->dropped_mu * uk_max(c->estimate, sqrt(c->kappa * c->mass));
+        }
+    }
+}
+
+/* Goes back to the solution that fix_bounds set aside. */
+static uk_outcome keep_last_round(uk_ladder *ladder, const uk_problem *problem, double *x) {
+    for (int i = 0; i < problem->constraint_count; i++) {
+        problem->constraints[i].bound = ladder->frozen.items[i].bound;
+        problem->constraints[i].point = ladder->frozen.items[i].point;
+    }
+    copy_x(problem, ladder->centre, x);
+    if (!problem->evaluate(problem, x)) {
+        return UK_OUT_OF_BOUNDS;
+    }
+    ladder->solver.residual = uk_solver_balance(&ladder->solver, problem);
+    return UK_SOLVED;
+}
+
 uk_outcome uk_ladder_solve_fixed_bounds(uk_ladder *ladder, const uk_problem *problem, double *x) {
+    if (!UK_RESERVE(ladder->frozen, problem->constraint_count)) {
+        return UK_OUT_OF_MEMORY;
+    }
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_constraint *c = &problem->constraints[i];
         c->dropped_mu = uk_max(c->dropped_mu, c->mu);
@@ -258,17 +287,16 @@ uk_outcome uk_ladder_solve_fixed_bounds(uk_ladder *ladder, const uk_problem *pro
     }
     uk_problem loose = *problem;
     loose.acceptable = uk_max(problem->acceptable, LAST_RESORT_TOLERANCE);
+    uk_outcome outcome = UK_SOLVED;
     double bound_error = 0;
     for (int round = 0; round < BOUND_ROUNDS; round++) {
-        for (int i = 0; i < problem->constraint_count; i++) {
-            uk_constraint *c = &problem->constraints[i];
-            if (c->dropped_mu > 0) { /* A bound of 0 would leave the cone no interior. */
-                c->bound = c->dropped_mu * uk_max(c->estimate, sqrt(c->kappa * c->mass));
-            }
-        }
-        const uk_outcome outcome = attempt(ladder, &loose, UK_START_COLD, x);
+        fix_bounds(ladder, problem);
+        copy_x(problem, x, ladder->centre);
+        outcome = attempt(ladder, &loose, UK_START_COLD, x);
         if (outcome != UK_SOLVED) {
-            return outcome;
+            outcome = round == 0 || uk_is_abandoned(outcome) ? outcome
+                                                             : keep_last_round(ladder, problem, x);
+            break;
         }
         bound_error = 0;
         for (int i = 0; i < problem->constraint_count; i++) {
@@ -279,5 +307,5 @@ uk_outcome uk_ladder_solve_fixed_bounds(uk_ladder *ladder, const uk_problem *pro
         }
     }
     ladder->solver.residual = uk_max(ladder->solver.residual, bound_error);
-    return UK_SOLVED;
+    return outcome;
 }

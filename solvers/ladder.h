@@ -9,6 +9,8 @@ typedef struct uk_frozen_values {
     double value[3];     /* At the centre. */
     double mu;           /* A follower's, while it is set aside. */
     double shift_change; /* In the last round. */
+    double bound;        /* Those of the last resort's round before. */
+    uk_cone_point point;
 } uk_frozen_values;
 
 typedef struct uk_ladder {

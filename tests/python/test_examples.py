@@ -81,10 +81,15 @@ def test_spinning_tosses_of_the_soak_gain_no_energy(seed):
     assert "| tosses | 200 | 0 | 0 |" in run(sys.executable, "benchmarks/soak.py", *options)
 
 
+def test_a_pile_whose_last_resort_stalls_in_a_later_round_keeps_the_one_before():
+    output = run(sys.executable, "benchmarks/soak.py", "--only=piles", "--seed=890", "--steps=1")
+    assert "| piles | 200 | 0 | 0 |" in output
+
+
 @pytest.mark.usefixtures("data_dir")
 @pytest.mark.parametrize("seed", [71, 917, 2003], ids=["wedged hand", "cut hand", "slender rods"])
 def test_robots_of_the_soak_at_50_ms_need_no_last_resort(seed):
     output = run(
         sys.executable, "benchmarks/soak.py", "--only=robots", f"--seed={seed}", "--steps=1"
     )
-    assert re.search(r"\| robots \| 1,000 \| 0 \|.* 0.000% \|$", output, flags=re.MULTILINE)
+    assert re.search(r"\| robots \| 1,000 \| 0 \|.* 0 \(0.000%\) \|$", output, flags=re.MULTILINE)
