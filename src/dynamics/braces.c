@@ -13,11 +13,14 @@ void uk_braces_layout(uk_stepper *stepper, uk_layout *layout) {
     uk_bracing *bracing = &stepper->bracing;
     for (int i = 0; i < model->tree.node_count; i++) {
         bracing->has_heavy_loads = bracing->has_heavy_loads || model->links[i].bearing > 0;
+        bracing->has_ballast = bracing->has_ballast || model->links[i].ballast > 0;
     }
     const int links = bracing->has_heavy_loads ? model->tree.node_count : 0;
     UK_TAKE(layout, bracing->dofs, model->nv);
     UK_TAKE(layout, bracing->gauges, model->linkage.gauges.count);
     UK_TAKE(layout, bracing->impulses, model->linkage.gauges.count);
+    UK_TAKE(layout, bracing->links, links);
+    UK_TAKE(layout, bracing->tensions, links);
     UK_TAKE(layout, bracing->mobilities, links);
     UK_TAKE(layout, bracing->diagonal, model->nv);
     UK_TAKE(layout, bracing->weights, links);
@@ -28,7 +31,7 @@ void uk_braces_release(uk_stepper *stepper) {
     if (bracing->any) {
         memset(bracing->dofs, 0, (size_t)stepper->model->nv * sizeof(double));
         memset(bracing->gauges, 0, (size_t)stepper->model->linkage.gauges.count * sizeof(double));
-        bracing->any = bracing->damps_spans = false;
+        bracing->any = bracing->damps_spans = bracing->is_lightened = false;
     }
     bracing->is_guess = true;
 }

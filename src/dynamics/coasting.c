@@ -89,7 +89,7 @@ static double masked_error(const uk_stepper *stepper, span tree) {
     double masked = 0;
     for (int i = tree.first_link; i < tree.end_link; i++) { /* Ballast's is no real energy. */
         const uk_vec3 spin = uk_vec3_scale(1 / stepper->h, stepper->links[i].turn);
-        masked += stepper->model->links[i].ballast * uk_vec3_dot(spin, spin) / 2;
+        masked += uk_moving_link(stepper, i)->ballast * uk_vec3_dot(spin, spin) / 2;
     }
     for (int j = tree.first_dof; j < tree.end_dof; j++) {
         const uk_joint_spec *joint = uk_dof_joint(stepper->model, j);

@@ -139,7 +139,7 @@ static void differentiate(const uk_problem *problem) {
 void uk_equations_approximate_span(const uk_stepper *stepper, uk_span links, uk_mat6 *blocks) {
     for (int i = links.first; i < links.end; i++) {
         blocks[i - links.first] =
-            uk_link_inertia(&stepper->model->links[i], &stepper->start.links[i]);
+            uk_link_inertia(uk_moving_link(stepper, i), &stepper->start.links[i]);
     }
 }
 

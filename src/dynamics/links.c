@@ -15,7 +15,7 @@ UK_KERNEL void uk_links_begin(uk_stepper *stepper) {
         const double mass = model->links[i].inertia.mass;
         uk_link_step *link = &stepper->links[i];
         link->twist = stepper->twists[i];
-        link->tensor = uk_link_tensor(&model->links[i], frame);
+        link->tensor = uk_link_tensor(uk_moving_link(stepper, i), frame);
         const uk_vec3 linear = uk_vec3_scale(mass, uk_velocity_at(&stepper->twists[i], frame->com));
         const uk_vec3 spin = uk_mat3_apply(link->tensor, uk_angular(&stepper->twists[i]));
         link->momentum = uk_wrench_at(frame->com, linear, spin);

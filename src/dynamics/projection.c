@@ -31,10 +31,11 @@ static double joint_imbalance(const uk_stepper *stepper, int dof) {
 }
 
 /* The mass matrix of the step, which has the springs' armature in it. */
-UK_KERNEL static void load_mass(const uk_model *model, const uk_frames *frames,
+UK_KERNEL static void load_mass(const uk_stepper *stepper, const uk_frames *frames,
                                 uk_tree_matrix *matrix) {
+    const uk_model *model = stepper->model;
     for (int i = 0; i < model->tree.node_count; i++) {
-        matrix->blocks[i] = uk_link_inertia(&model->links[i], &frames->links[i]);
+        matrix->blocks[i] = uk_link_inertia(uk_moving_link(stepper, i), &frames->links[i]);
     }
     for (int j = 0; j < model->nv; j++) {
         matrix->diagonal[j] = uk_passive_armature(model, j);
@@ -145,7 +146,7 @@ static bool is_tied(const uk_stepper *stepper) {
 
 uk_outcome uk_project(uk_stepper *stepper, uk_side side) {
     const uk_model *model = stepper->model;
-    load_mass(model, side == UK_LEFT ? &stepper->start : &stepper->end, &stepper->mass.matrix);
+    load_mass(stepper, side == UK_LEFT ? &stepper->start : &stepper->end, &stepper->mass.matrix);
     list_ties(stepper, side);
     if (is_tied(stepper)) {
         if (!project_onto_ties(stepper)) {
@@ -168,7 +169,7 @@ uk_outcome uk_project(uk_stepper *stepper, uk_side side) {
 /* Returns  carried - inertia twist. */
 static uk_vec6 record_link(const uk_stepper *stepper, int i, uk_partials *partials) {
     uk_tape *tape = &partials->tape;
-    const uk_mat6 inertia = uk_link_inertia(&stepper->model->links[i], &stepper->end.links[i]);
+    const uk_mat6 inertia = uk_link_inertia(uk_moving_link(stepper, i), &stepper->end.links[i]);
     const uk_vec6 momentum = uk_mat6_apply(&inertia, &partials->velocities[i]);
     uk_mat6 loss = uk_carry_wrench_matrix(&momentum);
     uk_link_subtract_block(stepper, i, &loss);

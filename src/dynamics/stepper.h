@@ -94,14 +94,18 @@ typedef struct uk_gauge_step {
 /* The strengths of the braces; see braces.h. */
 typedef struct uk_bracing {
     bool has_heavy_loads;
+    bool has_ballast;
     bool any;
     bool is_guess;    /* No solve has shown the tensions yet. */
     bool damps_spans; /* In place of giving them inertia. */
-    double *dofs;     /* nv: kg m^2, as are */
-    double *gauges;   /* those of the gauges. */
+    bool is_lightened;
+    uk_link *links; /* If so: the model's, with the ballast that their tension needs. */
+    double *dofs;   /* nv: kg m^2, as are */
+    double *gauges; /* those of the gauges. */
 
     /* Scratch. */
     double *impulses;    /* gauges */
+    double *tensions;    /* links: N s */
     uk_mat6 *mobilities; /* links */
     double *diagonal;    /* nv */
     uk_vec6 *weights;    /* links: each subtree's first moment, and its mass. */
@@ -192,6 +196,11 @@ static inline uk_role *uk_role_of(const uk_stepper *stepper, const int *roles, i
 /* `stepper` starts out zeroed. False when memory runs out; free it in either case. */
 bool uk_stepper_create(uk_stepper *stepper, const uk_model *model, double tolerance);
 void uk_stepper_free(uk_stepper *stepper);
+
+/* With the inertia that it has in the part. */
+static inline const uk_link *uk_moving_link(const uk_stepper *stepper, int link) {
+    return (stepper->bracing.is_lightened ? stepper->bracing.links : stepper->model->links) + link;
+}
 
 static inline bool uk_has_ties(const uk_stepper *stepper) {
     return stepper->model->linkage.circuit_count > 0;

@@ -1,4 +1,4 @@
-/* How strong the braces of braces.h must be. */
+/* How strong the braces of braces.h must be, and how much of its ballast a link needs. */
 #ifndef UK_DYNAMICS_TENSION_H
 #define UK_DYNAMICS_TENSION_H
 

@@ -93,8 +93,8 @@ static void hang(const scales *s, int link, uk_vec3 point, double mass) {
         mobility = uk_max(mobility, length * length / (STEADIED * own_inertia(s, link, pivot)));
     }
     const uk_builder_options *options = &model->description.options;
-    const double fall =
-        uk_vec3_norm(uk_vec3_load(options->gravity)) * options->timestep * options->timestep;
+    const double gravity = uk_vec3_norm(uk_vec3_load(options->gravity));
+    const double fall = gravity * options->timestep * options->timestep;
     if (!(mass * mobility > HEAVY)) {
         return;
     }
@@ -102,6 +102,7 @@ static void hang(const scales *s, int link, uk_vec3 point, double mass) {
     if (mass * mobility * fall > UNSTABLE * length) {
         note_line(s, link, uk_vec3_scale(1 / length, lever));
         s->springs[link] += mass * fall * length;
+        model->links[link].load = uk_max(model->links[link].load, mass * gravity);
     }
 }
 
@@ -153,10 +154,18 @@ static void weigh_spans(const scales *s) {
     }
 }
 
-uk_mat3 uk_ballast_tensor(const uk_link *link) {
+static uk_mat3 ballast_tensor(const uk_link *link) {
     return uk_mat3_add_scaled(uk_mat3_diagonal(TWIST_SHARE * link->ballast),
                               (1 - TWIST_SHARE) * link->ballast,
                               uk_mat3_projector(link->ballast_axis));
+}
+
+uk_link uk_link_ballasted(const uk_link *link, double share) {
+    uk_link changed = *link;
+    changed.inertia.tensor =
+        uk_mat3_add_scaled(link->inertia.tensor, share - 1, ballast_tensor(link));
+    changed.ballast *= share;
+    return changed;
 }
 
 bool uk_ballast_links(uk_model *model, const uk_model *original, const uk_frames *frames,
@@ -191,7 +200,7 @@ bool uk_ballast_links(uk_model *model, const uk_model *original, const uk_frames
                 link->ballast_axis = original->links[i].ballast_axis;
             }
             link->inertia.tensor =
-                uk_mat3_add_scaled(link->inertia.tensor, 1, uk_ballast_tensor(link));
+                uk_mat3_add_scaled(link->inertia.tensor, 1, ballast_tensor(link));
             any = true;
         }
     }

@@ -3,7 +3,8 @@
  * A link of length l under a tension T resists turning as a spring of stiffness T l does. Like any
  * force that acts at the start of a step, that is stable only while T l h^2 < 4 J. So a link whose
  * own inertia J falls short gets a ballast of about 2 T l h^2 added to it, with T the weight that
- * hangs from it. That damps nothing, and slows a swing of frequency w by about (w h)^2. */
+ * hangs from it. That damps nothing, and slows a swing of frequency w by about (w h)^2. A step
+ * takes it off again where that weight does not pull; see src/dynamics/tension.h. */
 #ifndef UK_MODEL_BALLAST_H
 #define UK_MODEL_BALLAST_H
 
@@ -19,7 +20,7 @@ bool uk_ballast_links(uk_model *model, const uk_model *original, const uk_frames
 /* What a link turns about, from its tree's origin. */
 uk_vec3 uk_link_pivot(const uk_model *model, const uk_frames *frames, int link);
 
-/* What the link's `inertia` includes, in its frame. */
-uk_mat3 uk_ballast_tensor(const uk_link *link);
+/* The link with only a share of its ballast; with 0, it has the bodies' own inertia. */
+uk_link uk_link_ballasted(const uk_link *link, double share);
 
 #endif

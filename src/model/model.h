@@ -28,6 +28,7 @@ typedef struct uk_link {
     uk_inertia inertia;   /* In the link's frame. */
     double ballast;       /* kg m^2, which `inertia` includes; see ballast.h. */
     uk_vec3 ballast_axis; /* The one that has little, in the link's frame; or zero. */
+    double load;          /* N: the weight that the ballast is sized for. */
     double bearing; /* kg m^2: what resists its turning under a heavy load; 0 if it has none. */
 } uk_link;
 

@@ -29,8 +29,7 @@ static const double OPENING_FLOOR = 0.01; /* Ties' units / s^2. */
 
 /* The bodies' own, without anything that the step adds to stay stable. */
 static uk_mat6 true_inertia(const uk_model *model, const uk_frames *frames, int link) {
-    uk_link bare = model->links[link];
-    bare.inertia.tensor = uk_mat3_add_scaled(bare.inertia.tensor, -1, uk_ballast_tensor(&bare));
+    const uk_link bare = uk_link_ballasted(&model->links[link], 0);
     return uk_link_inertia(&bare, &frames->links[link]);
 }
 

@@ -3,6 +3,7 @@
 
 #include "src/dynamics/passive.h"
 #include "src/dynamics/tendons.h"
+#include "src/model/ballast.h"
 #include "src/model/maximal.h"
 #include "src/simulation/mocap.h"
 #include "src/simulation/simulation.h"
@@ -97,8 +98,8 @@ void uk_simulation_body_states(uk_simulation *simulation, double *states) {
 }
 
 static uk_vec6 link_momentum(const uk_stepper *stepper, int link) {
-    const uk_mat6 inertia =
-        uk_link_inertia(&stepper->model->links[link], &stepper->start.links[link]);
+    const uk_link bare = uk_link_ballasted(&stepper->model->links[link], 0);
+    const uk_mat6 inertia = uk_link_inertia(&bare, &stepper->start.links[link]);
     return uk_mat6_apply(&inertia, &stepper->twists[link]);
 }
 

@@ -110,8 +110,8 @@ static void find_loads(uk_wrenches *w, const blow *b) {
     for (int i = 0; i < model->tree.node_count; i++) {
         w->loads[i] = is_solved ? (uk_vec6){0} : stepper->links[i].carried;
         if (!is_solved) {
-            const uk_vec6 momentum =
-                momentum_of(&model->links[i].inertia, &stepper->end.links[i], &stepper->twists[i]);
+            const uk_vec6 momentum = momentum_of(&uk_moving_link(stepper, i)->inertia,
+                                                 &stepper->end.links[i], &stepper->twists[i]);
             uk_vec6_accumulate(&w->loads[i], -1, &momentum);
         }
     }

@@ -152,13 +152,36 @@ def test_derivatives_through_a_snap_match_finite_differences(kind, order):
         assert max(jacobian_errors(model, state, np.zeros(0), 0, params, None, step, order)) < 1e-4
 
 
-def test_a_loaded_link_has_a_hundredth_of_its_ballast_about_its_own_line():
+def test_a_loaded_link_twists_about_its_own_line_with_its_own_energy():
     links = [f'<body name="b{i}"><joint type="ball" pos="{point(i)}"/>{rod(i)}' for i in range(3)]
     sim = ukemi.Simulation(load("".join(links) + ball(3) + "</body>" * 3))
     line = np.array([np.sin(ANGLE), 0, -np.cos(ANGLE)])
     sim.qvel = np.r_[line, -line, 0, 0, 0]
-    stiffness = LOAD * 9.81 * LENGTH * 0.01**2  # T l h^2
-    assert 0.015 * stiffness < 2 * sim.energy[0] < 0.0301 * stiffness
+    assert sim.energy[0] == pytest.approx(0.1 * 0.01**2 / 4)
+
+
+def arch(mass):
+    """Four light links that sag from the world to a load that lies on the floor."""
+    at = ["0 0 .1", ".2 0 .3", ".45 0 .4", ".7 0 .3", ".9 0 .1"]
+    links = "".join(
+        f'<body name="b{i}"><joint axis="0 1 0" pos="{a}"/>'
+        f'<geom type="cylinder" fromto="{a} {b}" size=".01" mass=".1"/>'
+        for i, (a, b) in enumerate(pairwise(at))
+    )
+    box = f'<geom type="box" pos="{at[-1]}" size=".1 .1 .1" mass="{mass}" contype="1"/>'
+    floor = '<geom type="plane" size="1 1 1" conaffinity="1"/>'
+    return load(f'{floor}{links}<body><joint axis="0 1 0" pos="{at[-1]}"/>{box}' + "</body>" * 5)
+
+
+def test_a_slack_chain_falls_alike_whatever_its_load_on_the_floor_weighs():
+    sims = [ukemi.Simulation(arch(mass)) for mass in (2, LOAD)]
+    for _ in range(15):
+        for sim in sims:
+            sim.step()
+    assert abs(sims[0].qpos).max() > 0.2
+    np.testing.assert_allclose(sims[1].qpos, sims[0].qpos, atol=1e-3)
+    errors = jacobian_errors(sims[1].model, sims[1].state, np.zeros(0), 1e-4, step=1e-5)
+    assert max(errors) < 1e-4
 
 
 def test_a_wheel_on_a_light_arm_keeps_its_spin():
