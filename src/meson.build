@@ -54,6 +54,7 @@ sources += files(
   'dynamics/tendons.c',
   'dynamics/tension.c',
   'dynamics/ties.c',
+  'dynamics/trim.c',
   'gradients/cotangent.c',
   'gradients/recording.c',
   'math/principal.c',

@@ -18,7 +18,7 @@ static const double WORK_SHARE = 0.05;
 static const double LONE_SHARE = 3e-3;
 /* Of the kinetic energy, at the most: beyond lie roots that no real motion comes near. */
 static const double LARGEST_SHARE = 0.1;
-static const double HIDDEN_SHARE = 0.25;
+static const double HIDDEN_SHARE = 0.25; /* Likewise; see hides_energy. */
 /* Ties that take this share of the energy at the end have turned sharply, as onto another branch of
  * a linkage. Under the least turn, in rad, that share is rounding error. */
 static const double JOLT_SHARE = 0.005;

@@ -4,7 +4,7 @@
  * force that acts at the start of a step, that is stable only while T l h^2 < 4 J. So a link whose
  * own inertia J falls short gets a ballast of about 2 T l h^2 added to it, with T the weight that
  * hangs from it. That damps nothing, and slows a swing of frequency w by about (w h)^2. A step
- * takes it off again where that weight does not pull; see src/dynamics/tension.h. */
+ * takes it off again where that weight does not pull; see src/dynamics/trim.h. */
 #ifndef UK_MODEL_BALLAST_H
 #define UK_MODEL_BALLAST_H
 
