@@ -63,26 +63,26 @@ static int count_questions(void *count) {
     return 0;
 }
 
-/* A rod spins freely between two ball joints. Each of the recursion's 200,000 steps would ask. */
+/* The control reaches a wheel so weakly that its gains drift for millions of steps, as rounding can
+ * make them for one that is out of reach. Each of the recursion's 200,000 steps would ask. */
 static void test_a_neutral_motion_out_of_reach_is_refused_early(void **state) {
     (void)state;
     uk_model *model =
-        load("<mujoco><option gravity='0 0 0'/><worldbody>"
-             "<body><joint name='crank' axis='0 1 1' pos='0 0.3 0'/><geom size='0.01' mass='1'/>"
-             "<body name='rod'><joint name='spin' type='ball'/>"
-             "<geom type='capsule' fromto='0 0 0 0.3 0.1 -0.4' size='0.005'/></body></body>"
-             "<body name='slider' pos='0.3 0.1 -0.4'><joint type='slide'/>"
-             "<geom size='0.01' mass='1' contype='0' conaffinity='0'/></body></worldbody>"
-             "<equality><connect body1='rod' body2='slider' anchor='0.3 0.1 -0.4'/></equality>"
-             "<actuator><motor joint='crank'/></actuator></mujoco>");
-    const double rest[11] = {0, 1};
+        load("<mujoco><option gravity='0 0 0' timestep='0.01'/><worldbody>"
+             "<body><joint name='cart' type='slide' stiffness='1'/>"
+             "<geom size='0.1' mass='1'/></body>"
+             "<body pos='1 0 0'><joint name='spin'/><geom size='0.1' mass='1'/></body></worldbody>"
+             "<tendon><fixed name='drive'><joint joint='cart' coef='1'/>"
+             "<joint joint='spin' coef='1e-9'/></fixed></tendon>"
+             "<actuator><motor tendon='drive'/></actuator></mujoco>");
+    const double rest[4] = {0};
     int questions = 0;
     const uk_planner_options options = {.size = sizeof options,
                                         .threads = 1,
                                         .should_stop = count_questions,
                                         .context = &questions};
-    double identity[10 * 10] = {0};
-    for (int i = 0; i < 10 * 10; i += 11) {
+    double identity[4 * 4] = {0};
+    for (int i = 0; i < 4 * 4; i += 5) {
         identity[i] = 1;
     }
     const uk_plan_term error_term = {
@@ -91,7 +91,7 @@ static void test_a_neutral_motion_out_of_reach_is_refused_early(void **state) {
     uk_planner *planner = NULL;
     assert_succeeds(uk_planner_create(model, 1, (const uk_plan_term *[]){&error_term, &effort}, 2,
                                       &options, &planner, &error));
-    double gains[10];
+    double gains[4];
     uk_error refusal;
     assert_int_equal(uk_planner_lqr(planner, rest, rest, gains, &refusal), UK_BAD_ARGUMENT);
     if (!strstr(refusal.message, "\"spin\"")) {
