@@ -10,7 +10,6 @@
 #ifndef UK_DYNAMICS_SCHEME_H
 #define UK_DYNAMICS_SCHEME_H
 
-#include <math.h>
 #include <stdbool.h>
 
 typedef struct uk_scheme {

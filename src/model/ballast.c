@@ -143,10 +143,9 @@ static void weigh_spans(const scales *s) {
         double mobility = 0;
         for (int end = 0; end < 2; end++) {
             const int link = strand->ends[end].link;
-            for (int axis = 0; axis < 3 && link != UK_WORLD; axis++) {
-                const uk_vec6 push = uk_wrench_at(uk_strand_point(strand, end, s->frames),
-                                                  uk_vec3_basis(axis), (uk_vec3){0});
-                mobility += uk_mat6_weigh(&s->mobilities[link], &push) / 3;
+            if (link != UK_WORLD) {
+                const uk_vec3 point = uk_strand_point(strand, end, s->frames);
+                mobility += uk_mean_mobility(&s->mobilities[link], point, 0);
                 brace->load = uk_max(brace->load, s->loads[link]);
             }
         }

@@ -61,6 +61,17 @@ static inline uk_mat6 uk_link_inertia(const uk_link *link, const uk_link_frame *
                               uk_link_tensor(link, frame));
 }
 
+/* The mean, over three directions, of velocity per impulse at `centre`; and some of that of a
+ * rim round it, so that a wheel on an axle has a mobility too. */
+static inline double uk_mean_mobility(const uk_mat6 *mobility, uk_vec3 centre, double radius) {
+    double sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const uk_vec6 push = uk_wrench_at(centre, uk_vec3_basis(axis), (uk_vec3){0});
+        sum += uk_mat6_weigh(mobility, &push) + radius * radius * mobility->row[axis].v[axis] / 16;
+    }
+    return isnan(sum) ? INFINITY : uk_max(0, sum / 3);
+}
+
 /* Loads and factors the mass matrix, armature included. False if it is singular. */
 bool uk_factor_mass(const uk_model *model, const uk_frames *frames, uk_tree_factors *factors);
 

@@ -102,17 +102,6 @@ static uk_status check_pivots(const uk_model *model, const survey *s, uk_error *
     return UK_OK;
 }
 
-/* The mean, over three directions, of velocity per impulse at the geom's centre; and some of that
- * of its rim, so that a wheel on an axle has a mobility too. */
-static double geom_mobility(const uk_mat6 *mobility, uk_vec3 centre, double radius) {
-    double sum = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const uk_vec6 push = uk_wrench_at(centre, uk_vec3_basis(axis), (uk_vec3){0});
-        sum += uk_mat6_weigh(mobility, &push) + radius * radius * mobility->row[axis].v[axis] / 16;
-    }
-    return isnan(sum) ? INFINITY : uk_max(0, sum / 3);
-}
-
 static double total_mass(const uk_model *model) {
     double mass = 0;
     for (int i = 0; i < model->tree.node_count; i++) {
@@ -134,8 +123,8 @@ static double ends_mobility(const uk_model *model, const survey *s, const uk_gau
         for (int end = 0; end < 2 && is_force; end++) {
             if (strand->ends[end].tap >= 0) {
                 sum += strand->weight * strand->weight *
-                       geom_mobility(&s->blocks[strand->ends[end].link],
-                                     uk_strand_point(strand, end, &s->frames), 0);
+                       uk_mean_mobility(&s->blocks[strand->ends[end].link],
+                                        uk_strand_point(strand, end, &s->frames), 0);
             }
         }
     }
@@ -197,7 +186,7 @@ static void measure_scales(uk_model *model, const survey *s) {
             const uk_vec3 centre = uk_frame_point(&s->frames.links[place.link], middle);
             const double radius =
                 surface ? surface->bound : uk_shape_bound(&model->description.geoms.items[g]);
-            scales->geom_mobility[g] = geom_mobility(&s->blocks[place.link], centre, radius);
+            scales->geom_mobility[g] = uk_mean_mobility(&s->blocks[place.link], centre, radius);
             scales->length = uk_max(scales->length, uk_vec3_norm(centre) + radius);
         }
     }
