@@ -248,8 +248,9 @@ cdef class _Planner:
         cdef cnp.ndarray pointers = np.array(
             [<size_t>&(<BoundTerm>bound).spec for bound in self.terms], dtype=np.uintp)
         cdef uk_error error
-        check(uk_planner_create(model.handle, self.steps, <const uk_plan_term **>data(pointers),
-                                len(self.terms), &options, &self.handle, &error), &error)
+        self.begin(0)
+        self.end(uk_planner_create(model.handle, self.steps, <const uk_plan_term **>data(pointers),
+                                   len(self.terms), &options, &self.handle, &error), &error)
 
     def __dealloc__(self):
         uk_planner_free(self.handle)

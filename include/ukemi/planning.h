@@ -83,7 +83,8 @@ typedef struct uk_planner_options {
     void *context; /* Of `progress` and `should_stop`. */
     /* As in uk_simulation_options, and asked on the calling thread alone. A solve ends at once with
      * the best plan so far, whose gains may be zero. If it has none yet, and in the other calls,
-     * the result is UK_STOPPED; a uk_planner_control can then be made again. */
+     * uk_planner_create too, the result is UK_STOPPED; a uk_planner_control can then be made again.
+     */
     int (*should_stop)(void *context);
 } uk_planner_options;
 #define UK_PLANNER_OPTIONS_INIT {.size = sizeof(uk_planner_options)}

@@ -1,6 +1,6 @@
 #include "solvers/ilqr/box_qp.h"
 
-#include "solvers/dense.h"
+#include "solvers/ilqr/stoppable.h"
 
 enum { MAX_ITERATIONS = 50, MAX_HALVINGS = 30 };
 
@@ -43,7 +43,7 @@ static bool find_free_entries(uk_box_qp *qp) {
     return same;
 }
 
-static bool find_newton_step(uk_box_qp *qp) {
+static bool find_newton_step(uk_box_qp *qp, uk_stop stop) {
     const size_t count = qp->free_count;
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < count; j++) {
@@ -51,7 +51,7 @@ static bool find_newton_step(uk_box_qp *qp) {
         }
         qp->newton[i] = -qp->slope[i];
     }
-    if (!uk_dense_cholesky(count, qp->factor)) {
+    if (!uk_cholesky_until(count, qp->factor, stop)) {
         return false;
     }
     uk_dense_solve(count, qp->factor, qp->newton);
@@ -84,7 +84,7 @@ static bool backtrack(uk_box_qp *qp) {
     return false;
 }
 
-bool uk_box_qp_solve(uk_box_qp *qp) {
+bool uk_box_qp_solve(uk_box_qp *qp, uk_stop stop) {
     for (size_t i = 0; i < qp->n; i++) {
         qp->x[i] = uk_dense_clamp(0, qp->lower[i], qp->upper[i]);
     }
@@ -93,7 +93,7 @@ bool uk_box_qp_solve(uk_box_qp *qp) {
         if (find_free_entries(qp) && at_face_minimum) {
             break;
         }
-        if (!find_newton_step(qp)) {
+        if (uk_should_stop(stop) || !find_newton_step(qp, stop)) {
             return false;
         }
         at_face_minimum = project_step(qp, 1);

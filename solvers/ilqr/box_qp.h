@@ -3,6 +3,7 @@
 #define UK_SOLVERS_ILQR_BOX_QP_H
 
 #include "solvers/array.h"
+#include "solvers/stop.h"
 
 typedef struct uk_box_qp {
     size_t n;
@@ -15,7 +16,7 @@ typedef struct uk_box_qp {
 } uk_box_qp;
 
 void uk_box_qp_layout(uk_box_qp *qp, size_t n, uk_layout *layout);
-/* False unless H is positive definite on the free entries. */
-bool uk_box_qp_solve(uk_box_qp *qp);
+/* False unless H is positive definite on the free entries, or once it is stopped. */
+bool uk_box_qp_solve(uk_box_qp *qp, uk_stop stop);
 
 #endif

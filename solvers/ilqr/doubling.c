@@ -2,7 +2,7 @@
 
 #include <lapacke.h>
 
-#include "solvers/dense.h"
+#include "solvers/ilqr/stoppable.h"
 
 void uk_doubling_layout(uk_doubling *doubling, size_t size, uk_layout *layout) {
     doubling->size = size;
@@ -23,13 +23,14 @@ static void transpose(size_t n, const double *from, double *to) {
 }
 
 /* sum += a'b */
-static void add_product(size_t n, const double *a, const double *b, double *sum) {
-    uk_dense_add_product(n, n, n, (uk_dense_view){a, n}, (uk_dense_view){b, n}, sum, n);
+static bool add_product(size_t n, const double *a, const double *b, double *sum, uk_stop stop) {
+    return uk_add_product_until(n, n, n, (uk_dense_view){a, n}, (uk_dense_view){b, n}, sum, n,
+                                stop);
 }
 
-static void multiply(size_t n, const double *a, const double *b, double *product) {
+static bool multiply(size_t n, const double *a, const double *b, double *product, uk_stop stop) {
     uk_dense_zero(n * n, product);
-    add_product(n, a, b, product);
+    return add_product(n, a, b, product, stop);
 }
 
 /* solved = W m, from the transpose of m. A column at a time, which OpenBLAS does not thread. */
@@ -50,22 +51,18 @@ static bool solve(uk_doubling *doubling, const double *transposed, uk_stop stop)
 bool uk_doubling_double(uk_doubling *doubling, uk_stop stop) {
     const size_t n = doubling->size;
     transpose(n, doubling->a, doubling->a_transposed);
-    multiply(n, doubling->h, doubling->g, doubling->factors); /* G H, by columns. */
+    if (!multiply(n, doubling->h, doubling->g, doubling->factors, stop)) { /* G H, by columns. */
+        return false;
+    }
     for (size_t i = 0; i < n; i++) {
         doubling->factors[i * (n + 1)] += 1;
     }
-    if (LAPACKE_dgetf2_work(LAPACK_COL_MAJOR, (int)n, (int)n, doubling->factors, (int)n,
-                            doubling->pivots) != 0 ||
-        !solve(doubling, doubling->g, stop)) {
-        return false;
-    }
-    multiply(n, doubling->solved, doubling->a_transposed, doubling->product);
-    add_product(n, doubling->a_transposed, doubling->product, doubling->g);
-    if (!solve(doubling, doubling->a_transposed, stop)) {
-        return false;
-    }
-    multiply(n, doubling->h, doubling->solved, doubling->product);
-    add_product(n, doubling->a, doubling->product, doubling->h);
-    multiply(n, doubling->a_transposed, doubling->solved, doubling->a);
-    return true;
+    return uk_lu_until(n, doubling->factors, doubling->pivots, stop) &&
+           solve(doubling, doubling->g, stop) &&
+           multiply(n, doubling->solved, doubling->a_transposed, doubling->product, stop) &&
+           add_product(n, doubling->a_transposed, doubling->product, doubling->g, stop) &&
+           solve(doubling, doubling->a_transposed, stop) &&
+           multiply(n, doubling->h, doubling->solved, doubling->product, stop) &&
+           add_product(n, doubling->a, doubling->product, doubling->h, stop) &&
+           multiply(n, doubling->a_transposed, doubling->solved, doubling->a, stop);
 }

@@ -7,6 +7,7 @@
 #include "solvers/ilqr/attempts.h"
 #include "solvers/ilqr/descent.h"
 #include "solvers/ilqr/schedule.h"
+#include "solvers/lazy_layout.h"
 
 static void lay_out(uk_ilqr *solver, uk_layout *layout) {
     uk_trajectory_layout(&solver->path, solver->problem, layout);
@@ -24,11 +25,11 @@ bool uk_ilqr_create(uk_ilqr *solver, const uk_control_problem *problem) {
     *solver = (uk_ilqr){.problem = problem, .lagrangian.penalty = 1};
     uk_layout layout = {0};
     lay_out(solver, &layout);
-    if (!uk_layout_allocate(&layout)) {
+    solver->memory = uk_layout_allocate_lazily(&layout);
+    if (!solver->memory) {
         return false;
     }
     lay_out(solver, &layout);
-    solver->memory = layout.block;
     return true;
 }
 

@@ -53,6 +53,9 @@ bool uk_lagrangian_evaluate(uk_lagrangian *lagrangian, const uk_control_problem 
         const double *ctrl = knot < problem->steps ? path->ctrl + knot * problem->nu : NULL;
         double *gradient = NULL;
         double *hessian = NULL;
+        if (model && uk_should_stop(problem->stop)) {
+            model = NULL; /* The pass that would read it is stopped too. */
+        }
         if (model) {
             gradient = model->gradients + knot * nz;
             hessian = model->hessians + knot * nz * nz;

@@ -16,7 +16,7 @@ void uk_lagrangian_layout(uk_lagrangian *lagrangian, const uk_control_problem *p
                           uk_layout *layout);
 
 /* Sets the path's rows, cost, violation and merit, and the gradients and Hessians of `model` unless
- * that is NULL. False if a callback ends the solve. */
+ * that is NULL. A stop leaves those half done. False if a callback ends the solve. */
 bool uk_lagrangian_evaluate(uk_lagrangian *lagrangian, const uk_control_problem *problem,
                             uk_trajectory *path, uk_riccati *model);
 

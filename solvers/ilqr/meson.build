@@ -10,5 +10,6 @@ sources += files(
   'riccati.c',
   'schedule.c',
   'starts.c',
+  'stoppable.c',
   'trajectory.c',
 )

@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "solvers/dense.h"
+#include "solvers/ilqr/stoppable.h"
 
 enum { MAX_SETTLING_STEPS = 200000, FIRST_LOOK_AHEAD = 512, SQUARINGS = 32 };
 static const double CTRL_DAMPING = 10; /* Of a change across a whole range, against 1 m or rad. */
@@ -52,22 +52,25 @@ static void load_knot(uk_riccati *riccati, const uk_control_problem *problem, si
 }
 
 /* `defect` may be NULL. */
-static void add_cost_to_go(uk_riccati *riccati, const uk_control_problem *problem, size_t knot,
+static bool add_cost_to_go(uk_riccati *riccati, const uk_control_problem *problem, size_t knot,
                            const double *defect) {
     const size_t ndx = problem->ndx;
     const size_t nz = uk_control_nz(problem);
     const uk_dense_view jacobian = {riccati->jacobians + knot * ndx * nz, nz};
     uk_dense_zero(ndx * nz, riccati->product);
-    uk_dense_add_product(ndx, nz, ndx, (uk_dense_view){riccati->value_hessian, ndx}, jacobian,
-                         riccati->product, nz);
-    uk_dense_add_product(nz, nz, ndx, jacobian, (uk_dense_view){riccati->product, nz},
-                         riccati->q_hessian, nz);
+    if (!uk_add_product_until(ndx, nz, ndx, (uk_dense_view){riccati->value_hessian, ndx}, jacobian,
+                              riccati->product, nz, problem->stop) ||
+        !uk_add_product_until(nz, nz, ndx, jacobian, (uk_dense_view){riccati->product, nz},
+                              riccati->q_hessian, nz, problem->stop)) {
+        return false;
+    }
     for (size_t i = 0; i < ndx; i++) {
         const double shift =
             defect ? uk_dense_dot(ndx, riccati->value_hessian + i * ndx, defect) : 0;
         uk_dense_add(nz, riccati->value_gradient[i] + shift, jacobian.entries + i * nz,
                      riccati->q_gradient);
     }
+    return true;
 }
 
 static bool choose_controls(uk_riccati *riccati, const uk_control_problem *problem, size_t knot) {
@@ -86,13 +89,16 @@ static bool choose_controls(uk_riccati *riccati, const uk_control_problem *probl
         qp->lower[i] = change->lower;
         qp->upper[i] = change->upper;
     }
-    if (!uk_box_qp_solve(qp)) {
+    if (!uk_box_qp_solve(qp, problem->stop)) {
         return false;
     }
     uk_dense_copy(nu, qp->x, riccati->feedforward + knot * nu);
     double *gains = riccati->gains + knot * nu * ndx;
     uk_dense_zero(nu * ndx, gains);
     for (size_t j = 0; j < ndx; j++) {
+        if (uk_stops_at_row(j, problem->stop)) {
+            return false;
+        }
         for (size_t f = 0; f < qp->free_count; f++) {
             riccati->z[f] = -control_rows[qp->free[f] * nz + j];
         }
@@ -105,18 +111,19 @@ static bool choose_controls(uk_riccati *riccati, const uk_control_problem *probl
 }
 
 /* V = Qxx + Qxu K and v = qx + Qxu k: the other terms vanish at the box's minimum. */
-static void eliminate_controls(uk_riccati *riccati, const uk_control_problem *problem,
+static bool eliminate_controls(uk_riccati *riccati, const uk_control_problem *problem,
                                size_t knot) {
     const size_t ndx = problem->ndx;
     const size_t nu = problem->nu;
     const size_t nz = ndx + nu;
     double *q = riccati->q_hessian;
-    uk_dense_add_product(ndx, ndx, nu, (uk_dense_view){q + ndx * nz, nz},
-                         (uk_dense_view){riccati->gains + knot * nu * ndx, ndx}, q, nz);
     for (size_t i = 0; i < nu; i++) {
         uk_dense_add(ndx, riccati->feedforward[knot * nu + i], q + (ndx + i) * nz,
                      riccati->q_gradient);
     }
+    return uk_add_product_until(ndx, ndx, nu, (uk_dense_view){q + ndx * nz, nz},
+                                (uk_dense_view){riccati->gains + knot * nu * ndx, ndx}, q, nz,
+                                problem->stop);
 }
 
 static void keep_cost_to_go(uk_riccati *riccati, const uk_control_problem *problem) {
@@ -134,11 +141,10 @@ static void keep_cost_to_go(uk_riccati *riccati, const uk_control_problem *probl
 static bool step_back(uk_riccati *riccati, const uk_control_problem *problem, size_t knot,
                       const double *defect, double damping) {
     load_knot(riccati, problem, knot, damping);
-    add_cost_to_go(riccati, problem, knot, defect);
-    if (!choose_controls(riccati, problem, knot)) {
+    if (!add_cost_to_go(riccati, problem, knot, defect) ||
+        !choose_controls(riccati, problem, knot) || !eliminate_controls(riccati, problem, knot)) {
         return false;
     }
-    eliminate_controls(riccati, problem, knot);
     keep_cost_to_go(riccati, problem);
     return true;
 }
@@ -190,10 +196,10 @@ bool uk_riccati_pass(uk_riccati *riccati, const uk_control_problem *problem, con
     return isfinite(riccati->slope) && isfinite(riccati->curvature);
 }
 
-/* A + B gains, at the first knot. */
+/* A + B gains, at the first knot. A stop leaves it half done. */
 static void close_loop(const uk_riccati *riccati, const uk_control_problem *problem, double *loop) {
     const size_t ndx = problem->ndx;
-    for (size_t i = 0; i < ndx; i++) {
+    for (size_t i = 0; i < ndx && !uk_stops_at_row(i, problem->stop); i++) {
         const double *row = riccati->jacobians + i * uk_control_nz(problem);
         uk_dense_copy(ndx, row, loop + i * ndx);
         for (size_t j = 0; j < problem->nu; j++) {
@@ -218,7 +224,8 @@ static void load_doubling(uk_riccati *riccati, const uk_control_problem *problem
     close_loop(riccati, problem, doubling->a);
     uk_dense_copy(ndx * ndx, riccati->value_hessian, doubling->h);
     uk_dense_add(ndx * ndx, -1, riccati->value_before, doubling->h);
-    for (size_t i = 0; i < ndx; i++) { /* With no limits, every control is free. */
+    /* With no limits, every control is free. */
+    for (size_t i = 0; i < ndx && !uk_stops_at_row(i, problem->stop); i++) {
         uk_dense_copy(nu, b + i * (ndx + nu), riccati->z);
         uk_dense_solve(nu, riccati->qp.factor, riccati->z);
         for (size_t j = 0; j < ndx; j++) {
@@ -303,8 +310,8 @@ double uk_riccati_growth(uk_riccati *riccati, const uk_control_problem *problem)
             copy[i] = transposed[i % ndx * ndx + i / ndx] = power[i] / norm;
         }
         uk_dense_zero(ndx * ndx, power);
-        uk_dense_add_product(ndx, ndx, ndx, (uk_dense_view){transposed, ndx},
-                             (uk_dense_view){copy, ndx}, power, ndx);
+        (void)uk_add_product_until(ndx, ndx, ndx, (uk_dense_view){transposed, ndx},
+                                   (uk_dense_view){copy, ndx}, power, ndx, problem->stop);
     }
     return growth;
 }

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdint.h>
 
-#include "solvers/dense.h"
 #include "solvers/ilqr/descent.h"
+#include "solvers/ilqr/stoppable.h"
 
 enum { SHAKES = 12 };
 static const double FIRST_SHAKE = 1e-4; /* Of a control's scale. */
@@ -70,7 +70,7 @@ static bool aim(uk_ilqr *solver, double *way) {
     for (size_t i = 0; i < ndx; i++) {
         factor[i * ndx + i] += 1e-4 * stiffest;
     }
-    if (!uk_dense_cholesky(ndx, factor)) {
+    if (!uk_cholesky_until(ndx, factor, solver->problem->stop)) {
         return false;
     }
     uk_dense_solve(ndx, factor, way);

@@ -1,6 +1,6 @@
 #include "src/planning/objective.h"
 
-#include "solvers/dense.h"
+#include "solvers/ilqr/stoppable.h"
 #include "src/planning/residuals.h"
 
 /* Gauss-Newton's J'W r and J'W J. Most entries of W and J are zero. */
@@ -9,6 +9,9 @@ static void add_derivatives(uk_planner *planner, const uk_kept_term *term, doubl
     const size_t nz = uk_control_nz(&planner->problem);
     double *weighted_row = planner->weighted_jacobian;
     for (size_t i = 0; i < term->rows; i++) {
+        if (uk_stops_at_row(i, planner->problem.stop)) {
+            return; /* The pass that would read them is stopped too. */
+        }
         uk_dense_zero(nz, weighted_row);
         for (size_t j = 0; j < term->rows; j++) {
             const double weight = term->spec.weights[i * term->rows + j];

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "solvers/lazy_layout.h"
 #include "src/batch/cores.h"
 #include "src/planning/dynamics.h"
 #include "src/planning/objective.h"
@@ -113,9 +114,11 @@ static uk_status equip(uk_planner *planner, const uk_plan_term *const *terms, in
     }
     planner->term_count = (size_t)term_count;
     planner->worker_count = worker_count;
+    uk_team_watch(planner->team, (uk_stop){planner->options.should_stop, planner->options.context});
     for (int t = 0; t < term_count; t++) {
         uk_kept_term *term = &planner->terms[t];
-        UK_TRY(uk_term_keep(planner->model, (int)problem->steps, terms[t], t, term, error));
+        UK_TRY(uk_term_keep(planner->model, (int)problem->steps, terms[t], t, problem->stop, term,
+                            error));
         term->first_row = problem->rows;
         problem->rows += term->spec.weights ? 0 : term->rows;
     }
@@ -128,11 +131,11 @@ static uk_status equip(uk_planner *planner, const uk_plan_term *const *terms, in
     }
     uk_layout layout = {0};
     lay_out(planner, &layout);
-    if (!uk_layout_allocate(&layout)) {
+    planner->memory = uk_layout_allocate_lazily(&layout);
+    if (!planner->memory) {
         return UK_FAIL_MEMORY(error);
     }
     lay_out(planner, &layout);
-    planner->memory = layout.block;
     fill_problem(planner);
     return uk_ilqr_create(&planner->solver, problem) ? UK_OK : UK_FAIL_MEMORY(error);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "solvers/dense.h"
+#include "solvers/ilqr/stoppable.h"
 #include "src/model/model.h"
 #include "src/model/unit.h"
 #include "src/support/error.h"
@@ -83,11 +83,14 @@ static uk_status check_targets(const uk_model *model, const uk_kept_term *term, 
     return UK_OK;
 }
 
-static uk_status check_weights(size_t n, const double *weights, double *scratch, uk_error *error) {
+static uk_status check_weights(size_t n, const double *weights, double *scratch, uk_stop stop,
+                               uk_error *error) {
     UK_TRY(uk_check_finite("weights", weights, (int)(n * n), error));
     const double rounding = WEIGHT_ROUNDING * uk_largest_magnitude(weights, (int)(n * n));
-    uk_dense_copy(n * n, weights, scratch);
     for (size_t i = 0; i < n; i++) {
+        if (uk_stops_at_row(i, stop)) {
+            return UK_FAIL_STOPPED(error);
+        }
         if (weights[i * n + i] < 0) {
             return UK_FAIL(error, UK_BAD_ARGUMENT,
                            "weight %zu is %g; the weights must be positive semidefinite", i,
@@ -100,10 +103,14 @@ static uk_status check_weights(size_t n, const double *weights, double *scratch,
                                i, j, j, i);
             }
         }
+        uk_dense_copy(n, weights + i * n, scratch + i * n);
         scratch[i * n + i] += rounding;
     }
-    return rounding == 0 || uk_dense_cholesky(n, scratch)
-               ? UK_OK
+    if (rounding == 0 || uk_cholesky_until(n, scratch, stop)) {
+        return UK_OK;
+    }
+    return uk_should_stop(stop)
+               ? UK_FAIL_STOPPED(error)
                : UK_FAIL(error, UK_BAD_ARGUMENT,
                          "the weights are indefinite; they must be positive semidefinite");
 }
@@ -130,7 +137,8 @@ static const double *keep_array(const double *given, size_t count, double **next
     return kept;
 }
 
-static uk_status keep(const uk_model *model, int steps, uk_kept_term *term, uk_error *error) {
+static uk_status keep(const uk_model *model, int steps, uk_stop stop, uk_kept_term *term,
+                      uk_error *error) {
     uk_plan_term *spec = &term->spec;
     UK_TRY(measure(model, term, error));
     UK_TRY(settle_counts(steps, spec, error));
@@ -147,7 +155,7 @@ static uk_status keep(const uk_model *model, int steps, uk_kept_term *term, uk_e
     double *next = term->values;
     spec->targets = keep_array(spec->targets, targets, &next);
     if (spec->weights) {
-        UK_TRY(check_weights(rows, spec->weights, next, error));
+        UK_TRY(check_weights(rows, spec->weights, next, stop, error));
         spec->weights = keep_array(spec->weights, rows * rows, &next);
         return UK_OK;
     }
@@ -157,7 +165,7 @@ static uk_status keep(const uk_model *model, int steps, uk_kept_term *term, uk_e
 }
 
 uk_status uk_term_keep(const uk_model *model, int steps, const uk_plan_term *given, int index,
-                       uk_kept_term *term, uk_error *error) {
+                       uk_stop stop, uk_kept_term *term, uk_error *error) {
     if (!given) {
         return UK_FAIL(error, UK_BAD_ARGUMENT, "terms[%d] is NULL", index);
     }
@@ -169,6 +177,6 @@ uk_status uk_term_keep(const uk_model *model, int steps, const uk_plan_term *giv
     }
     term->spec.name = term->name;
     uk_error cause;
-    const uk_status status = keep(model, steps, term, &cause);
+    const uk_status status = keep(model, steps, stop, term, &cause);
     return status == UK_OK ? UK_OK : UK_FAIL(error, status, "%s: %s", term->name, cause.message);
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "solvers/stop.h"
 #include "ukemi/planning.h"
 
 typedef struct uk_kept_term {
@@ -16,7 +17,7 @@ typedef struct uk_kept_term {
 } uk_kept_term;
 
 uk_status uk_term_keep(const uk_model *model, int steps, const uk_plan_term *given, int index,
-                       uk_kept_term *term, uk_error *error);
+                       uk_stop stop, uk_kept_term *term, uk_error *error);
 
 /* Refuses NaN and zero quaternions in `count` states. */
 uk_status uk_check_states(const uk_model *model, const char *name, const double *states,
