@@ -44,6 +44,52 @@ def rope(links: int) -> ukemi.Simulation:
     return ukemi.Simulation(ukemi.loads(chain(links)))
 
 
+def ladder(loops: int = 300) -> ukemi.Simulation:
+    """Four-bars in a row, each sharing a crank with the next, and all a little open."""
+    geom = '<geom size="0.01" pos="0 0 -0.05" contype="0" conaffinity="0"/>'
+    bodies = "".join(
+        f'<body name="crank{i}" pos="{i / 10} 0 0"><joint axis="0 1 0"/>{geom}'
+        f'<body name="rod{i}" pos="0 0 -0.1"><joint axis="0 1 0"/>{geom}</body></body>'
+        for i in range(loops + 1)
+    )
+    pins = "".join(
+        f'<connect body1="rod{i}" body2="crank{i + 1}" anchor="0.1 0 0"/>' for i in range(loops)
+    )
+    text = f"<mujoco><worldbody>{bodies}</worldbody><equality>{pins}</equality></mujoco>"
+    sim = ukemi.Simulation(ukemi.loads(text))
+    sim.qpos = np.random.default_rng(0).normal(0, 0.02, sim.model.nq)
+    return sim
+
+
+def assemble() -> Call:
+    sim = ladder(400)
+    opened = sim.state
+
+    def run() -> None:
+        sim.state = opened
+        sim.assemble()
+
+    return run
+
+
+def reset_ladders() -> Call:
+    import ukemi.envs
+
+    task = ukemi.Task(ladder().model, lambda state, *_: state[:, 0], start_noise=0.02)
+    return ukemi.envs.VectorEnv(task, 16).reset
+
+
+def humanoids(way: str) -> Call:
+    import ukemi.envs
+
+    make = functools.partial(ukemi.envs.VectorEnv, "ukemi/Humanoid-v0")
+    if way == "make":
+        return functools.partial(make, 20_000)
+    worlds = make(4096, substeps=200)
+    worlds.reset(seed=0)
+    return functools.partial(worlds.step, np.zeros((4096, 17)))
+
+
 def backward() -> Call:
     states, pullback = ukemi.rollout_vjp(*robot(30_000), gradient_smoothing=1e-4)
     return functools.partial(pullback, np.zeros_like(states))
@@ -101,6 +147,17 @@ def plan(steps: int, is_receding: bool = False) -> Call:
     return solve
 
 
+def plan_rope(is_lqr: bool) -> Call:
+    text = chain(1000).replace("0.005 0 ", "0 0 ").replace("<joint", '<joint name="top"', 1)
+    motor = '<actuator><motor joint="top" gear="0 1 0"/></actuator>'
+    model = ukemi.loads(text.replace("</mujoco>", f"{motor}</mujoco>"))
+    state = ukemi.Simulation(model).state
+    if is_lqr:
+        return lambda: ukemi.lqr(model, state, [0], 1, 1)
+    cost = ukemi.QuadraticCost(state, 1, 1, 1, goal_ctrl=[1])
+    return lambda: ukemi.PredictiveController(model, np.zeros((2, 1)), cost)(state)
+
+
 def gains(count: int = 400) -> Call:
     bodies = "".join(
         f'<body><joint name="j{i}" type="slide" axis="1 0 0"/><geom size="0.1" contype="0"/></body>'
@@ -120,9 +177,9 @@ def resting_cube(samples: int) -> ukemi.Model:
     return ukemi.load(EXAMPLES / "cube.xml")
 
 
-def train(task: str, method: str) -> Call:
+def train(task: str, method: str, **options: Any) -> Call:
     def run() -> None:
-        if not ukemi.train(f"ukemi/{task}-v0", method, max_steps=10**9).finished:
+        if not ukemi.train(f"ukemi/{task}-v0", method, max_steps=10**9, **options).finished:
             raise KeyboardInterrupt
 
     ukemi.train("ukemi/Hopper-v0", method, worlds=2, horizon=2, max_steps=4)  # Imports.
@@ -209,10 +266,17 @@ CASES: dict[str, Callable[[], Call]] = {
     "linearize, 900 links": lambda: rope(900).linearize,
     "equilibrate, 30 links": lambda: rope(30).equilibrate,
     "equilibrate, 300 links": lambda: rope(300).equilibrate,
+    "equilibrate, 1000 links": lambda: rope(1000).equilibrate,
+    "mass matrix, 5000 links": lambda: rope(5000).mass_matrix,
+    "from maximal, 2000 links": lambda: rope(2000).jacobians_from_maximal,
+    "assemble, 400 loops": assemble,
+    "linearize assembly, 300 loops": lambda: ladder().linearize_assembly,
     "ilqr, 300 steps": lambda: plan(300),
     "ilqr, 2e4 steps": lambda: plan(20_000),
     "controller, 2e4 steps": lambda: plan(20_000, is_receding=True),
     "lqr, 400 joints": gains,
+    "lqr, 1000 links": lambda: plan_rope(is_lqr=True),
+    "controller, 1000 links": lambda: plan_rope(is_lqr=False),
     "identify, 2e4 samples": lambda: bind(
         ukemi.identify, resting_cube(20_000), "log.csv", "geom.cube.friction"
     ),
@@ -222,6 +286,13 @@ CASES: dict[str, Callable[[], Call]] = {
     ),
     "train the humanoid, shac": lambda: train("Humanoid", "shac"),
     "train the ant, ars": lambda: train("Ant", "ars"),
+    "train 4096 worlds, shac": lambda: train("Humanoid", "shac", worlds=4096),
+    "train 4096 worlds, linear": lambda: train("Humanoid", "linear", worlds=4096),
+    "train 4096 worlds, ars": lambda: train("Ant", "ars", worlds=4096),
+    "train on 1e5 periods, linear": lambda: train("Hopper", "linear", horizon=100_000),
+    "environment, make 2e4 worlds": lambda: humanoids("make"),
+    "environment, step 4096 worlds": lambda: humanoids("step"),
+    "environment, reset 300 loops": reset_ladders,
     "evaluate, 1000 ants": evaluate,
     "mesh from 400^3 distances": lambda: bind(
         ukemi.Mesh.from_distances, ball_distances(400), (0, 0, 0), 0.01

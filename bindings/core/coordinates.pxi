@@ -34,7 +34,12 @@ cdef class InverseDynamics:
 cdef cnp.ndarray mass_matrix_of(Simulation simulation):
     cdef uk_error error
     cdef cnp.ndarray matrix = new_matrix(simulation.model.nv, simulation.model.nv)
-    check(uk_simulation_mass_matrix(simulation.idle_handle(), data(matrix), &error), &error)
+    cdef double *entries = data(matrix)
+    cdef uk_status status
+    cdef uk_simulation *handle = simulation.claim()
+    with nogil:
+        status = uk_simulation_mass_matrix(handle, entries, &error)
+    simulation.release(status, &error)
     return matrix
 
 
@@ -48,10 +53,18 @@ cdef InverseDynamics inverse_dynamics_of(Simulation simulation, qacc, params, dr
     result.d_state = new_matrix(nv, simulation.model.ndx)
     result.d_params = new_matrix(nv, selection.entries)
     cdef uk_error error
-    simulation.release(uk_simulation_inverse_dynamics(
-        simulation.claim(), data(acceleration), <const int *>cnp.PyArray_DATA(joints),
-        len(joints), selection.names.pointers, selection.names.count, data(result.force),
-        data(result.d_state), data(result.d_params), &error), &error)
+    cdef uk_status status
+    cdef const int *indices = <const int *>cnp.PyArray_DATA(joints)
+    cdef int count = len(joints)
+    cdef double *arrays[4]
+    arrays[:] = [data(acceleration), data(result.force), data(result.d_state),
+                 data(result.d_params)]
+    cdef uk_simulation *handle = simulation.claim()
+    with nogil:
+        status = uk_simulation_inverse_dynamics(
+            handle, arrays[0], indices, count, selection.names.pointers, selection.names.count,
+            arrays[1], arrays[2], arrays[3], &error)
+    simulation.release(status, &error)
     return result
 
 
@@ -64,8 +77,13 @@ cdef tuple conversion_jacobians(Simulation simulation, params, bint to_maximal):
     cdef uk_error error
     differentiate = (uk_simulation_jacobians_to_maximal if to_maximal
                      else uk_simulation_jacobians_from_maximal)
-    check(differentiate(simulation.idle_handle(), selection.names.pointers, selection.names.count,
-                        data(d_inputs), data(d_params), &error), &error)
+    cdef uk_status status
+    cdef (double *, double *) outputs = (data(d_inputs), data(d_params))
+    cdef uk_simulation *handle = simulation.claim()
+    with nogil:
+        status = differentiate(handle, selection.names.pointers, selection.names.count, outputs[0],
+                               outputs[1], &error)
+    simulation.release(status, &error)
     return d_inputs, d_params
 
 

@@ -25,6 +25,7 @@ cdef extern from "ukemi/environment.h" nogil:
         int (*score)(void *, int, const double *, const double *, const double *, double *,
                      double *) noexcept
         void *context
+        int (*should_stop)(void *) noexcept nogil
 
     uk_status uk_environment_create(const uk_model *, const uk_environment_options *,
                                     uk_environment **, uk_error *)
@@ -71,7 +72,7 @@ cdef int call_observe(void *context, int count, const double *states, double *fe
         if jacobians != NULL:
             copy_out("its Jacobian", worlds.task.observe_jacobians(given), (*shape, nx), jacobians)
     except BaseException as exception:
-        worlds.exception = exception
+        worlds.watch.stop_for(exception)
         return 1
     return 0
 
@@ -89,9 +90,13 @@ cdef int call_score(void *context, int count, const double *states, const double
             copy_out("its Jacobian", worlds.task.score_jacobians(*given), (*shape, 2 * nx + nu),
                      jacobians)
     except BaseException as exception:
-        worlds.exception = exception
+        worlds.watch.stop_for(exception)
         return 1
     return 0
+
+
+cdef int worlds_should_stop(void *context) noexcept nogil:
+    return should_stop(<void *>(<Worlds>context).watch)
 
 
 @cython.final
@@ -105,7 +110,7 @@ cdef class Worlds:
     cdef readonly Model model
     cdef tuple models
     cdef object task
-    cdef object exception  # That a function of the task raised.
+    cdef SignalWatch watch  # It also keeps what a function of the task raises.
     cdef bint is_busy
     cdef int periods
     cdef readonly int count, feature_count, observation_size
@@ -130,14 +135,16 @@ cdef class Worlds:
             noise = as_vector("start_noise", task.start_noise, self.model.nx)
             options.start, options.start_noise = data(start), data(noise)
             options.feature_count = task.feature_count
-            options.observe, options.score, options.context = call_observe, call_score, <void *>self
+            options.observe, options.score = call_observe, call_score
+        self.watch = SignalWatch()
+        options.should_stop, options.context = worlds_should_stop, <void *>self
         cdef cnp.ndarray pointers = np.empty(self.count, np.uintp)
         cdef const uk_model **handles = <const uk_model **>data(pointers)
         for world in range(self.count):
             handles[world] = (<Model?>self.models[world % len(self.models)]).handle
         options.models = handles
         cdef uk_error error
-        check(uk_environment_create(self.model.handle, &options, &self.handle, &error), &error)
+        self.end(uk_environment_create(self.model.handle, &options, &self.handle, &error), &error)
         self.feature_count = uk_environment_feature_count(self.handle)
         self.observation_size = uk_environment_observation_size(self.handle)
 
@@ -148,13 +155,12 @@ cdef class Worlds:
         if self.is_busy:
             raise RuntimeError("the environment is in use by another call")
         self.is_busy = True
+        self.watch.begin()
         return 0
 
     cdef int end(self, uk_status status, const uk_error *error) except -1:
         self.is_busy = False
-        exception, self.exception = self.exception, None
-        if exception is not None:
-            raise exception
+        self.watch.end()
         return check(status, error)
 
     @property

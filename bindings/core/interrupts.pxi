@@ -1,9 +1,11 @@
 # Ctrl-C during a call into C. Python runs signal handlers on its main thread alone, under the GIL.
 
 from posix.time cimport CLOCK_MONOTONIC_COARSE, clock_gettime, timespec
+from posix.unistd cimport _exit
 
 from cpython.pythread cimport PyThread_get_thread_ident
 from libc.math cimport INFINITY
+from libc.stdio cimport fflush
 
 import _thread
 import functools
@@ -12,11 +14,12 @@ import threading
 # s. Taking the GIL from a busy thread costs 5 ms, so it is not done at every question.
 cdef double SIGNAL_PERIOD = 0.05
 cdef unsigned long main_thread = threading.main_thread().ident
+cdef int running_calls = 0  # Of `abandonable`: at the exit, those that were dropped.
 
 
 def _adopt_main_thread():
-    global main_thread
-    main_thread = PyThread_get_thread_ident()
+    global main_thread, running_calls
+    main_thread, running_calls = PyThread_get_thread_ident(), 0
 
 
 os.register_at_fork(after_in_child=_adopt_main_thread)
@@ -38,6 +41,7 @@ cdef class SignalWatch:
 
     cdef object raised
     cdef bint is_stopping
+    cdef bint is_dropped  # By the main thread, which waits no more for this thread's call.
     cdef double due  # When the handlers next run; 0 until the call first asks.
 
     def __cinit__(self):
@@ -73,7 +77,33 @@ cdef int should_stop(void *watch) noexcept nogil:
             with gil:
                 (<SignalWatch>watch).run_handlers()
         (<SignalWatch>watch).due = now + SIGNAL_PERIOD
-    return (<SignalWatch>watch).is_stopping
+    return (<SignalWatch>watch).is_stopping or (<SignalWatch>watch).is_dropped
+
+
+cdef extern from *:
+    """
+    #ifndef __GLIBC__
+    #define on_exit(function, context) 0
+    #endif
+    """
+    int on_exit(void (*function)(int, void *) noexcept nogil, void *context)
+
+
+cdef void exit_before_destructors(int status, void *unused) noexcept nogil:
+    """That of OpenBLAS unmaps memory which a dropped call may be using. Python has shut down."""
+    if running_calls > 0:
+        fflush(NULL)
+        _exit(status)
+
+
+cdef bint guards_exit = False
+
+
+cdef void count_running_calls(int change) noexcept:
+    global running_calls, guards_exit
+    running_calls += change
+    if not guards_exit:
+        guards_exit = on_exit(exit_before_destructors, NULL) == 0
 
 
 def abandonable(function):
@@ -93,9 +123,11 @@ def abandonable(function):
             except BaseException as failure:
                 failures.append(failure)
             finally:
+                count_running_calls(-1)
                 running.release()
 
         running.acquire()
+        count_running_calls(1)
         try:
             _thread.start_new_thread(work, ())
         except RuntimeError:  # The system has no thread to spare.

@@ -68,10 +68,16 @@ cdef tuple assembly_jacobians(Simulation sim, hold, params):
     cdef cnp.ndarray d_state = new_matrix(sim.model.ndx, sim.model.ndx)
     cdef cnp.ndarray d_params = new_matrix(sim.model.ndx, selection.entries)
     cdef uk_error error
-    sim.release(uk_simulation_linearize_assembly(
-        sim.claim(), <const int *>cnp.PyArray_DATA(held), len(held),
-        selection.names.pointers, selection.names.count, data(d_state), data(d_params), &error),
-        &error)
+    cdef uk_status status
+    cdef const int *joints = <const int *>cnp.PyArray_DATA(held)
+    cdef int count = len(held)
+    cdef (double *, double *) outputs = (data(d_state), data(d_params))
+    cdef uk_simulation *handle = sim.claim()
+    with nogil:
+        status = uk_simulation_linearize_assembly(
+            handle, joints, count, selection.names.pointers, selection.names.count, outputs[0],
+            outputs[1], &error)
+    sim.release(status, &error)
     return d_state, d_params
 
 

@@ -8,6 +8,7 @@ cdef class Simulation:
     cdef readonly Model model
     cdef uk_simulation *handle
     cdef bint busy  # In a call that released the GIL. Read and written only under the GIL.
+    cdef bint is_twin
     cdef SignalWatch watch
     cdef ParamSelection last_params
     cdef object __weakref__
@@ -152,6 +153,8 @@ cdef class Simulation:
 
     def mass_matrix(self):
         """The joints' inertia at the present pose, armature included, (nv, nv)."""
+        if needs_twin(self, LARGE_IF_QUADRATIC):
+            return call_on_twin(self, Simulation.mass_matrix, ())
         return mass_matrix_of(self)
 
     def inverse_dynamics(self, qacc=None, params=(), driven=()):
@@ -160,14 +163,20 @@ cdef class Simulation:
         Given `driven` joints, the closures relieve the other joints of their loops, and a
         `qacc` that opens a loop is refused.
         """
+        if needs_twin(self, LARGE_IF_CUBIC if has_closures(self) else LARGE_IF_QUADRATIC):
+            return call_on_twin(self, Simulation.inverse_dynamics, (qacc, params, driven))
         return inverse_dynamics_of(self, qacc, params, driven)
 
     def jacobians_to_maximal(self, params=()):
         """The Jacobians of `body_state`, along tangents, in `state` and in `params`."""
+        if needs_twin(self, LARGE_IF_QUADRATIC):
+            return call_on_twin(self, Simulation.jacobians_to_maximal, (params,))
         return conversion_jacobians(self, params, True)
 
     def jacobians_from_maximal(self, params=()):
         """The Jacobians of `state`, along tangents, in an assigned `body_state` and in `params`."""
+        if needs_twin(self, LARGE_IF_QUADRATIC):
+            return call_on_twin(self, Simulation.jacobians_from_maximal, (params,))
         return conversion_jacobians(self, params, False)
 
     cdef cnp.ndarray read_state(self, str attribute, int start, int length):
@@ -335,14 +344,21 @@ cdef class Simulation:
 
     def assemble(self, hold=()):
         """Closes the active loops with the least motion. The joints named in `hold` stay."""
-        assemble_loops(self, hold)
+        if has_closures(self) and needs_twin(self, LARGE_IF_CUBIC):
+            call_on_twin(self, Simulation.assemble, (hold,), moves=True)
+        else:
+            assemble_loops(self, hold)
 
     def linearize_assembly(self, hold=(), params=()):
         """The Jacobians of the state that `assemble` would give, in `state` and in `params`."""
+        if needs_twin(self, LARGE_IF_CUBIC):
+            return call_on_twin(self, Simulation.linearize_assembly, (hold, params))
         return assembly_jacobians(self, hold, params)
 
     def equilibrate(self, ctrl=None, params=()):
         """Moves to the static equilibrium that the model sinks into under `ctrl`."""
+        if needs_twin(self, LARGE_IF_CUBIC):
+            return call_on_twin(self, Simulation.equilibrate, (ctrl, params), moves=True)
         return find_equilibrium(self, ctrl, params)
 
     @property

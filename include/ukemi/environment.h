@@ -66,7 +66,12 @@ typedef struct uk_environment_options {
     const double *start_noise;
     uk_observe *observe; /* NULL observes the state itself. */
     uk_score *score;
-    void *context;
+
+    void *context; /* Of `observe`, `score` and `should_stop`. */
+    /* Unless NULL, it is asked often, on the calling thread, by the calls of the environment and of
+     * its learner. Once it gives nonzero it must keep to that until the call returns, which then
+     * fails with UK_STOPPED. The worlds are as they were, but for their solvers' warm starts. */
+    int (*should_stop)(void *context);
 } uk_environment_options;
 #define UK_ENVIRONMENT_OPTIONS_INIT {.size = sizeof(uk_environment_options)}
 

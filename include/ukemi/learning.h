@@ -45,7 +45,8 @@ UK_API uk_status uk_learner_create(uk_environment *environment, const uk_learner
                                    uk_learner **learner, uk_error *error);
 UK_API void uk_learner_free(uk_learner *learner); /* Accepts NULL. */
 
-/* Takes at most worlds x horizon periods, and improves the policy once. */
+/* Takes at most worlds x horizon periods, and improves the policy once. If it fails or is stopped,
+ * the learner is as it was, and the next update has the bits that this one would have had. */
 UK_API uk_status uk_learner_update(uk_learner *learner, uk_error *error);
 
 UK_API int64_t uk_learner_periods(const uk_learner *learner); /* So far, over all worlds. */

@@ -63,6 +63,7 @@ static uk_status run_window(uk_learner *self, uk_error *error) {
         UK_TRY(uk_learning_step(self, actions, error));
         bool any_ended = false;
         for (size_t i = 0; i < worlds; i++) {
+            UK_TRY(uk_environment_check_stop(environment, error));
             note_period(self, first + i, i);
             any_ended = any_ended || self->flags[i];
         }
@@ -85,13 +86,14 @@ static double mean_reward_size(const uk_learner *self) {
 
 /* Sets the backward pass's weights, and the returns that the critic is to learn. A fall ends the
  * rewards but has no gradient, so a cost of danger^2 times the rewards' size stands in for it. */
-static void weigh_window(uk_learner *self, double reward_size) {
+static uk_status weigh_window(uk_learner *self, double reward_size, uk_error *error) {
     const size_t worlds = self->environment->worlds;
     const size_t features = self->environment->feature_count;
     const double unit =
         VALUE_UNIT * (reward_size > 0 ? reward_size : 1) / (1 - self->options.discount);
     const double lambda = exp(-self->environment->referee.period / self->options.foresight);
     for (size_t row = row_count(self); row-- > 0;) {
+        UK_TRY(uk_environment_check_stop(self->environment, error));
         uk_outcome_row *own = &self->outcomes[row];
         const bool goes_on = !own->flags && row + worlds < row_count(self);
         const bool has_fallen = (unsigned)own->flags & (unsigned)UK_TERMINATED;
@@ -107,14 +109,18 @@ static void weigh_window(uk_learner *self, double reward_size) {
                 (discount - self->carry[row]) * unit * self->scales[i];
         }
     }
+    return UK_OK;
 }
 
 /* A clamped control has no gradient, but is still drawn back when its bound is too much. Each
  * window counts alike, whatever the size of its gradient. */
-static void improve_policy(uk_learner *self, double rate_share) {
+static uk_status improve_policy(uk_learner *self, double rate_share, uk_error *error) {
     const size_t nu = self->environment->nu;
     for (size_t k = 0; k < row_count(self) * nu; k++) {
         const size_t a = k % nu;
+        if (a == 0) {
+            UK_TRY(uk_environment_check_stop(self->environment, error));
+        }
         const double *range = self->ranges + 2 * a;
         const double excess = self->actions[k] - uk_clamp(self->actions[k], range[0], range[1]);
         const double slope = uk_learning_reach(self, a) * self->d_ctrl[k];
@@ -132,14 +138,16 @@ static void improve_policy(uk_learner *self, double rate_share) {
     }
     uk_adam_climb(self->weight_count, self->direction, rate_share * self->options.learning_rate,
                   *self->known.updates + 1, self->known.weights);
+    return UK_OK;
 }
 
-static void improve_critic(uk_learner *self, double rate_share) {
+static uk_status improve_critic(uk_learner *self, double rate_share, uk_error *error) {
     const size_t size = uk_critic_size(self->inputs);
     for (int step = 0; step < CRITIC_STEPS; step++) {
         memset(self->critic_direction, 0, size * sizeof(double));
         for (size_t row = 0; row < row_count(self); row++) {
             if (uk_random_bits(&self->random) % CRITIC_BATCHES == 0) {
+                UK_TRY(uk_environment_check_stop(self->environment, error));
                 uk_critic_pull(self->critic, self->normalised + row * self->inputs,
                                self->outcomes[row].wanted, self->critic_direction);
             }
@@ -147,17 +155,18 @@ static void improve_critic(uk_learner *self, double rate_share) {
         uk_adam_climb(size, self->critic_direction, rate_share * CRITIC_RATE,
                       *self->known.updates * CRITIC_STEPS + step + 1, self->critic.weights);
     }
+    return UK_OK;
 }
 
 uk_status uk_learn_by_gradient(uk_learner *learner, uk_error *error) {
     UK_TRY(run_window(learner, error));
     const double reward_size = mean_reward_size(learner);
-    weigh_window(learner, reward_size);
+    UK_TRY(weigh_window(learner, reward_size, error));
     UK_TRY(uk_environment_backward(learner->environment, learner->d_scores, learner->d_features,
                                    learner->gains, learner->carry, learner->d_ctrl, error));
     const double rate_share = uk_learning_rate_share(learner);
-    improve_policy(learner, rate_share);
-    improve_critic(learner, rate_share);
+    UK_TRY(improve_policy(learner, rate_share, error));
+    UK_TRY(improve_critic(learner, rate_share, error));
     *learner->known.reward_size = reward_size;
     return UK_OK;
 }

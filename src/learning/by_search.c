@@ -6,15 +6,17 @@
 #include "src/learning/random.h"
 #include "src/support/error.h"
 
-static void draw_trials(uk_learner *self) {
+static uk_status draw_trials(uk_learner *self, uk_error *error) {
     const size_t count = self->weight_count;
     for (size_t world = 0; world < self->environment->worlds; world += 2) {
+        UK_TRY(uk_environment_check_stop(self->environment, error));
         for (size_t i = 0; i < count; i++) {
             const double change = self->options.noise * uk_random_normal(&self->random);
             self->trials[world * count + i] = self->known.weights[i] + change;
             self->trials[(world + 1) * count + i] = self->known.weights[i] - change;
         }
     }
+    return UK_OK;
 }
 
 static uk_status run_trials(uk_learner *self, uk_error *error) {
@@ -47,10 +49,11 @@ static uk_status run_trials(uk_learner *self, uk_error *error) {
 }
 
 /* Takes each model's mean from its returns, or the best would all be of the easiest model. */
-static void level_models(uk_learner *self) {
+static uk_status level_models(uk_learner *self, uk_error *error) {
     const uk_model *const *models = self->environment->options.models;
     const size_t worlds = self->environment->worlds;
     for (size_t world = 0; world < worlds; world++) {
+        UK_TRY(uk_environment_check_stop(self->environment, error));
         double sum = 0;
         size_t count = 0;
         for (size_t i = 0; i < worlds; i++) {
@@ -58,13 +61,14 @@ static void level_models(uk_learner *self) {
             count += models[i] == models[world];
         }
         if (count == worlds) {
-            return;
+            return UK_OK;
         }
         self->baselines[world] = sum / (double)count;
     }
     for (size_t world = 0; world < worlds; world++) {
         self->returns[world] -= self->baselines[world];
     }
+    return UK_OK;
 }
 
 static double better_return(const uk_learner *self, size_t pair) {
@@ -82,12 +86,13 @@ static bool is_among_best(const uk_learner *self, size_t pair, size_t pairs, siz
 }
 
 /* weights += rate mean((return+ - return-) direction) / deviation of those returns */
-static void move_weights(uk_learner *self) {
+static uk_status move_weights(uk_learner *self, uk_error *error) {
     const size_t pairs = self->environment->worlds / 2;
     const size_t kept = (pairs + 1) / 2;
     double sum = 0;
     double squares = 0;
     for (size_t pair = 0; pair < pairs; pair++) {
+        UK_TRY(uk_environment_check_stop(self->environment, error));
         if (!is_among_best(self, pair, pairs, kept)) {
             continue;
         }
@@ -107,12 +112,12 @@ static void move_weights(uk_learner *self) {
         self->known.weights[i] +=
             rate * self->direction[i] / (self->options.noise * (double)kept * sqrt(variance));
     }
+    return UK_OK;
 }
 
 uk_status uk_learn_by_search(uk_learner *learner, uk_error *error) {
-    draw_trials(learner);
+    UK_TRY(draw_trials(learner, error));
     UK_TRY(run_trials(learner, error));
-    level_models(learner);
-    move_weights(learner);
-    return UK_OK;
+    UK_TRY(level_models(learner, error));
+    return move_weights(learner, error);
 }

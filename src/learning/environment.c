@@ -52,6 +52,7 @@ static uk_status read_options(const uk_model *model, const uk_environment_option
     UK_TRY(uk_check_count("episode_periods", options->episode_periods, error));
     options->worlds += options->worlds == 0;
     options->substeps += options->substeps == 0;
+    self->stop = (uk_stop){options->should_stop, options->context};
     UK_TRY(check_models(model, options, error));
     if (options->task == UK_TASK_OWN) {
         options->feature_count = options->observe ? options->feature_count : uk_model_nx(model);
@@ -116,6 +117,22 @@ static void take_copies(uk_environment *self, const uk_model *model, copies own)
     options->models = self->referee.models = own.models;
 }
 
+void uk_environment_watch(const uk_environment *environment) {
+    uk_team_watch(environment->team, environment->stop);
+}
+
+uk_status uk_environment_check_stop(const uk_environment *environment, uk_error *error) {
+    return uk_team_should_stop(environment->team) ? UK_FAIL_STOPPED(error) : UK_OK;
+}
+
+uk_status uk_environment_new_simulation(const uk_environment *environment, size_t world,
+                                        uk_simulation **simulation, uk_error *error) {
+    UK_TRY(uk_environment_check_stop(environment, error));
+    const uk_simulation_options options = {
+        .size = sizeof options, .should_stop = uk_team_should_stop, .context = environment->team};
+    return uk_simulation_create(environment->options.models[world], &options, simulation, error);
+}
+
 static uk_status set_up(const uk_model *model, const uk_environment_options *options,
                         uk_environment *self, uk_error *error) {
     UK_TRY(read_options(model, options, self, error));
@@ -138,8 +155,9 @@ static uk_status set_up(const uk_model *model, const uk_environment_options *opt
     lay_out(self, model, &own, &layout);
     self->memory = layout.block;
     take_copies(self, model, own);
+    uk_environment_watch(self);
     for (size_t i = 0; i < self->worlds; i++) {
-        UK_TRY(uk_simulation_create(own.models[i], NULL, &self->simulations[i], error));
+        UK_TRY(uk_environment_new_simulation(self, i, &self->simulations[i], error));
         uk_simulation_state(self->simulations[i], self->now.states + i * self->nx);
         self->now.episodes[i] = (uk_episode){.seed = i, .flags = UK_TRUNCATED};
     }

@@ -48,6 +48,7 @@ struct uk_environment {
     size_t memo_size;
     int workers;
     uk_team *team;
+    uk_stop stop; /* The caller's. */
 
     uk_simulation **simulations; /* worlds */
     int *limits;                 /* worlds: on an episode's periods, or 0. */
@@ -63,6 +64,14 @@ struct uk_environment {
 static inline size_t uk_observation_size(const uk_environment *environment) {
     return environment->feature_count + environment->extra_count;
 }
+
+/* Begins a call that the caller can stop. */
+void uk_environment_watch(const uk_environment *environment);
+/* For any worker. */
+uk_status uk_environment_check_stop(const uk_environment *environment, uk_error *error);
+/* A simulation of the world's model, which stops with the environment. */
+uk_status uk_environment_new_simulation(const uk_environment *environment, size_t world,
+                                        uk_simulation **simulation, uk_error *error);
 
 /* The task's functions. An observation that is not finite is refused. */
 uk_status uk_task_observe(const uk_environment *environment, size_t count, const double *states,

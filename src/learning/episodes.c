@@ -11,6 +11,7 @@
 static const double HALF_A_SEED = 4294967296.0; /* 2^32 */
 
 static void begin_change(uk_environment *self) {
+    uk_environment_watch(self);
     memcpy(self->next.episodes, self->now.episodes, self->worlds * sizeof(uk_episode));
     memcpy(self->next.states, self->now.states, self->worlds * self->nx * sizeof(double));
     memcpy(self->next.extras, self->now.extras, self->worlds * self->extra_count * sizeof(double));
@@ -54,6 +55,7 @@ static void read_world(uk_environment *self, size_t world, const double *ctrl) {
 
 static uk_status place_world(uk_environment *self, size_t world, const double *state,
                              uk_error *error) {
+    UK_TRY(uk_environment_check_stop(self, error));
     uk_error cause;
     const uk_status status = uk_simulation_set_state(self->simulations[world], state, &cause);
     if (status != UK_OK) {
@@ -70,8 +72,10 @@ static uk_status close_loops(uk_simulation *simulation, double *state, uk_error 
         uk_simulation_set_state(simulation, state, NULL) != UK_OK) {
         return UK_OK;
     }
-    if (uk_simulation_assemble(simulation, NULL, 0, NULL) == UK_NO_MEMORY) {
-        return UK_FAIL_MEMORY(error);
+    uk_error cause;
+    const uk_status status = uk_simulation_assemble(simulation, NULL, 0, &cause);
+    if (uk_ends_call(status)) {
+        return UK_FAIL(error, status, "%s", cause.message);
     }
     uk_simulation_state(simulation, state);
     return UK_OK;
@@ -139,6 +143,7 @@ static uk_status step_world(void *context, int worker, int index, uk_error *erro
     for (size_t k = 0; k < substeps; k++) {
         const size_t row = ((size_t)window->filled * self->worlds + world) * substeps + k;
         char *memo = NULL;
+        UK_TRY(uk_environment_check_stop(self, error));
         if (given->is_recorded) {
             memo = window->memos + row * self->memo_size;
             uk_simulation_state(simulation, window->substates + row * self->nx);
@@ -174,6 +179,7 @@ static uk_status advance(period *given, uk_error *error) {
     uk_environment *self = given->environment;
     const uk_window *window = &self->window;
     UK_TRY(uk_team_run(self->team, (int)self->worlds, step_world, given, error));
+    UK_TRY(uk_environment_check_stop(self, error)); /* It may have come after the last step. */
     UK_TRY(uk_task_score(self, self->worlds, self->now.states, given->ctrl, self->next.states,
                          self->scores, NULL, error));
     const size_t first = (size_t)window->filled * self->worlds;

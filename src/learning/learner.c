@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "solvers/lazy_layout.h"
 #include "src/learning/adam.h"
 #include "src/learning/random.h"
 #include "src/support/error.h"
@@ -69,6 +70,12 @@ uk_status uk_learner_defaults(const uk_environment *environment, uk_learner_opti
     return UK_OK;
 }
 
+/* Of the knowledge, up to its worlds. */
+static size_t learned_count(const uk_learner *self) {
+    return 3 + 2 * self->environment->feature_count +
+           UK_ADAM_ROWS * (self->weight_count + uk_critic_size(self->inputs));
+}
+
 static void lay_out(uk_learner *self, uk_layout *layout) {
     const uk_environment *environment = self->environment;
     const size_t worlds = environment->worlds;
@@ -76,6 +83,7 @@ static void lay_out(uk_learner *self, uk_layout *layout) {
     const bool searches = self->options.method == UK_LEARN_BY_SEARCH;
     const size_t rows = searches ? 0 : worlds * (size_t)self->options.horizon;
     UK_TAKE(layout, self->known.updates, self->known_count);
+    UK_TAKE(layout, self->before, learned_count(self));
     UK_TAKE(layout, self->ranges, 2 * environment->nu);
     UK_TAKE(layout, self->scales, features);
     UK_TAKE(layout, self->sums, 2 * features);
@@ -118,16 +126,15 @@ static uk_status set_up(uk_learner *self, const uk_learner_options *options, uk_
     UK_TRY(uk_learner_defaults(environment, &self->options, error));
     self->inputs = environment->feature_count + 1;
     self->weight_count = environment->nu * self->inputs;
-    self->known_count = 3 + 2 * environment->feature_count +
-                        UK_ADAM_ROWS * (self->weight_count + uk_critic_size(self->inputs)) +
+    self->known_count = learned_count(self) +
                         environment->worlds * (size_t)uk_environment_progress_width(environment);
     uk_layout layout = {0};
     lay_out(self, &layout);
-    if (!uk_layout_allocate(&layout)) {
+    self->memory = uk_layout_allocate_lazily(&layout);
+    if (!self->memory) {
         return UK_FAIL_MEMORY(error);
     }
     lay_out(self, &layout);
-    self->memory = layout.block;
     divide_knowledge(self);
     uk_model_ctrl_range(environment->options.models[0], self->ranges);
     for (size_t i = 0; i < environment->feature_count; i++) {
@@ -260,8 +267,14 @@ uk_status uk_learner_update(uk_learner *learner, uk_error *error) {
     for (size_t i = 0; i < features; i++) {
         self->scales[i] = feature_scale(self, i);
     }
-    UK_TRY(self->options.method == UK_LEARN_BY_SEARCH ? uk_learn_by_search(self, error)
-                                                      : uk_learn_by_gradient(self, error));
+    memcpy(self->before, self->known.updates, learned_count(self) * sizeof(double));
+    const uk_status status = self->options.method == UK_LEARN_BY_SEARCH
+                                 ? uk_learn_by_search(self, error)
+                                 : uk_learn_by_gradient(self, error);
+    if (status != UK_OK) {
+        memcpy(self->known.updates, self->before, learned_count(self) * sizeof(double));
+        return status;
+    }
     pool_statistics(self);
     ++*self->known.updates;
     uk_environment_save(self->environment, self->known.worlds);

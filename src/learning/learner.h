@@ -49,6 +49,7 @@ struct uk_learner {
     int *flags;           /* worlds */
     uint64_t *seeds;      /* worlds */
     double *direction;    /* As the weights. */
+    double *before;       /* The knowledge up to its worlds, as the update found it. */
 
     /* By gradient: horizon x worlds x what is given. By search, the first two have one period. */
     double *normalised;       /* inputs */
@@ -85,7 +86,7 @@ uk_status uk_learning_step(uk_learner *learner, const double *actions, uk_error 
 /* Starts all episodes anew, with `group` worlds in a row from the same state. */
 uk_status uk_learning_restart(uk_learner *learner, size_t group, uk_error *error);
 
-/* Each changes the weights only if it succeeds. */
+/* Each may leave the weights half changed if it fails. */
 uk_status uk_learn_by_gradient(uk_learner *learner, uk_error *error);
 uk_status uk_learn_by_search(uk_learner *learner, uk_error *error);
 

@@ -3,9 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "solvers/lazy_layout.h"
 #include "src/gradients/cotangent.h"
 #include "src/learning/environment.h"
 #include "src/support/error.h"
+
+/* The task is differentiated in blocks of whole periods, of about so many rows: few enough to stop
+ * between them, and enough to pay for a call into Python. */
+enum { BLOCK_ROWS = 4096 };
 
 /* One world's gradients, as the sweep carries them back. */
 typedef struct adjoint {
@@ -52,14 +57,14 @@ static uk_status resize_window(uk_environment *self, int periods, uk_error *erro
     uk_window window = {.periods = periods};
     uk_layout layout = {0};
     lay_out(self, &window, &layout);
-    if (!uk_layout_allocate(&layout)) {
+    window.memory = uk_layout_allocate_lazily(&layout);
+    if (!window.memory) {
         return UK_FAIL_MEMORY(error);
     }
     lay_out(self, &window, &layout);
-    window.memory = layout.block;
     uk_status status = UK_OK;
     for (size_t i = 0; i < self->worlds && status == UK_OK; i++) {
-        status = uk_simulation_create(self->options.models[i], NULL, &window.replays[i], error);
+        status = uk_environment_new_simulation(self, i, &window.replays[i], error);
     }
     uk_window_free(status == UK_OK ? &self->window : &window, self->worlds);
     if (status == UK_OK) {
@@ -79,6 +84,7 @@ uk_status uk_environment_record(uk_environment *environment, int periods, double
     }
     UK_TRY(uk_check_length("gradient_smoothing", gradient_smoothing, error));
     if (periods != self->window.periods) {
+        uk_environment_watch(self);
         UK_TRY(resize_window(self, periods, error));
     }
     self->window.filled = 0;
@@ -118,6 +124,7 @@ static uk_status through_steps(const uk_environment *self, size_t row, const adj
     memset(own->tangent, 0, self->nx * sizeof(double));
     uk_cotangent_add(replay->model, window->next_states + row * self->nx, own->state, own->tangent);
     for (size_t step = (row + 1) * substeps; step-- > row * substeps;) {
+        UK_TRY(uk_environment_check_stop(self, error));
         const uk_taken_step taken = {window->substates + step * self->nx,
                                      window->ctrl + row * self->nu,
                                      {0, window->smoothing},
@@ -192,15 +199,31 @@ static uk_status sweep_world(void *context, int worker, int world, uk_error *err
     return UK_OK;
 }
 
-static uk_status differentiate_task(const uk_environment *self, uk_error *error) {
+static uk_status differentiate_rows(const uk_environment *self, size_t first, size_t count,
+                                    uk_error *error) {
     const uk_window *window = &self->window;
-    const size_t rows = (size_t)window->periods * self->worlds;
-    memset(window->feature_jacobians, 0, rows * self->feature_count * self->nx * sizeof(double));
-    memset(window->score_jacobians, 0, rows * UK_SCORE_SIZE * score_width(self) * sizeof(double));
-    UK_TRY(uk_task_observe(self, rows, window->next_states, window->features,
-                           window->feature_jacobians, error));
-    return uk_task_score(self, rows, window->states, window->ctrl, window->next_states,
-                         window->scores, window->score_jacobians, error);
+    const size_t feature_size = self->feature_count * self->nx;
+    const size_t score_size = UK_SCORE_SIZE * score_width(self);
+    const double *next_states = window->next_states + first * self->nx;
+    double *by_feature = window->feature_jacobians + first * feature_size;
+    double *by_score = window->score_jacobians + first * score_size;
+    memset(by_feature, 0, count * feature_size * sizeof(double));
+    memset(by_score, 0, count * score_size * sizeof(double));
+    UK_TRY(uk_task_observe(self, count, next_states, window->features + first * self->feature_count,
+                           by_feature, error));
+    return uk_task_score(self, count, window->states + first * self->nx,
+                         window->ctrl + first * self->nu, next_states,
+                         window->scores + first * UK_SCORE_SIZE, by_score, error);
+}
+
+static uk_status differentiate_task(const uk_environment *self, uk_error *error) {
+    const size_t rows = (size_t)self->window.periods * self->worlds;
+    const size_t block = (BLOCK_ROWS + self->worlds - 1) / self->worlds * self->worlds;
+    for (size_t first = 0; first < rows; first += block) {
+        UK_TRY(uk_environment_check_stop(self, error));
+        UK_TRY(differentiate_rows(self, first, rows - first < block ? rows - first : block, error));
+    }
+    return UK_OK;
 }
 
 uk_status uk_environment_backward(uk_environment *environment, const double *d_scores,
@@ -216,6 +239,7 @@ uk_status uk_environment_backward(uk_environment *environment, const double *d_s
                        "the window holds %d of its %d periods; record a full one first",
                        window->filled, window->periods);
     }
+    uk_environment_watch(environment);
     UK_TRY(differentiate_task(environment, error));
     sweep given = {environment, d_scores, d_features, gains, carry, NULL};
     given.d_ctrl = d_ctrl;

@@ -27,9 +27,13 @@ typedef struct assembler {
     void *memory;
 } assembler;
 
+static uk_status check_stop(const assembler *a, uk_error *error) {
+    return uk_should_stop(a->closer.stop) ? UK_FAIL_STOPPED(error) : UK_OK;
+}
+
 static bool close_near_given(assembler *a, const uk_circuit *circuit) {
     uk_closer *closer = &a->closer;
-    for (int nudges = 0; nudges <= NUDGES; nudges++) {
+    for (int nudges = 0; nudges <= NUDGES && !uk_should_stop(closer->stop); nudges++) {
         if (nudges > 0) {
             uk_closer_shake(closer, circuit, NUDGE * nudges, nudges);
         }
@@ -79,6 +83,7 @@ static uk_status assemble_circuit(assembler *a, const uk_circuit *circuit, doubl
     uk_closer *closer = &a->closer;
     const uk_model *model = closer->model;
     if (!close_near_given(a, circuit)) {
+        UK_TRY(check_stop(a, error));
         return uk_tie_refuse(model, uk_closer_worst(closer, circuit), closer->gaps, error);
     }
     keep_pose(a, circuit);
@@ -99,7 +104,7 @@ static uk_status assemble_circuit(assembler *a, const uk_circuit *circuit, doubl
     memcpy(closer->qpos, a->closed, (size_t)model->nq * sizeof(double));
     memcpy(closer->is_held, a->is_held, (size_t)model->nv * sizeof(bool));
     uk_closer_project(closer, circuit, qvel);
-    return UK_OK;
+    return check_stop(a, error);
 }
 
 static void lay_out(assembler *a, const uk_model *model, uk_layout *layout) {
@@ -129,6 +134,7 @@ static uk_status assemble(assembler *a, const uk_simulation *simulation, const i
     lay_out(a, model, &layout);
     a->memory = layout.block;
     a->given = simulation->state;
+    a->closer.stop = uk_simulation_stop(simulation);
     UK_TRY(uk_mark_joints(model, "held", held, held_count, a->is_held, error));
     for (int g = 0; g < model->linkage.end_tie; g++) {
         a->closer.is_active[g] = uk_is_active_closure(&simulation->stepper, g);

@@ -3,10 +3,13 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+#include "solvers/ilqr/stoppable.h"
 #include "src/planning/planner.h"
 #include "tests/c/folder.h"
 #include "tests/c/scenes.h"
 #include "tests/c/workshop.h"
+#include "ukemi/learning.h"
+#include <lapacke.h>
 
 typedef struct countdown {
     int questions; /* That are still answered with no. Negative once it has said yes. */
@@ -52,6 +55,8 @@ static void test_stopped_calls_leave_a_simulation_as_it_was(void **state) {
                                                                      0, NULL, a, NULL, NULL));
         assert_stops_when_asked(
             left, uk_simulation_linearize_assembly(troubled, NULL, 0, NULL, 0, a, NULL, NULL));
+        assert_stops_when_asked(left, uk_simulation_assemble(troubled, NULL, 0, NULL));
+        assert_succeeds(uk_simulation_assemble(calm, NULL, 0, &error));
         assert_stops_when_asked(left, uk_simulation_sense(troubled, NULL, 0, a, NULL));
         assert_stops_when_asked(left, uk_simulation_step(troubled, NULL, 0, NULL, NULL));
         assert_succeeds(uk_simulation_step(calm, NULL, 0, NULL, &error));
@@ -140,6 +145,117 @@ static void test_a_fit_stops_within_one_log(void **state) {
     uk_model_free(model);
 }
 
+static int score_effort(void *context, int count, const double *states, const double *ctrl,
+                        const double *next_states, double *scores, double *jacobians) {
+    (void)context, (void)states, (void)next_states;
+    for (size_t i = 0; i < (size_t)count; i++) {
+        scores[i * UK_SCORE_SIZE + UK_REWARD] = -(ctrl[i] - 1) * (ctrl[i] - 1);
+        scores[i * UK_SCORE_SIZE + UK_HEALTH] = 1;
+        if (jacobians) {
+            jacobians[i * UK_SCORE_SIZE * (2 * SLED_NX + 1) + SLED_NX] = -2 * (ctrl[i] - 1);
+        }
+    }
+    return 0;
+}
+
+/* Returns the progress after three updates, each of them stopped many times first if `left`. */
+static double *learn(const uk_model *model, uk_learning_method method, countdown *left,
+                     size_t *size) {
+    const uk_environment_options worlds = {.size = sizeof worlds,
+                                           .worlds = 4,
+                                           .threads = 1,
+                                           .episode_periods = 3,
+                                           .score = score_effort,
+                                           .context = left,
+                                           .should_stop = left ? count_down : NULL};
+    const uk_learner_options options = {.size = sizeof options, .method = method, .horizon = 4};
+    uk_environment *environment = NULL;
+    uk_learner *learner = NULL;
+    if (left) {
+        assert_stops_when_asked(*left, uk_environment_create(model, &worlds, &environment, NULL));
+        assert_stops_when_asked(*left, uk_learner_create(environment, &options, &learner, NULL));
+    } else {
+        assert_succeeds(uk_environment_create(model, &worlds, &environment, &error));
+        assert_succeeds(uk_learner_create(environment, &options, &learner, &error));
+    }
+    for (int i = 0; i < 3; i++) {
+        if (left) {
+            assert_stops_when_asked(*left, uk_learner_update(learner, NULL));
+        } else {
+            assert_succeeds(uk_learner_update(learner, &error));
+        }
+    }
+    *size = uk_learner_progress_size(learner) * sizeof(double);
+    double *progress = malloc(*size);
+    assert_non_null(progress);
+    uk_learner_save(learner, progress);
+    uk_learner_free(learner);
+    uk_environment_free(environment);
+    return progress;
+}
+
+static void test_stopped_updates_leave_no_trace_in_a_learner(void **state) {
+    (void)state;
+    uk_model *model = load(SLED);
+    const uk_learning_method methods[] = {UK_LEARN_BY_GRADIENT, UK_LEARN_BY_SEARCH};
+    for (int i = 0; i < 2; i++) {
+        countdown left;
+        size_t size = 0;
+        double *troubled = learn(model, methods[i], &left, &size);
+        double *calm = learn(model, methods[i], NULL, &size);
+        assert_memory_equal(troubled, calm, size);
+        free(troubled);
+        free(calm);
+    }
+    uk_model_free(model);
+}
+
+enum { ORDER = 520, ENTRIES = ORDER * ORDER }; /* Past what is left to LAPACK. */
+
+/* Symmetric and dense; positive definite if the diagonal outweighs the rest of its row. */
+static double *fill(double *matrix, double diagonal) {
+    for (int i = 0; i < ORDER; i++) {
+        for (int j = 0; j < ORDER; j++) {
+            matrix[i * ORDER + j] = sin((i + 1.0) * (j + 1.0)) + (i == j ? diagonal : 0);
+        }
+    }
+    return matrix;
+}
+
+static void test_stoppable_algebra_stops_or_agrees_with_lapack(void **state) {
+    (void)state;
+    static double ours[ENTRIES];
+    static double theirs[ENTRIES];
+    static double given[ENTRIES];
+    int pivots[2][ORDER];
+    const uk_dense_view view = {fill(given, 0), ORDER};
+    const uk_stop never = {0};
+    countdown left = {0, pthread_self()};
+    const uk_stop now = {count_down, &left};
+    assert_false(uk_cholesky_until(ORDER, fill(ours, ORDER), now));
+    assert_false(uk_lu_until(ORDER, fill(ours, 0), pivots[0], now));
+    assert_false(uk_add_product_until(ORDER, ORDER, ORDER, view, view, ours, ORDER, now));
+
+    assert_false(uk_cholesky_until(ORDER, fill(ours, 10), never));
+    assert_true(uk_cholesky_until(ORDER, fill(ours, ORDER), never));
+    assert_true(uk_dense_cholesky(ORDER, fill(theirs, ORDER)));
+    for (int i = 0; i < ENTRIES; i++) {
+        if (i % ORDER <= i / ORDER) {
+            assert_near(ours[i], theirs[i], 1e-11); /* Rounding, in sums of 520 terms. */
+        }
+    }
+    assert_true(uk_lu_until(ORDER, fill(ours, 0), pivots[0], never));
+    assert_int_equal(
+        LAPACKE_dgetf2_work(LAPACK_COL_MAJOR, ORDER, ORDER, fill(theirs, 0), ORDER, pivots[1]), 0);
+    assert_memory_equal(pivots[0], pivots[1], sizeof pivots[0]);
+    for (int i = 0; i < ENTRIES; i++) {
+        assert_near(ours[i], theirs[i], 1e-8); /* Rounding, which small pivots magnify. */
+    }
+    assert_true(uk_add_product_until(ORDER, ORDER, ORDER, view, view, fill(ours, 0), ORDER, never));
+    uk_dense_add_product(ORDER, ORDER, ORDER, view, view, fill(theirs, 0), ORDER);
+    assert_memory_equal(ours, theirs, sizeof ours);
+}
+
 /* Checks that only a save that gets to its end leaves its files. */
 static uk_status save_and_count(const uk_model *model, const uk_export_options *options,
                                 int files) {
@@ -198,6 +314,8 @@ int main(void) {
         cmocka_unit_test(test_stopped_calls_leave_a_simulation_as_it_was),
         cmocka_unit_test(test_each_pass_of_a_batch_stops_and_blames_no_world),
         cmocka_unit_test(test_a_stopped_planner_keeps_a_true_plan),
+        cmocka_unit_test(test_stopped_updates_leave_no_trace_in_a_learner),
+        cmocka_unit_test(test_stoppable_algebra_stops_or_agrees_with_lapack),
         cmocka_unit_test(test_a_fit_stops_within_one_log),
         cmocka_unit_test_setup_teardown(test_a_stopped_save_leaves_no_file, enter_folder,
                                         leave_folder),

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import jax
 import numpy as np
@@ -14,6 +15,7 @@ from c_library import run
 from numpy.testing import assert_array_equal
 
 import ukemi
+import ukemi.envs
 import ukemi.jax
 from ukemi._core import Passes
 from ukemi._job import Job
@@ -89,6 +91,131 @@ def test_an_interrupted_simulation_is_as_it_was():
     assert_array_equal(sim.state, fresh.state)
 
 
+def ladder(loops):
+    """Four-bars in a row, each sharing a crank with the next, and all a little open."""
+    link = '<joint axis="0 1 0"/><geom size=".01" pos="0 0 -.05" contype="0" conaffinity="0"/>'
+    bodies = "".join(
+        f'<body name="c{i}" pos="{i / 10} 0 0">{link}<body name="r{i}" pos="0 0 -.1">{link}'
+        "</body></body>"
+        for i in range(loops + 1)
+    )
+    pins = "".join(
+        f'<connect body1="r{i}" body2="c{i + 1}" anchor=".1 0 0"/>' for i in range(loops)
+    )
+    text = f"<mujoco><worldbody>{bodies}</worldbody><equality>{pins}</equality></mujoco>"
+    sim = ukemi.Simulation(ukemi.loads(text))
+    sim.qpos = np.random.default_rng(0).normal(0, 0.02, sim.model.nq)
+    return sim
+
+
+def test_a_large_simulation_is_as_it_was_at_once():
+    sim = ladder(250)
+    before = sim.snapshot()
+    for call in (sim.assemble, sim.linearize_assembly, sim.equilibrate):
+        assert_interrupted(call)
+        assert sim.snapshot() == before
+
+
+def test_the_twin_of_a_large_simulation_gives_the_simulations_own_bits():
+    """Off the main thread, a call runs on the simulation itself."""
+
+    threads = []
+
+    def no_joints():
+        threads.append(threading.get_ident())
+        yield from ()
+
+    def work(sim):
+        sim.set_closure_active(sim.model.closure_names[3], False)
+        sim.set_wrench("r5", force=(0.01, 0, 0))
+        results = [*sim.linearize_assembly(hold=sim.model.joint_names[:1])]
+        sim.assemble(no_joints())
+        results += [sim.inverse_dynamics().d_state, sim.equilibrate().qpos]
+        return [result.tobytes() for result in results], sim.snapshot()
+
+    with ThreadPoolExecutor() as pool:
+        assert work(ladder(40)) == pool.submit(work, ladder(40)).result()
+    assert threading.get_ident() not in threads
+    assert len(threads) == 2
+
+
+def test_a_program_exits_while_dropped_work_goes_on(tmp_path):
+    chain(400).save(tmp_path / "chain.xml")
+    program = """
+import signal, sys, ukemi
+signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+sim = ukemi.Simulation(ukemi.load(sys.argv[1]))
+signal.setitimer(signal.ITIMER_VIRTUAL, 0.5)
+try:
+    sim.equilibrate()
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert run(sys.executable, "-c", program, str(tmp_path / "chain.xml")) == "interrupted\n"
+
+
+def test_gains_for_a_long_chain():
+    link = '<body pos="0 0 -.05"><joint type="ball"/><geom size=".01" pos="0 0 -.01" contype="0"/>'
+    text = (link * 200 + "</body>" * 200).replace("<joint", '<joint name="top"', 1)
+    motor = '<actuator><motor joint="top"/></actuator>'
+    model = ukemi.loads(f"<mujoco><worldbody>{text}</worldbody>{motor}</mujoco>")
+    assert_interrupted(ukemi.lqr, model, ukemi.Simulation(model).state, [0], 1, 1)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_an_interrupted_environment_is_as_it_was(threads):
+    worlds = ukemi.envs.VectorEnv("ukemi/Humanoid-v0", 8, threads=threads, substeps=50_000)
+    worlds.reset(seed=0)
+    before = worlds.states
+    assert_interrupted(worlds.step, np.zeros((8, 17)))
+    assert_array_equal(worlds.states, before)
+    worlds.reset(seed=0)
+    assert_array_equal(worlds.states, before)
+
+
+def test_a_reset_that_closes_many_loops():
+    task = ukemi.Task(ladder(100).model, lambda state, *_: state[:, 0], start_noise=0.02)
+    worlds = ukemi.envs.VectorEnv(task, 100)
+    before = worlds.states
+    assert_interrupted(worlds.reset, seed=0)
+    assert_array_equal(worlds.states, before)
+
+
+@pytest.mark.usefixtures("ctrl_c_raises")
+@pytest.mark.parametrize("method", ["shac", "linear", "ars"])
+def test_training_drops_the_update_in_hand(method, tmp_path):
+    """The signal comes from the reward: in the second update, or in the episodes that score it."""
+    puck = '<body><joint name="x" type="slide" axis="1 0 0"/><geom size=".1"/></body>'
+    motor = '<actuator><motor joint="x" ctrlrange="-1 1"/></actuator>'
+    model = ukemi.loads(f"<mujoco><worldbody>{puck}</worldbody>{motor}</mujoco>")
+    calls, points, fatal_call = [], [], None
+
+    def reward(state, *_):
+        calls.append(None)
+        if len(calls) == fatal_call:
+            os.kill(os.getpid(), signal.SIGINT)
+        return -(state[:, 0] ** 2)
+
+    def train(**options):
+        calls.clear()
+        task = ukemi.Task(model, reward, start_noise=1, episode_steps=4)
+        return ukemi.train(task, method, max_steps=32, worlds=2, horizon=4, **options)
+
+    def entries(run):
+        return [part.tolist() for layer in run.policy.layers for part in layer]
+
+    whole = train(progress=lambda _: points.append(len(calls)))
+    first = train(progress=lambda _: True)
+    for call in (points[0] + 1, (points[0] + points[1]) // 2, points[1]):
+        fatal_call, path = call, tmp_path / f"{call}.npz"
+        stopped = train(checkpoint=path)
+        assert len(calls) == call
+        assert (stopped.finished, stopped.steps, len(stopped.curve)) == (False, 8, 1)
+        assert entries(stopped) == entries(first) != entries(whole)
+        fatal_call = None
+        assert entries(train(checkpoint=path)) == entries(whole)
+
+
 def terrain():
     heights = np.random.default_rng(0).random((300, 300))
     builder = ukemi.Builder()
@@ -103,9 +230,9 @@ def crowd():
     return ukemi.loads(f"<mujoco><worldbody>{body * 30_000}</worldbody></mujoco>")
 
 
-@pytest.mark.parametrize("make", [terrain, crowd])
-def test_an_interrupted_save_leaves_the_old_files(tmp_path, make):
-    model, old = make(), {"model.xml": "old", "model.urdf": "older"}
+@pytest.mark.parametrize(("make", "names"), [(terrain, ["a.xml", "a.urdf"]), (crowd, ["a.urdf"])])
+def test_an_interrupted_save_leaves_the_old_files(tmp_path, make, names):
+    model, old = make(), {name: f"old {name}" for name in names}
     for name, text in old.items():
         (tmp_path / name).write_text(text)
         assert_interrupted(model.save, tmp_path / name)

@@ -227,8 +227,8 @@ def _tensor(array: Array) -> torch.Tensor:
 def _on_one_thread() -> Iterator[None]:
     """PyTorch's sums depend on its thread count, and its idle threads spin on the worlds' cores."""
     threads = torch.get_num_threads()
-    torch.set_num_threads(1)
     try:
+        torch.set_num_threads(1)
         with torch.enable_grad():
             yield
     finally:

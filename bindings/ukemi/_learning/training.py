@@ -1,15 +1,14 @@
 """The loop round a learner: its budget, learning curve, checkpoints and Ctrl-C."""
 
-import contextlib
 import hashlib
 import operator
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -88,27 +87,29 @@ def train(
     }
     learner = _make_learner(task, method, seed, max_steps, threads, given)
     identity = {"task": _fingerprint(task), "method": method, "seed": seed, **learner.settings}
-    with _deferred_interrupt() as stop:
+    with _Interrupt() as interrupt:
         journal = _Journal(learner, identity, checkpoint)
-        while not learner.is_done and not stop.is_set():
+
+        def update() -> TrainProgress | None:
             before = learner.part_of(curve_points)
             learner.update()
-            if curve_points and (learner.is_done or before < learner.part_of(curve_points)):
-                score = evaluate(
-                    task, learner.policy(), CURVE_EPISODES, _CURVE_SEED, threads=threads
-                )
-                point = TrainProgress(
-                    learner.steps, journal.seconds, score.mean_return, score.falls
-                )
-                journal.curve.append(point)
-                answer = progress(point) if progress else None
-                if answer is True or answer is np.True_:
-                    stop.set()
+            if not curve_points or not (learner.is_done or before < learner.part_of(curve_points)):
+                return None
+            score = evaluate(task, learner.policy(), CURVE_EPISODES, _CURVE_SEED, threads=threads)
+            return TrainProgress(learner.steps, journal.seconds, score.mean_return, score.falls)
+
+        while not learner.is_done:
+            try:
+                point = interrupt.allow_in(update)
+            except _UpdateDropped:  # The learner is left halfway, so only the journal counts.
+                break
+            journal.note(point)
+            answer = progress(point) if point and progress else None
+            if answer is True or answer is np.True_:
+                break
             journal.save(if_older_than=checkpoint_seconds)
         journal.save()
-    finished = learner.is_done
-    curve = tuple(journal.curve)
-    return Run(learner.policy(), learner.steps, journal.seconds, finished, learner.settings, curve)
+    return journal.run()
 
 
 def _count(name: str, value: Any, least: int) -> int:
@@ -168,7 +169,7 @@ def _fingerprint(task: Task) -> str:
 
 
 class _Journal:
-    """The clock and the curve of a run, and its checkpoint."""
+    """The clock and the curve of a run, its last whole update, and its checkpoint."""
 
     def __init__(
         self, learner: Selection, identity: dict[str, Any], path: archive.StrPath | None
@@ -178,18 +179,33 @@ class _Journal:
         self.curve: list[TrainProgress] = []
         if path is not None and Path(path).exists():
             self._resume(path)
+            self.note(None)
         else:
+            self.note(None)
             self.save()  # A path that cannot be written is refused before any work.
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._began
 
+    def note(self, point: TrainProgress | None) -> None:
+        """Takes copies, which the next update cannot spoil."""
+        learner = self._learner
+        self._policy, self._steps, self._is_done = learner.policy(), learner.steps, learner.is_done
+        if self._path is not None:
+            self._arrays = {name: array.copy() for name, array in learner.save().items()}
+        if point:
+            self.curve.append(point)
+
+    def run(self) -> Run:
+        settings, curve = self._learner.settings, tuple(self.curve)
+        return Run(self._policy, self._steps, self.seconds, self._is_done, settings, curve)
+
     def save(self, if_older_than: float = 0.0) -> None:
         if self._path is not None and time.monotonic() - self._saved >= if_older_than:
             curve = [astuple(point) for point in self.curve]
             header = {"run": self._identity, "seconds": self.seconds, "curve": curve}
-            archive.write(self._path, "checkpoint", header, self._learner.save())
+            archive.write(self._path, "checkpoint", header, self._arrays)
             self._saved = time.monotonic()
 
     def _resume(self, path: archive.StrPath) -> None:
@@ -212,23 +228,39 @@ class _Journal:
         )
 
 
-@contextlib.contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """The first Ctrl-C sets the event, so that the update in hand is finished. A second raises."""
-    stop = threading.Event()
-    is_ours = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    )
+class _UpdateDropped(KeyboardInterrupt):
+    pass
 
-    def defer(*_: object) -> None:
-        stop.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    if is_ours:
-        signal.signal(signal.SIGINT, defer)
-    try:
-        yield stop
-    finally:
-        if is_ours:
+class _Interrupt:
+    """Holds the first Ctrl-C back, but for within `allow_in`. A second raises anywhere."""
+
+    def __enter__(self) -> Self:
+        self._has_come = self._is_allowed = False
+        self._is_ours = (
+            threading.current_thread() is threading.main_thread()
+            and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        )
+        if self._is_ours:
+            signal.signal(signal.SIGINT, self._handle)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._is_ours:
             signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def allow_in(self, update: Callable[[], TrainProgress | None]) -> TrainProgress | None:
+        """Raises _UpdateDropped for a Ctrl-C during the call, or before it."""
+        try:
+            self._is_allowed = True
+            if self._has_come:
+                raise _UpdateDropped
+            return update()
+        finally:
+            self._is_allowed = False
+
+    def _handle(self, *_: object) -> None:
+        self._has_come = True
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if self._is_allowed:
+            raise _UpdateDropped

@@ -122,6 +122,9 @@ static void correct(uk_closer *closer, const uk_circuit *circuit, double damping
     const size_t width = (size_t)sieve->width;
     drop_inactive_rows(closer, circuit);
     for (int a = 0; a < sieve->count; a++) {
+        if (uk_should_stop(closer->stop)) {
+            return;
+        }
         for (int b = 0; b <= a; b++) {
             sieve->gram[a * sieve->count + b] =
                 uk_dense_dot(width, row_of(closer, a), row_of(closer, b)) + (a == b ? damping : 0);
@@ -182,7 +185,8 @@ int uk_closer_worst(const uk_closer *closer, const uk_circuit *circuit) {
 double uk_closer_close(uk_closer *closer, const uk_circuit *circuit, double floor) {
     double size = measure(closer, circuit);
     double caution = 0.01;
-    for (int iteration = 0; iteration < MOST_ITERATIONS && size > CLOSED && caution < 1e6;
+    for (int iteration = 0; iteration < MOST_ITERATIONS && size > CLOSED && caution < 1e6 &&
+                            !uk_should_stop(closer->stop);
          iteration++) {
         uk_closer_load(closer, circuit);
         for (int i = 0; i < circuit->member_count; i++) {
@@ -253,7 +257,7 @@ static double distance_to(uk_closer *closer, const uk_circuit *circuit, const do
 void uk_closer_approach(uk_closer *closer, const uk_circuit *circuit, const double *target) {
     const double gaps = uk_max(1e3 * CLOSED, 2 * measure(closer, circuit));
     double share = 1;
-    for (int round = 0; round < MOST_APPROACHES; round++) {
+    for (int round = 0; round < MOST_APPROACHES && !uk_should_stop(closer->stop); round++) {
         const double distance = distance_to(closer, circuit, target);
         keep_closed(closer, circuit);
         if (share * move_size(closer, circuit) <= 1e-7 * distance) {

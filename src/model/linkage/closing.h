@@ -3,6 +3,7 @@
 #ifndef UK_MODEL_LINKAGE_CLOSING_H
 #define UK_MODEL_LINKAGE_CLOSING_H
 
+#include "solvers/stop.h"
 #include "src/model/linkage/circuits.h"
 
 typedef struct uk_closer {
@@ -11,6 +12,7 @@ typedef struct uk_closer {
     bool *is_held;   /* nv: may not move. */
     double *qpos;    /* nq: at first, qpos0. */
     bool *is_curved; /* nv: some tie is not linear in it. */
+    uk_stop stop;    /* At first, none. Once it is given, calls end early, at no pose to keep. */
 
     /* After each call, as at `qpos`: */
     uk_frames frames;
