@@ -104,6 +104,10 @@ static uk_status write_binary(uk_gltf *gltf) {
 
 static uk_status plan_and_write(uk_gltf *gltf, uk_key_map *known) {
     UK_TRY(add_parts(gltf, known));
+    if (!UK_LIST_BY_BODY(&gltf->parts_by_body, gltf->exporter->body_count, gltf->parts,
+                         shape.body)) {
+        return UK_FAIL_MEMORY(gltf->exporter->error);
+    }
     UK_TRY(add_views(gltf));
     UK_TRY(uk_gltf_measure_duration(gltf));
     UK_TRY(uk_exporter_read(gltf->exporter, 0));
@@ -120,6 +124,7 @@ static uk_status export_scene(uk_exporter *exporter, bool is_binary) {
     }
     free((void *)gltf.geometries.items);
     free(gltf.parts.items);
+    free(gltf.parts_by_body.firsts);
     free(gltf.offsets);
     return status;
 }

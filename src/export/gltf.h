@@ -6,6 +6,7 @@
 #ifndef UK_EXPORT_GLTF_H
 #define UK_EXPORT_GLTF_H
 
+#include "src/export/by_body.h"
 #include "src/export/exporter.h"
 #include "src/geometry/mesh.h"
 #include "ukemi/appearance.h"
@@ -19,6 +20,7 @@ typedef struct uk_gltf {
     uk_exporter *exporter;
     bool is_binary;
     UK_ARRAY(uk_gltf_part) parts;
+    uk_by_body parts_by_body;
     UK_ARRAY(const uk_mesh *) geometries;
     int view_count;
     int64_t *offsets;     /* Of each view, and then of the buffer's end. */

@@ -32,13 +32,19 @@ static void write_pose(const uk_gltf *gltf, const double *position, const double
           position[1], position[2], quaternion[1], quaternion[2], quaternion[3], quaternion[0]);
 }
 
+static void write_child(const uk_gltf *gltf, int place, int node) {
+    PRINT("%s%d", place == 0 ? ",\"children\":[" : ",", node);
+}
+
 static void write_children(const uk_gltf *gltf, int body) {
     const int body_count = gltf->exporter->body_count;
     int count = 0;
-    for (int i = body == UK_WORLD ? 0 : body_count; i < body_count + gltf->parts.count; i++) {
-        if (body == (i < body_count ? UK_WORLD : gltf->parts.items[i - body_count].shape.body)) {
-            PRINT("%s%d", count++ == 0 ? ",\"children\":[" : ",", 1 + i);
-        }
+    for (int i = 0; body == UK_WORLD && i < body_count; i++) {
+        write_child(gltf, count++, 1 + i);
+    }
+    const uk_by_body *parts = &gltf->parts_by_body;
+    for (int i = uk_first_of_body(parts, body); i >= 0; i = parts->next[i]) {
+        write_child(gltf, count++, 1 + body_count + i);
     }
     PRINT("%s}", count > 0 ? "]" : "");
 }

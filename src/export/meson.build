@@ -1,4 +1,5 @@
 sources += files(
+  'by_body.c',
   'csv.c',
   'exporter.c',
   'gltf.c',

@@ -1,8 +1,10 @@
 /* A model as MJCF, with every value spelled out and the meshes inside. */
 #include "src/export/mjcf.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "src/export/by_body.h"
 #include "src/formats/inertia.h"
 #include "src/geometry/mesh.h"
 #include "src/model/materials.h"
@@ -128,21 +130,44 @@ static void write_site(FILE *file, int depth, const uk_site_spec *site) {
     uk_xml_raw(file, "/>\n");
 }
 
-static void write_contents(FILE *file, int depth, const uk_description *description, int body) {
-    for (int j = 0; j < description->joints.count; j++) {
-        if (description->joints.items[j].body == body) {
-            write_joint(file, depth, &description->joints.items[j]);
-        }
+/* What belongs to each body. */
+typedef struct outline {
+    uk_by_body children, joints, geoms, sites;
+    const double **sensed_axes; /* bodies: NULL where no sensor uses the inertial frame. */
+} outline;
+
+/* `tree` starts out zeroed, and is to be freed in any case. */
+static bool find_outline(const uk_description *description, outline *tree) {
+    const int count = description->bodies.count;
+    tree->sensed_axes = (const double **)calloc((size_t)count + 1, sizeof *tree->sensed_axes);
+    if (!tree->sensed_axes) {
+        return false;
     }
-    for (int g = 0; g < description->geoms.count; g++) {
-        if (description->geoms.items[g].body == body) {
-            write_geom(file, depth, &description->geoms.items[g]);
-        }
+    uk_mjcf_find_sensed_axes(description, tree->sensed_axes);
+    return UK_LIST_BY_BODY(&tree->children, count, description->bodies, parent) &&
+           UK_LIST_BY_BODY(&tree->joints, count, description->joints, body) &&
+           UK_LIST_BY_BODY(&tree->geoms, count, description->geoms, body) &&
+           UK_LIST_BY_BODY(&tree->sites, count, description->sites, body);
+}
+
+static void free_outline(outline *tree) {
+    free(tree->children.firsts);
+    free(tree->joints.firsts);
+    free(tree->geoms.firsts);
+    free(tree->sites.firsts);
+    free((void *)tree->sensed_axes);
+}
+
+static void write_contents(FILE *file, int depth, const uk_description *description,
+                           const outline *tree, int body) {
+    for (int j = uk_first_of_body(&tree->joints, body); j >= 0; j = tree->joints.next[j]) {
+        write_joint(file, depth, &description->joints.items[j]);
     }
-    for (int s = 0; s < description->sites.count; s++) {
-        if (description->sites.items[s].body == body) {
-            write_site(file, depth, &description->sites.items[s]);
-        }
+    for (int g = uk_first_of_body(&tree->geoms, body); g >= 0; g = tree->geoms.next[g]) {
+        write_geom(file, depth, &description->geoms.items[g]);
+    }
+    for (int s = uk_first_of_body(&tree->sites, body); s >= 0; s = tree->sites.next[s]) {
+        write_site(file, depth, &description->sites.items[s]);
     }
 }
 
@@ -171,34 +196,28 @@ static void open_body(FILE *file, int depth, const uk_body_spec *body, const dou
 }
 
 /* Depth first, from and to UK_WORLD. `ascent` becomes the number of bodies that end on the way. */
-static int next_body(const uk_description *description, int body, int *ascent) {
-    int parent = body;
-    *ascent = 0;
-    for (int next = 0; next < description->bodies.count || parent != UK_WORLD; next++) {
-        if (next == description->bodies.count) {
-            ++*ascent;
-            next = parent;
-            parent = description->bodies.items[parent].parent;
-        } else if (description->bodies.items[next].parent == parent) {
-            return next;
-        }
+static int next_body(const uk_description *description, const outline *tree, int body,
+                     int *ascent) {
+    int next = uk_first_of_body(&tree->children, body);
+    for (*ascent = 0; next < 0 && body != UK_WORLD; ++*ascent) {
+        next = tree->children.next[body];
+        body = description->bodies.items[body].parent;
     }
-    return UK_WORLD;
+    return next < 0 ? UK_WORLD : next;
 }
 
-static uk_status write_bodies(FILE *file, const uk_description *description, uk_stop stop,
-                              uk_error *error) {
+static uk_status write_bodies(FILE *file, const uk_description *description, const outline *tree,
+                              uk_stop stop, uk_error *error) {
     int depth = 2;
     int body = UK_WORLD;
     do {
         UK_TRY(uk_check_saving(stop, error));
         if (body != UK_WORLD) {
-            open_body(file, depth++, &description->bodies.items[body],
-                      uk_mjcf_sensed_axes(description, body));
+            open_body(file, depth++, &description->bodies.items[body], tree->sensed_axes[body]);
         }
-        write_contents(file, depth, description, body);
+        write_contents(file, depth, description, tree, body);
         int ascent = 0;
-        for (body = next_body(description, body, &ascent); ascent > 0; ascent--) {
+        for (body = next_body(description, tree, body, &ascent); ascent > 0; ascent--) {
             (void)fprintf(file, "%*s</body>\n", 2 * --depth, "");
         }
     } while (body != UK_WORLD);
@@ -206,34 +225,32 @@ static uk_status write_bodies(FILE *file, const uk_description *description, uk_
 }
 
 /* In the order in which the joints are written, which need not be the model's. */
-static uk_status put_joint_values(FILE *file, const uk_model *model, bool is_qpos,
-                                  const double *values, uk_stop stop, uk_error *error) {
+static uk_status put_joint_values(FILE *file, const uk_model *model, const outline *tree,
+                                  bool is_qpos, const double *values, uk_stop stop,
+                                  uk_error *error) {
     const uk_description *description = &model->description;
     const char *separator = is_qpos ? " qpos=\"" : " qvel=\"";
     int ascent = 0;
-    for (int body = next_body(description, UK_WORLD, &ascent); body != UK_WORLD;
-         body = next_body(description, body, &ascent)) {
+    for (int body = next_body(description, tree, UK_WORLD, &ascent); body != UK_WORLD;
+         body = next_body(description, tree, body, &ascent)) {
         UK_TRY(uk_check_saving(stop, error));
-        for (int j = 0; j < description->joints.count; j++) {
+        for (int j = uk_first_of_body(&tree->joints, body); j >= 0; j = tree->joints.next[j]) {
             const uk_joint_spec *joint = &description->joints.items[j];
-            if (joint->body == body) {
-                uk_xml_raw(file, separator);
-                uk_xml_list(file,
-                            values + (is_qpos ? model->joints[j].qpos : model->joints[j].qvel),
-                            is_qpos ? uk_joint_nq(joint->type) : uk_joint_nv(joint->type));
-                separator = " ";
-            }
+            uk_xml_raw(file, separator);
+            uk_xml_list(file, values + (is_qpos ? model->joints[j].qpos : model->joints[j].qvel),
+                        is_qpos ? uk_joint_nq(joint->type) : uk_joint_nv(joint->type));
+            separator = " ";
         }
     }
     uk_xml_raw(file, model->nv > 0 ? "\"" : "");
     return UK_OK;
 }
 
-static uk_status write_keyframe(FILE *file, const uk_model *model, const uk_keyframe *key,
-                                uk_stop stop, uk_error *error) {
+static uk_status write_keyframe(FILE *file, const uk_model *model, const outline *tree,
+                                const uk_keyframe *key, uk_stop stop, uk_error *error) {
     uk_mjcf_open_tag(file, 2, "key", key->name);
-    UK_TRY(put_joint_values(file, model, true, key->qpos, stop, error));
-    UK_TRY(put_joint_values(file, model, false, key->qvel, stop, error));
+    UK_TRY(put_joint_values(file, model, tree, true, key->qpos, stop, error));
+    UK_TRY(put_joint_values(file, model, tree, false, key->qvel, stop, error));
     uk_mjcf_put_unless_zero(file, "act", key->act, key->act_count);
     uk_mjcf_put_unless_zero(file, "ctrl", key->ctrl, key->ctrl_count);
     if (key->mpos_count > 0) {
@@ -349,7 +366,8 @@ static void write_custom(FILE *file, const uk_description *description) {
                          : "");
 }
 
-uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_stop stop, uk_error *error) {
+static uk_status write_model(const uk_model *model, const outline *tree, FILE *file, uk_stop stop,
+                             uk_error *error) {
     const uk_description *description = &model->description;
     const uk_builder_options *options = &description->options;
     for (int b = 0; b < description->bodies.count; b++) {
@@ -376,7 +394,7 @@ uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_stop stop, uk_erro
         }
     }
     uk_xml_raw(file, "  </asset>\n  <worldbody>\n");
-    UK_TRY(write_bodies(file, description, stop, error));
+    UK_TRY(write_bodies(file, description, tree, stop, error));
     uk_xml_raw(file, "  </worldbody>\n  <contact>\n");
     UK_TRY(write_contact_rules(file, model, stop, error));
     uk_xml_raw(file, "  </contact>\n");
@@ -384,7 +402,7 @@ uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_stop stop, uk_erro
     UK_TRY(uk_mjcf_write_sensors(description, file, error));
     uk_xml_raw(file, "  <keyframe>\n");
     for (int k = 0; k < description->keyframes.count; k++) {
-        UK_TRY(write_keyframe(file, model, &description->keyframes.items[k], stop, error));
+        UK_TRY(write_keyframe(file, model, tree, &description->keyframes.items[k], stop, error));
     }
     uk_xml_raw(file, "  </keyframe>\n  <custom>\n");
     write_body_custom(file, description);
@@ -392,4 +410,13 @@ uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_stop stop, uk_erro
     uk_mjcf_write_mechanism_custom(description, file);
     uk_xml_raw(file, "  </custom>\n</mujoco>\n");
     return UK_OK;
+}
+
+uk_status uk_write_mjcf(const uk_model *model, FILE *file, uk_stop stop, uk_error *error) {
+    outline tree = {0};
+    const uk_status status = find_outline(&model->description, &tree)
+                                 ? write_model(model, &tree, file, stop, error)
+                                 : UK_FAIL_MEMORY(error);
+    free_outline(&tree);
+    return status;
 }

@@ -24,7 +24,8 @@ void uk_mjcf_write_mechanism_custom(const uk_description *description, FILE *fil
 
 /* mjcf_sensors.c: the section `sensor`. */
 uk_status uk_mjcf_write_sensors(const uk_description *description, FILE *file, uk_error *error);
-/* The quaternion that sensors give a body's inertial frame, or NULL if none uses that frame. */
-const double *uk_mjcf_sensed_axes(const uk_description *description, int body);
+/* Sets, for each body whose inertial frame a sensor uses, the quaternion that it gives that frame.
+ */
+void uk_mjcf_find_sensed_axes(const uk_description *description, const double **axes);
 
 #endif

@@ -7,15 +7,14 @@
 #include "src/model/sensors.h"
 #include "src/support/error.h"
 
-const double *uk_mjcf_sensed_axes(const uk_description *description, int body) {
+void uk_mjcf_find_sensed_axes(const uk_description *description, const double **axes) {
     for (int i = 0; i < 2 * description->sensors.count; i++) {
         const uk_sensor_spec *sensor = &description->sensors.items[i / 2];
         const uk_sensed *sensed = i % 2 ? &sensor->reference : &sensor->object;
-        if (uk_sensor_has_object(sensor->type) && sensed->is_inertial && sensed->index == body) {
-            return sensed->axes;
+        if (uk_sensor_has_object(sensor->type) && sensed->is_inertial && !axes[sensed->index]) {
+            axes[sensed->index] = sensed->axes;
         }
     }
-    return NULL;
 }
 
 static const char *name_of(const uk_description *description, const uk_sensed *sensed) {
