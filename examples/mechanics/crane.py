@@ -143,7 +143,7 @@ def figures(seed: int = 0, record: str | None = None) -> dict[str, float]:
         return np.asarray(0.05 + np.array([0.15, 0.1]) * (1 - np.cos([0.8 * now, 1.3 * now])))
 
     lag = gap = 0.0
-    began = time.process_time()
+    began = time.thread_time()  # Not the process's: idle threads of BLAS spin.
     for now in steps(sim, 10, record, lambda now: wanted(now + model.timestep)):
         lag = max(lag, abs(sim.qpos[strokes] - wanted(now)).max())
         gap = max(gap, sim.closure_gaps.max())
@@ -153,7 +153,7 @@ def figures(seed: int = 0, record: str | None = None) -> dict[str, float]:
         "static force error": force_error,
         "stroke error, m": lag,
         "gap in motion, m": gap,
-        "times real time": 10 / (time.process_time() - began),
+        "times real time": 10 / (time.thread_time() - began),
     }
 
 
