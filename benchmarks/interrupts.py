@@ -72,6 +72,11 @@ def assemble() -> Call:
     return run
 
 
+def step_ladder() -> Call:
+    sim = ladder(600)
+    return sim.step
+
+
 def reset_ladders() -> Call:
     import ukemi.envs
 
@@ -270,6 +275,7 @@ CASES: dict[str, Callable[[], Call]] = {
     "mass matrix, 5000 links": lambda: rope(5000).mass_matrix,
     "from maximal, 2000 links": lambda: rope(2000).jacobians_from_maximal,
     "assemble, 400 loops": assemble,
+    "step, 600 loops": step_ladder,
     "linearize assembly, 300 loops": lambda: ladder().linearize_assembly,
     "ilqr, 300 steps": lambda: plan(300),
     "ilqr, 2e4 steps": lambda: plan(20_000),

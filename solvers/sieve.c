@@ -14,6 +14,14 @@ void uk_sieve_layout(uk_sieve *sieve, int most_rows, int most_columns, uk_layout
     UK_TAKE(layout, sieve->gram, rows * rows);
 }
 
+/* It asks only now and then, so that a small sieve never does. */
+static bool is_stopped(uk_sieve *sieve, int rounds) {
+    enum { ROUNDS_PER_QUESTION = 32 };
+    sieve->was_stopped = sieve->was_stopped ||
+                         ((rounds + 1) % ROUNDS_PER_QUESTION == 0 && uk_should_stop(sieve->stop));
+    return sieve->was_stopped;
+}
+
 static double *row_of(const uk_sieve *sieve, int i) {
     return sieve->rows + (size_t)i * (size_t)sieve->width;
 }
@@ -63,21 +71,30 @@ UK_KERNEL void uk_sieve_run(uk_sieve *sieve, double threshold, double fussiness)
         sieve->remainders[i] =
             uk_dense_dot((size_t)sieve->width, row_of(sieve, i), row_of(sieve, i));
     }
-    for (int pivot = choose(sieve, threshold, fussiness); pivot >= 0;
+    for (int pivot = choose(sieve, threshold, fussiness);
+         pivot >= 0 && !is_stopped(sieve, sieve->rank);
          pivot = choose(sieve, threshold, fussiness)) {
         keep(sieve, pivot);
     }
 }
 
-/* With S the shares, the gram becomes the factor of S S'. */
-bool uk_sieve_factor(uk_sieve *sieve) {
-    for (int a = 0; a < sieve->rank; a++) {
-        for (int b = 0; b <= a; b++) {
-            sieve->gram[a * sieve->rank + b] =
-                uk_dense_dot((size_t)sieve->count, shares_of(sieve, a), shares_of(sieve, b));
+/* With S the shares, the gram becomes the Cholesky factor of S S', row by row. */
+UK_KERNEL bool uk_sieve_factor(uk_sieve *sieve) {
+    const size_t rank = (size_t)sieve->rank;
+    for (size_t a = 0; a < rank; a++) {
+        double *row = sieve->gram + a * rank;
+        for (size_t b = 0; b <= a; b++) {
+            const double *earlier = sieve->gram + b * rank;
+            const double rest = uk_dense_dot((size_t)sieve->count, shares_of(sieve, (int)a),
+                                             shares_of(sieve, (int)b)) -
+                                uk_dense_dot(b, row, earlier);
+            row[b] = b < a ? rest / earlier[b] : sqrt(rest);
+        }
+        if (!(row[a] > 0 && isfinite(row[a])) || is_stopped(sieve, (int)a)) {
+            return false;
         }
     }
-    return uk_dense_cholesky((size_t)sieve->rank, sieve->gram);
+    return true;
 }
 
 /* The weights become  S' (S S')^-1 S weights. */

@@ -3,14 +3,17 @@
 #define UK_SOLVERS_SIEVE_H
 
 #include "solvers/array.h"
+#include "solvers/stop.h"
 
 typedef struct uk_sieve {
     /* In. */
     int count;
     int width;
     double *rows; /* count x width; used up. */
+    uk_stop stop;
 
     /* Out. */
+    bool was_stopped; /* Until the caller clears it, no work is done and the rest means nothing. */
     int rank;
     bool *is_kept;          /* count */
     double largest_dropped; /* Of what the kept rows leave of any other. */

@@ -328,12 +328,15 @@ static uk_outcome take_next(uk_stepper *stepper, stretch *s, const uk_observer *
         stepper->scheme = *halvings == 0 ? s->whole : s->split;
         const uk_outcome outcome =
             take_part(stepper, s->prior_halvings + *halvings, observer, info);
+        if (stepper->sieve.was_stopped) {
+            return UK_INTERRUPTED;
+        }
         if (outcome == UK_SOLVED) {
             s->done += 1U << (unsigned)(MOST_HALVINGS - *halvings);
             info->substeps += !is_finished(s);
             return stepper->impacts.count > 0 ? take_tail(stepper, observer, info) : UK_SOLVED;
         }
-        if (uk_is_abandoned(outcome) || *halvings == MOST_HALVINGS) {
+        if (uk_is_abandoned(outcome) || *halvings >= MOST_HALVINGS) {
             return outcome;
         }
     }
@@ -353,6 +356,20 @@ static uk_outcome take_trail(uk_stepper *stepper, int prior_halvings, const uk_o
     return outcome;
 }
 
+static uk_outcome take_step(uk_stepper *stepper, const uk_observer *observer, uk_step_info *info) {
+    const uk_scheme scheme = stepper->order == 2 ? uk_scheme_lead() : uk_scheme_plain(1);
+    stretch step = {stepper->remaining, scheme.leads ? UK_LEAD_SHARE : 1, scheme, scheme, 0, 0};
+    uk_outcome outcome = UK_SOLVED;
+    while (outcome == UK_SOLVED && !is_finished(&step)) {
+        int halvings = 0;
+        outcome = take_next(stepper, &step, observer, info, &halvings);
+        if (outcome == UK_SOLVED && scheme.leads) {
+            outcome = take_trail(stepper, halvings, observer, info);
+        }
+    }
+    return stepper->sieve.was_stopped ? UK_INTERRUPTED : outcome;
+}
+
 uk_status uk_step(uk_stepper *stepper, const uk_observer *observer, uk_step_info *info,
                   uk_error *error) {
     *info = (uk_step_info){.size = sizeof *info, .substeps = 1, .converged = 1};
@@ -360,18 +377,10 @@ uk_status uk_step(uk_stepper *stepper, const uk_observer *observer, uk_step_info
     stepper->warm = &stepper->kept;
     stepper->open_tie = -1;
     stepper->remaining = stepper->model->description.options.timestep;
-    const uk_scheme scheme = stepper->order == 2 ? uk_scheme_lead() : uk_scheme_plain(1);
-    stretch step = {stepper->remaining, scheme.leads ? UK_LEAD_SHARE : 1, scheme, scheme, 0, 0};
-    while (!is_finished(&step)) {
-        int halvings = 0;
-        uk_outcome outcome = take_next(stepper, &step, observer, info, &halvings);
-        if (outcome == UK_SOLVED && scheme.leads) {
-            outcome = take_trail(stepper, halvings, observer, info);
-        }
-        if (outcome != UK_SOLVED) {
-            return fail(stepper, outcome, error);
-        }
-    }
+    stepper->sieve.stop = stepper->ladder.solver.stop; /* Its other users would not notice. */
+    const uk_outcome outcome = take_step(stepper, observer, info);
+    stepper->sieve.stop = (uk_stop){0};
+    stepper->sieve.was_stopped = false;
     info->iterations = stepper->ladder.solver.iterations;
-    return UK_OK;
+    return outcome == UK_SOLVED ? UK_OK : fail(stepper, outcome, error);
 }
