@@ -76,13 +76,37 @@ private_args = ['-D_POSIX_C_SOURCE=200809L'] + cc.get_supported_arguments(
 )
 
 sources = []
+wide_sources = [] # See solvers/wide.h.
 subdir('solvers')
 subdir('src')
+
+variants = []
+if cc.compiles(
+  '#include "solvers/block.h"\n#ifndef UK_HAS_VARIANTS\n#error\n#endif',
+  args: get_option('c_args') + ['-O1'],
+  include_directories: private_include,
+  name: 'kernels for AVX2 and AVX-512',
+)
+  foreach name, flags : {
+    'avx2': ['-march=x86-64-v3'],
+    'avx512': ['-march=x86-64-v4'],
+  }
+    variants += static_library(
+      'ukemi_' + name,
+      wide_sources,
+      c_args: private_args + flags + ['-DUK_VARIANT=' + name],
+      include_directories: private_include,
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    ).extract_all_objects(recursive: false)
+  endforeach
+endif
 
 # Unit tests and the Python module link these objects directly.
 core = static_library(
   'ukemi_core',
-  sources,
+  sources + wide_sources,
+  objects: variants,
   c_args: private_args + ['-DUK_VERSION_TEXT="@0@"'.format(meson.project_version())],
   include_directories: private_include,
   dependencies: library_deps,
@@ -101,7 +125,7 @@ else
   exports = meson.current_source_dir() / 'src' / 'exports.map'
   ukemi = library(
     'ukemi',
-    objects: core.extract_all_objects(recursive: false),
+    objects: core.extract_all_objects(recursive: true),
     dependencies: library_deps,
     link_args: '-Wl,--version-script=' + exports,
     link_depends: exports,

@@ -30,6 +30,13 @@ typedef struct uk_layout {
 #define UK_TAKE(layout, pointer, count)                                                            \
     ((pointer) = uk_layout_take((layout), (size_t)(count) * sizeof(*(pointer))))
 
+/* Wide kernels work on whole groups of records, and may run on into this padding; see wide.h. */
+enum { UK_PADDING = 8 };
+
+static inline int uk_padded(int count) {
+    return (count + UK_PADDING - 1) / UK_PADDING * UK_PADDING;
+}
+
 void *uk_layout_take(uk_layout *layout, size_t bytes);
 bool uk_layout_allocate(uk_layout *layout); /* The block starts zeroed. */
 

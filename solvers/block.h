@@ -8,6 +8,7 @@
 #if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__) && __GNUC__ >= 12 &&      \
     !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__) && !defined(UK_PORTABLE) &&    \
     !defined(__NO_INLINE__)
+#define UK_HAS_VARIANTS
 #define UK_KERNEL                                                                                  \
     __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else

@@ -57,7 +57,7 @@ typedef struct friction_batch {
  * slip |eta_t| = give t / (1 - t^2) at which  grip t + slip = size:  first from the quadratic that
  * a guess of 1 + t leaves, then by a step of Newton's method. */
 static uk_lanes path_slip(uk_lanes grip, uk_lanes give, uk_lanes size) {
-    const uk_lanes larger = uk_lanes_choose(size > grip, size, grip);
+    const uk_lanes larger = uk_lanes_max(size, grip);
     const uk_lanes whole = (size + give) * larger;
     const uk_lanes share = give * whole / (whole + size * size);
     const uk_lanes lead = size - grip - share;
@@ -89,15 +89,15 @@ static void start_batch(friction_batch *batch) {
     batch->count = 0;
 }
 
-static void add_to_batch(uk_constraint *c, double level, bool stop_reversals,
-                         friction_batch *batch) {
+static void add_to_batch(uk_constraint *c, double level, double stopping, friction_batch *batch) {
     const uk_cone_point *point = &c->point;
     const double beta0 = beta_of(c, point, c->bound).axial;
     const double mobility = 1 / c->mass;
     const double excess[2] = {point->impulse[1] * mobility - c->value[1],
                               point->impulse[2] * mobility - c->value[2]};
-    const bool sticks = stop_reversals && uk_dot2(excess, point->impulse + 1) < 0 &&
-                        beta0 * mobility > point->slack[0];
+    const double grip = beta0 * mobility;
+    const bool sticks = uk_dot2(excess, excess) < stopping * grip * stopping * grip &&
+                        uk_dot2(excess, point->impulse + 1) < 0 && grip > point->slack[0];
     const int lane = batch->count++;
     batch->constraints[lane] = c;
     batch->excess[0][lane] = sticks ? 0 : excess[0];
@@ -107,7 +107,32 @@ static void add_to_batch(uk_constraint *c, double level, bool stop_reversals,
     batch->target[lane] = friction_target(c, beta0, 0, level);
 }
 
-UK_KERNEL void uk_cones_start(const uk_problem *problem, double level, bool stop_reversals) {
+/* A contact's share of the foreseen change. The joints' own masses leave out how they move one
+ * another, which matters most at the end of a limb. */
+static const double CONTACT_FORESIGHT = 0.25;
+
+UK_KERNEL void uk_cones_foresee(const uk_problem *problem, const double *imbalance, double *x,
+                                uk_vec6 *twists) {
+    for (int j = 0; j < problem->tree->size; j++) {
+        x[j] = imbalance[j] * problem->mobilities[j];
+    }
+    uk_tree_spread(problem->tree, problem->matrix.left, x, twists);
+    for (int i = 0; i < problem->constraint_count; i++) {
+        uk_constraint *c = &problem->constraints[i];
+        const int j = c->coordinate;
+        if (j >= 0 && !c->is_bilateral) {
+            c->point.impulse[c->first_row] -= c->mass * c->coordinate_right * imbalance[j] /
+                                              uk_max(c->mass, problem->matrix.diagonal[j]);
+        } else if (uk_constraint_is_on_nodes(c) && uk_constraint_is_unilateral(c)) {
+            for (int side = c->nodes[0] < 0; side < 2; side++) {
+                c->point.impulse[0] -= CONTACT_FORESIGHT * c->mass *
+                                       uk_vec6_dot(&c->left[side][0], &twists[c->nodes[side]]);
+            }
+        }
+    }
+}
+
+UK_KERNEL void uk_cones_start(const uk_problem *problem, double level, double stopping) {
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_constraint *c = &problem->constraints[i];
         c->step = (uk_cone_point){0};
@@ -123,7 +148,7 @@ UK_KERNEL void uk_cones_start(const uk_problem *problem, double level, bool stop
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_constraint *c = &problem->constraints[i];
         if (uk_constraint_has_friction(c)) {
-            add_to_batch(c, level, stop_reversals, &batch);
+            add_to_batch(c, level, stopping, &batch);
         }
         if (batch.count == UK_LANES || (batch.count > 0 && i + 1 == problem->constraint_count)) {
             start_batch(&batch);
@@ -372,12 +397,7 @@ UK_KERNEL void uk_cones_aim(const uk_problem *problem, uk_cone_method method, do
     }
 }
 
-static double reach_of_positive(double value, double step, double limit) {
-    return value + limit * step < 0 ? -value / step : limit;
-}
-
-UK_KERNEL double uk_cones_complete_step(const uk_problem *problem, uk_cone_method method) {
-    double reach = 2;
+UK_KERNEL void uk_cones_complete_step(const uk_problem *problem, uk_cone_method method) {
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_constraint *c = &problem->constraints[i];
         const uk_cone_newton *newton = &c->newton;
@@ -392,18 +412,57 @@ UK_KERNEL double uk_cones_complete_step(const uk_problem *problem, uk_cone_metho
             }
             step->speed = newton->e + uk_dot2(newton->p, step->slack + 1) -
                           newton->w * c->mu * step->impulse[0];
-            reach = uk_lorentz_reach(beta_of(c, &c->point, c->bound), beta_of(c, step, 0), reach);
-            reach = uk_lorentz_reach(eta_of(&c->point), eta_of(step), reach);
         }
         if (uk_constraint_is_unilateral(c)) {
             step->slack[0] = newton->value_step[0] + normal_mismatch(c, method) +
                              (c->compliance + newton->give) * step->impulse[0] -
                              (method == UK_CONES_CONVEX ? c->mu * step->speed : 0);
-            reach = reach_of_positive(c->point.impulse[0], step->impulse[0], reach);
-            reach = reach_of_positive(c->point.slack[0], step->slack[0], reach);
+        }
+    }
+}
+
+static double reach_of_positive(double value, double step, double limit) {
+    return value + limit * step < 0 ? -value / step : limit;
+}
+
+UK_KERNEL double uk_cones_reach(const uk_problem *problem) {
+    double reach = 2;
+    for (int i = 0; i < problem->constraint_count; i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        if (uk_constraint_has_friction(c)) {
+            reach =
+                uk_lorentz_reach(beta_of(c, &c->point, c->bound), beta_of(c, &c->step, 0), reach);
+            reach = uk_lorentz_reach(eta_of(&c->point), eta_of(&c->step), reach);
+        }
+        if (uk_constraint_is_unilateral(c)) {
+            reach = reach_of_positive(c->point.impulse[0], c->step.impulse[0], reach);
+            reach = reach_of_positive(c->point.slack[0], c->step.slack[0], reach);
         }
     }
     return reach;
+}
+
+/* Positive inside the cone. */
+static double room_in(uk_lorentz x, double alpha, uk_lorentz step) {
+    const uk_lorentz end = uk_lorentz_add_scaled(x, alpha, step);
+    return uk_min(end.axial, uk_lorentz_determinant(end));
+}
+
+UK_KERNEL bool uk_cones_hold(const uk_problem *problem, double alpha) {
+    double room = 1;
+    for (int i = 0; i < problem->constraint_count; i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        if (uk_constraint_has_friction(c)) {
+            room = uk_min(room, uk_min(room_in(beta_of(c, &c->point, c->bound), alpha,
+                                               beta_of(c, &c->step, 0)),
+                                       room_in(eta_of(&c->point), alpha, eta_of(&c->step))));
+        }
+        if (uk_constraint_is_unilateral(c)) {
+            room = uk_min(room, uk_min(c->point.impulse[0] + alpha * c->step.impulse[0],
+                                       c->point.slack[0] + alpha * c->step.slack[0]));
+        }
+    }
+    return room >= 0;
 }
 
 UK_KERNEL void uk_cones_advance(const uk_problem *problem, double alpha) {

@@ -13,9 +13,15 @@ typedef enum uk_cone_method {
     UK_CONES_CONVEX /* Scaled, with s = value_0 + shift - mu speed, which makes it symmetric. */
 } uk_cone_method;
 
-/* Moves onto the central path, keeping each impulse / mass - value. With `stop_reversals`, friction
- * whose slip has turned round is taken to stick, or whole steps would throw it to and fro. */
-void uk_cones_start(const uk_problem *problem, double level, bool stop_reversals);
+/* Corrects a warm start's impulses for what the `imbalance` would do if each coordinate moved on
+ * its own. That foretells most of the limits that are met or left. `x` and `twists` are scratch. */
+void uk_cones_foresee(const uk_problem *problem, const double *imbalance, double *x,
+                      uk_vec6 *twists);
+
+/* Moves onto the central path, keeping each impulse / mass - value. Friction whose slip has turned
+ * round is taken to stick, or whole steps would throw it to and fro; but only if the slip is under
+ * `stopping` times what its bound can stop. */
+void uk_cones_start(const uk_problem *problem, double level, double stopping);
 
 /* The largest error in the constraints' own equations, as a velocity. */
 double uk_cones_residual(const uk_problem *problem, uk_cone_method method);
@@ -29,9 +35,12 @@ void uk_cones_linearize(const uk_problem *problem, uk_cone_method method, double
  * present step. */
 void uk_cones_aim(const uk_problem *problem, uk_cone_method method, double level,
                   double correction);
-/* Given value_step and step.impulse, completes each step. Returns the fraction of it that reaches
- * a cone's boundary, or 2 if that is more. */
-double uk_cones_complete_step(const uk_problem *problem, uk_cone_method method);
+/* Given value_step and step.impulse, completes each step. */
+void uk_cones_complete_step(const uk_problem *problem, uk_cone_method method);
+/* The fraction of the step that reaches a cone's boundary, or 2 if that is more. */
+double uk_cones_reach(const uk_problem *problem);
+/* Whether that is at least `alpha`, which is quicker to tell. */
+bool uk_cones_hold(const uk_problem *problem, double alpha);
 void uk_cones_advance(const uk_problem *problem, double alpha);
 
 /* d(impulse) at fixed values and gamma, per unit of friction_kappa and of beta_0. The constraint

@@ -8,21 +8,22 @@ enum { UNSETTLED_OVERLOADS = 3 };
 enum { HARD_ITERATIONS = 8 }; /* After these, a steady start risks no acceptable residual. */
 /* 1/m: a small body's equations show an error at its contacts as this much spin. */
 static const double SPIN_PER_SLIP = 20;
-static const double IDLE_SHARE = 1e-4; /* See uk_newton_factor. */
+static const double IDLE_SHARE = 1e-4; /* See uk_newton_load. */
 
 /* What sets the starts apart. These were fitted to piles of 8 to 200 bodies, and to robots. */
 typedef struct manner {
     double first_speed;  /* The square root of the first level, over the initial error. */
     double leeway;       /* Over the residual; see uk_cones_linearize. */
+    double stopping;     /* See uk_cones_start. */
     int patience;        /* Iterations without a better residual, */
     int most_iterations; /* and in all. */
 } manner;
 
-static const manner MANNERS[] = {[UK_START_BOLD] = {0.01, 1e-3, 6, 60},
-                                 [UK_START_STEADY] = {0.0015, 2, 30, 60},
-                                 [UK_START_WARY] = {0.0015, 3.4, 80, 250},
-                                 [UK_START_WARM] = {0.04, 1, 20, 60},
-                                 [UK_START_COLD] = {1, 1, 20, 60}};
+static const manner MANNERS[] = {[UK_START_BOLD] = {0.01, 1e-3, 4, 6, 60},
+                                 [UK_START_STEADY] = {0.0015, 2, INFINITY, 30, 60},
+                                 [UK_START_WARY] = {0.0015, 3.4, INFINITY, 80, 250},
+                                 [UK_START_WARM] = {0.04, 1, INFINITY, 20, 60},
+                                 [UK_START_COLD] = {1, 1, INFINITY, 20, 60}};
 
 static bool leaves_cones(uk_start start) {
     return start <= UK_START_WARY;
@@ -47,7 +48,7 @@ UK_KERNEL double uk_solver_balance(uk_solver *solver, const uk_problem *problem)
     double worst = 0;
     double sum = 0;
     for (int j = 0; j < tree->size; j++) {
-        worst = uk_max(worst, fabs(solver->imbalance[j]) / problem->masses[j]);
+        worst = uk_max(worst, fabs(solver->imbalance[j]) * problem->mobilities[j]);
         sum += solver->imbalance[j];
     }
     return isfinite(sum) ? worst : INFINITY;
@@ -81,13 +82,16 @@ typedef struct attempt {
     const uk_problem *problem;
     uk_cone_method method;
     uk_start start;
-    bool outside;    /* The iterate must be moved onto the central path, */
-    double speed;    /* at this level's square root. */
+    double care;  /* Scales the levels and the leeway. */
+    bool outside; /* The iterate must be moved onto the central path, */
+    double speed; /* at this level's square root. */
+    double cones_residual;
     double previous; /* Residual. */
     double best;
     int idle_iterations; /* Since the best residual. */
     int short_steps;     /* In a row, */
     int overloads;       /* likewise. */
+    uk_factoring factoring;
 } attempt;
 
 /* Constraints per coordinate, if over 1. Their impulses and their give add up on the few unknowns.
@@ -96,34 +100,76 @@ static double crowding(const uk_problem *problem) {
     return uk_max(1, (double)problem->constraint_count / uk_max(6, problem->tree->size));
 }
 
+/* Three in a row on the same nodes. Such contacts may be redundant, and only the central path then
+ * shares their load out in one way; others are solved sooner from nearer its end. */
+static bool has_flush_contacts(const uk_problem *problem) {
+    const uk_constraint *first = NULL;
+    int count = 0;
+    for (int i = 0; i < problem->constraint_count && count < 3; i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        if (uk_constraint_is_on_nodes(c) && !c->is_follower) {
+            const bool is_like =
+                first && c->nodes[0] == first->nodes[0] && c->nodes[1] == first->nodes[1];
+            first = is_like ? first : c;
+            count = is_like ? count + 1 : 1;
+        }
+    }
+    return count == 3;
+}
+
 static double starting_speed(const attempt *a) {
     for (int i = 0; i < a->problem->constraint_count && a->start == UK_START_COLD; i++) {
         a->problem->constraints[i].point = (uk_cone_point){0};
     }
     const double error = initial_error(a->solver, a->problem) / sqrt(crowding(a->problem));
-    const double speed = MANNERS[a->start].first_speed * error;
+    const double speed = a->care * MANNERS[a->start].first_speed * error;
     return a->start == UK_START_COLD ? uk_max(speed, a->problem->speed_scale) : speed;
 }
 
-/* Solves for the step that aims at `level`, and returns how much of it stays in the cones. */
-static double find_step(const attempt *a, double level, double correction) {
+static void move_inside(attempt *a, bool is_first) {
+    uk_solver *solver = a->solver;
+    if (is_first) {
+        a->speed = starting_speed(a);
+        if (a->start == UK_START_BOLD) {
+            uk_cones_foresee(a->problem, solver->imbalance, solver->step, solver->newton.twists);
+        }
+    }
+    uk_cones_start(a->problem, a->speed * a->speed, is_first ? 0 : MANNERS[a->start].stopping);
+    a->outside = false;
+}
+
+/* Solves for the step that aims at `level`. False if the matrix cannot be factored. */
+static bool find_step(attempt *a, double level, double correction) {
     uk_cones_aim(a->problem, a->method, level, correction);
-    uk_newton_solve(&a->solver->newton, a->problem, a->solver->imbalance, a->solver->step);
-    return uk_cones_complete_step(a->problem, a->method);
+    a->factoring =
+        uk_newton_solve(&a->solver->newton, a->problem, a->solver->imbalance, a->solver->step);
+    if (a->factoring == UK_FACTORED) {
+        uk_cones_complete_step(a->problem, a->method);
+    }
+    return a->factoring == UK_FACTORED;
+}
+
+/* Likewise, and returns how much of it stays in the cones. */
+static double find_reach(attempt *a, double level, double correction) {
+    return find_step(a, level, correction) ? uk_cones_reach(a->problem) : 1;
+}
+
+static void find_whole_step(attempt *a, double level) {
+    a->outside = find_step(a, level, 0) && !uk_cones_hold(a->problem, 1.01);
 }
 
 /* The predictor aims at kappa itself, not at zero, so the corrector's second-order term vanishes
  * at the solution and the iterates end on the central path. */
 static double predict_and_correct(attempt *a) {
-    const double predicted = find_step(a, 0, 0);
+    const double predicted = find_reach(a, 0, 0);
     double reach = predicted;
     if (predicted < 0.99) {
         const double level = uk_cones_level(a->problem, 0);
         const double ratio =
             level > 0 ? uk_min(1, uk_cones_level(a->problem, predicted) / level) : 1;
-        reach = find_step(a, ratio * ratio * ratio * level, 1);
+        reach = find_reach(a, ratio * ratio * ratio * level, 1);
         if (reach < 0.15) { /* The second-order term misled: centre instead. */
-            reach = find_step(a, uk_max(0.5, ratio) * level, 0);
+            reach = find_reach(a, uk_max(0.5, ratio) * level, 0);
         }
     }
     if (a->method == UK_CONES_NESTEROV_TODD && predicted >= 0.99) {
@@ -141,16 +187,15 @@ static double predict_and_correct(attempt *a) {
 
 /* Takes the whole predictor. Where that leaves the cones, the next iterate is moved back in. */
 static double predict_boldly(attempt *a) {
-    const double reach = find_step(a, 0, 0);
-    a->outside = reach < 1.01;
-    a->speed = uk_min(0.1 * a->speed, 0.001 * a->solver->residual);
+    find_whole_step(a, 0);
+    a->speed = uk_min(0.1 * a->speed, 0.001 * a->care * a->solver->residual);
     return 1;
 }
 
 /* Likewise, but it aims at a level that falls no faster than the residual, and at least by half. */
 static double follow_steadily(attempt *a) {
     a->speed = uk_clamp(0.016 * a->solver->residual, 0.07 * a->speed, 0.5 * a->speed);
-    a->outside = find_step(a, a->speed * a->speed, 0) < 1.01;
+    find_whole_step(a, a->speed * a->speed);
     return 1;
 }
 
@@ -158,7 +203,7 @@ static double follow_steadily(attempt *a) {
  * level may creep up again, and no impulse changes by over a third of the largest. */
 static double follow_warily(attempt *a) {
     a->speed = uk_clamp(0.1 * a->solver->residual, 0.4 * a->speed, 1.05 * a->speed);
-    a->outside = find_step(a, a->speed * a->speed, 0) < 1.01;
+    find_whole_step(a, a->speed * a->speed);
     double load = a->problem->speed_scale;
     double change = 0;
     for (int i = 0; i < a->problem->constraint_count; i++) {
@@ -199,7 +244,7 @@ static bool will_do_for_throng(const attempt *a) {
     bool will_do = doublings > 0 && a->method != UK_CONES_CONVEX && uk_problem_is_throng(problem) &&
                    ldexp(residual, -doublings) <= problem->acceptable &&
                    residual <= SPIN_PER_SLIP * problem->throng_error &&
-                   uk_cones_residual(problem, a->method) <= problem->throng_error;
+                   a->cones_residual <= problem->throng_error;
     for (int i = 0; i < problem->constraint_count && will_do; i++) {
         will_do = holds_well_enough(problem, &problem->constraints[i]);
     }
@@ -213,7 +258,11 @@ static bool is_over(attempt *a, int iteration, uk_outcome *outcome) {
     const bool is_labouring =
         residual > a->previous / 2 || ((a->start == UK_START_STEADY || a->start == UK_START_WARY) &&
                                        iteration >= HARD_ITERATIONS);
-    const bool converged = (residual <= problem->tolerance && iteration > 0) ||
+    /* Free motion alone keeps its energy well enough to show the difference. */
+    const double balance_tolerance = problem->constraint_count > 0 ? problem->balance_tolerance : 0;
+    const bool is_met = a->cones_residual <= problem->tolerance &&
+                        residual <= uk_max(problem->tolerance, balance_tolerance);
+    const bool converged = (is_met && iteration > 0) ||
                            (residual <= problem->acceptable && is_labouring) ||
                            will_do_for_throng(a);
     a->idle_iterations = residual < 0.8 * a->best ? 0 : a->idle_iterations + 1;
@@ -237,7 +286,7 @@ static double leeway(const attempt *a) {
     if (a->method == UK_CONES_CONVEX) {
         return 0;
     }
-    return a->solver->residual * MANNERS[a->start].leeway *
+    return a->care * a->solver->residual * MANNERS[a->start].leeway *
            (leaves_cones(a->start) ? 1 : uk_max(0.1, 1 / crowding(a->problem)));
 }
 
@@ -248,16 +297,16 @@ static uk_factoring iterate(attempt *a, double *x) {
         problem->differentiate(problem);
     }
     uk_cones_linearize(problem, a->method, leeway(a));
-    const uk_factoring factoring = uk_newton_factor(&a->solver->newton, problem, IDLE_SHARE);
-    if (factoring == UK_FACTORED) {
-        const double alpha = choose_step(a);
+    uk_newton_load(&a->solver->newton, problem, IDLE_SHARE);
+    const double alpha = choose_step(a);
+    if (a->factoring == UK_FACTORED) {
         a->short_steps = alpha < 0.01 && !leaves_cones(a->start) ? a->short_steps + 1 : 0;
         uk_cones_advance(problem, alpha);
         for (int j = 0; j < problem->tree->size; j++) {
             x[j] += alpha * a->solver->step[j];
         }
     }
-    return factoring;
+    return a->factoring;
 }
 
 uk_outcome uk_interior_point(uk_solver *solver, const uk_problem *problem, uk_cone_method method,
@@ -266,6 +315,7 @@ uk_outcome uk_interior_point(uk_solver *solver, const uk_problem *problem, uk_co
                  problem,
                  method,
                  start,
+                 .care = start == UK_START_BOLD && !has_flush_contacts(problem) ? 0.1 : 1,
                  .outside = problem->constraint_count > 0,
                  .previous = INFINITY,
                  .best = INFINITY};
@@ -277,12 +327,10 @@ uk_outcome uk_interior_point(uk_solver *solver, const uk_problem *problem, uk_co
             return UK_OUT_OF_BOUNDS;
         }
         if (a.outside) {
-            a.speed = iteration == 0 ? starting_speed(&a) : a.speed;
-            uk_cones_start(problem, a.speed * a.speed, iteration > 0);
-            a.outside = false;
+            move_inside(&a, iteration == 0);
         }
-        solver->residual =
-            uk_max(uk_cones_residual(problem, a.method), uk_solver_balance(solver, problem));
+        a.cones_residual = uk_cones_residual(problem, a.method);
+        solver->residual = uk_max(a.cones_residual, uk_solver_balance(solver, problem));
         uk_outcome outcome = UK_STALLED;
         if (is_over(&a, iteration, &outcome)) {
             return outcome;

@@ -17,9 +17,30 @@ typedef double uk_pair __attribute__((vector_size(16), aligned(8), may_alias));
 
 typedef long long uk_lane_mask __attribute__((vector_size(32)));
 
+/* Picks entries by their places in `a` followed by `b`. GCC has the builtin from release 12 on. */
+#if __has_builtin(__builtin_shufflevector)
+#define UK_PICK2 __builtin_shufflevector
+#define UK_PICK4 __builtin_shufflevector
+#else
+#define UK_ENTRY(a, b, i)                                                                          \
+    ((i) < sizeof(a) / sizeof(double) ? (a) : (b))[(i) % (sizeof(a) / sizeof(double))]
+#define UK_PICK2(a, b, i, j) ((uk_pair){UK_ENTRY(a, b, i), UK_ENTRY(a, b, j)})
+#define UK_PICK4(a, b, i, j, k, l)                                                                 \
+    ((uk_lanes){UK_ENTRY(a, b, i), UK_ENTRY(a, b, j), UK_ENTRY(a, b, k), UK_ENTRY(a, b, l)})
+#endif
+
 /* `mask` is the outcome of comparing lanes. */
 static inline uk_lanes uk_lanes_choose(uk_lane_mask mask, uk_lanes yes, uk_lanes no) {
     return (uk_lanes)((mask & (uk_lane_mask)yes) | (~mask & (uk_lane_mask)no));
+}
+
+/* As uk_min and uk_max. */
+static inline uk_lanes uk_lanes_min(uk_lanes a, uk_lanes b) {
+    return uk_lanes_choose(a < b, a, b);
+}
+
+static inline uk_lanes uk_lanes_max(uk_lanes a, uk_lanes b) {
+    return uk_lanes_choose(a > b, a, b);
 }
 
 static inline uk_lanes uk_lanes_sqrt(uk_lanes a) {
@@ -68,29 +89,57 @@ static inline uk_six uk_six_combine(const uk_vec6 *weights, const uk_mat6 *m) {
     return sum;
 }
 
-static inline double uk_six_dot(uk_six a, uk_six b) {
-    const uk_lanes head = a.head * b.head;
-    const uk_pair sum = a.tail * b.tail + (uk_pair){head[0], head[1]} + (uk_pair){head[2], head[3]};
-    return sum[0] + sum[1];
+/* A six-vector in three registers, for chains of dependent dot products: a sum across a register is
+ * the slower the wider it is. */
+typedef struct uk_pairs {
+    uk_pair p[3];
+} uk_pairs;
+
+static inline uk_pairs uk_pairs_load(const uk_vec6 *a) {
+    const uk_pair *p = (const uk_pair *)a->v;
+    return (uk_pairs){{p[0], p[1], p[2]}};
+}
+
+static inline void uk_pairs_store(uk_pairs a, uk_vec6 *to) {
+    uk_pair *p = (uk_pair *)to->v;
+    p[0] = a.p[0];
+    p[1] = a.p[1];
+    p[2] = a.p[2];
+}
+
+static inline uk_pairs uk_pairs_add(uk_pairs a, uk_pairs b) {
+    return (uk_pairs){{a.p[0] + b.p[0], a.p[1] + b.p[1], a.p[2] + b.p[2]}};
+}
+
+/* a + scale b */
+static inline uk_pairs uk_pairs_add_scaled(uk_pairs a, uk_pair scale, uk_pairs b) {
+    return (uk_pairs){{a.p[0] + scale * b.p[0], a.p[1] + scale * b.p[1], a.p[2] + scale * b.p[2]}};
+}
+
+/* start + sign a . b,  twice over. */
+static inline uk_pair uk_pairs_weigh(double start, const double sign, uk_pairs a, uk_pairs b) {
+    const uk_pair sum = ((uk_pair){start, 0} + sign * (a.p[0] * b.p[0])) +
+                        sign * (a.p[1] * b.p[1] + a.p[2] * b.p[2]);
+    return sum + UK_PICK2(sum, sum, 1, 0);
 }
 
 /* Four six-vectors, entry by entry. */
-typedef struct uk_wide6 {
+typedef struct uk_lanes6 {
     uk_lanes v[6];
-} uk_wide6;
+} uk_lanes6;
 
 /* Unlike an assignment, this stays in registers. */
-static inline uk_wide6 uk_wide6_load(const uk_wide6 *a) {
-    return (uk_wide6){{a->v[0], a->v[1], a->v[2], a->v[3], a->v[4], a->v[5]}};
+static inline uk_lanes6 uk_lanes6_load(const uk_lanes6 *a) {
+    return (uk_lanes6){{a->v[0], a->v[1], a->v[2], a->v[3], a->v[4], a->v[5]}};
 }
 
-static inline uk_lanes uk_wide6_weigh(const uk_vec6 *weights, const uk_wide6 *a) {
+static inline uk_lanes uk_lanes6_weigh(const uk_vec6 *weights, const uk_lanes6 *a) {
     return (weights->v[0] * a->v[0] + weights->v[2] * a->v[2] + weights->v[4] * a->v[4]) +
            (weights->v[1] * a->v[1] + weights->v[3] * a->v[3] + weights->v[5] * a->v[5]);
 }
 
 /* sum += scale direction */
-static inline void uk_wide6_extend(uk_wide6 *sum, uk_lanes scale, const uk_vec6 *direction) {
+static inline void uk_lanes6_extend(uk_lanes6 *sum, uk_lanes scale, const uk_vec6 *direction) {
 #pragma GCC unroll 6
     for (int r = 0; r < 6; r++) {
         sum->v[r] += direction->v[r] * scale;

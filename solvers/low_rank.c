@@ -95,7 +95,7 @@ static uk_lanes *responses_of(const uk_low_rank *update, const uk_tree *tree, in
 static void load_path(uk_low_rank *update, const uk_tree *tree, int node) {
     for (; node >= 0 && !update->is_loaded[node]; node = tree->nodes[node].parent) {
         update->is_loaded[node] = true;
-        update->twists[node] = (uk_wide6){0};
+        update->twists[node] = (uk_lanes6){0};
     }
 }
 
@@ -119,28 +119,28 @@ static void load_paths(uk_low_rank *update, const uk_tree *tree, const uk_constr
 }
 
 /* As uk_constraint_push, for one row. */
-static void push_wide(const uk_constraint *c, int row, uk_lanes impulse, uk_wide6 *wrenches,
+static void push_four(const uk_constraint *c, int row, uk_lanes impulse, uk_lanes6 *wrenches,
                       uk_lanes *forces) {
     for (int side = 0; side < 2 && !c->taps; side++) {
-        uk_wide6_extend(&wrenches[c->nodes[side]], impulse, &c->left[side][row]);
+        uk_lanes6_extend(&wrenches[c->nodes[side]], impulse, &c->left[side][row]);
     }
     for (int i = 0; c->taps && i < c->tap_count; i++) {
         const uk_tap *tap = &c->taps[i];
         if (tap->is_coordinate) {
             forces[tap->index] += c->coordinate_left * tap->slopes[UK_LEFT].v[0] * impulse;
         } else {
-            uk_wide6_extend(&wrenches[tap->index], c->coordinate_left * impulse,
-                            &tap->slopes[UK_LEFT]);
+            uk_lanes6_extend(&wrenches[tap->index], c->coordinate_left * impulse,
+                             &tap->slopes[UK_LEFT]);
         }
     }
 }
 
 /* As uk_constraint_sense, for one row. */
-static uk_lanes sense_wide(const uk_constraint *c, int row, const uk_wide6 *twists,
+static uk_lanes sense_four(const uk_constraint *c, int row, const uk_lanes6 *twists,
                            const uk_lanes *x) {
     if (!c->taps) {
-        return uk_wide6_weigh(&c->right[0][row], &twists[c->nodes[0]]) +
-               uk_wide6_weigh(&c->right[1][row], &twists[c->nodes[1]]);
+        return uk_lanes6_weigh(&c->right[0][row], &twists[c->nodes[0]]) +
+               uk_lanes6_weigh(&c->right[1][row], &twists[c->nodes[1]]);
     }
     uk_lanes sum = {0};
     for (int i = 0; i < c->tap_count; i++) {
@@ -148,19 +148,19 @@ static uk_lanes sense_wide(const uk_constraint *c, int row, const uk_wide6 *twis
         if (tap->is_coordinate) {
             sum += tap->slopes[UK_RIGHT].v[0] * x[tap->index];
         } else {
-            sum += uk_wide6_weigh(&tap->slopes[UK_RIGHT], &twists[tap->index]);
+            sum += uk_lanes6_weigh(&tap->slopes[UK_RIGHT], &twists[tap->index]);
         }
     }
     return c->coordinate_right * sum;
 }
 
 /* Fills four columns of  B R T^-1 L'. */
-static void react_wide(uk_low_rank *update, int first, const uk_lanes *x) {
+static void react_four(uk_low_rank *update, int first, const uk_lanes *x) {
     for (int r = 0; r < update->rank;) {
         const uk_constraint *c = update->constraints[r];
         uk_lanes change[3] = {0};
         for (int row = c->first_row; row < c->end_row; row++) {
-            change[row] = sense_wide(c, row, update->twists, x);
+            change[row] = sense_four(c, row, update->twists, x);
         }
         for (int row = c->first_row; row < c->end_row; row++, r++) {
             const double *stiffness = c->newton.stiffness[row];
@@ -180,11 +180,11 @@ UK_KERNEL bool uk_low_rank_factor(uk_low_rank *update, const uk_tree *tree,
         memset(update->is_loaded, 0, (size_t)tree->node_count * sizeof(bool));
         for (int k = 0; k < UK_LANES && first + k < update->rank; k++) {
             load_paths(update, tree, update->constraints[first + k]);
-            push_wide(update->constraints[first + k], update->rows[first + k], units[k],
+            push_four(update->constraints[first + k], update->rows[first + k], units[k],
                       update->twists, x);
         }
-        uk_tree_solve_wide(tree, factors, update->is_loaded, update->twists, x);
-        react_wide(update, first, x);
+        uk_tree_solve_four(tree, factors, update->is_loaded, update->twists, x);
+        react_four(update, first, x);
     }
     for (int r = 0; r < update->rank; r++) {
         update->lu[r][r] += 1;
@@ -196,9 +196,6 @@ UK_KERNEL bool uk_low_rank_factor(uk_low_rank *update, const uk_tree *tree,
 UK_KERNEL void uk_low_rank_solve(const uk_low_rank *update, const uk_tree *tree,
                                  const uk_vec6 *axes, uk_vec6 *twists, double *x) {
     const int n = update->rank;
-    if (n == 0) {
-        return;
-    }
     double reactions[UK_LOW_RANK_LIMIT];
     double impulses[UK_LOW_RANK_LIMIT] = {0};
     react(update, twists, x, reactions);

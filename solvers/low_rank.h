@@ -17,7 +17,7 @@ typedef struct uk_low_rank {
     double lu[UK_LOW_RANK_LIMIT][UK_LOW_RANK_LIMIT];
     int order[UK_LOW_RANK_LIMIT]; /* The equation that each row of `lu` came from. */
     uk_lanes *responses;          /* rank / 4 x size: T^-1 L', four columns at a time. */
-    uk_wide6 *twists;             /* nodes: scratch, */
+    uk_lanes6 *twists;            /* nodes: scratch, */
     bool *is_loaded;              /* likewise. */
 } uk_low_rank;
 

@@ -17,4 +17,5 @@ sources += files(
   'tree.c',
   'tree_rows.c',
 )
+wide_sources += files('sweep.c', 'tree_sweep.c')
 subdir('ilqr')

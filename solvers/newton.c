@@ -20,12 +20,30 @@ static void add_stiffness(const uk_constraint *c, const uk_tree_matrix *matrix) 
                                            c->newton.stiffness[c->first_row][c->first_row];
         return;
     }
-    for (int row = c->first_row; row < c->end_row; row++) {
-        uk_vec6 reaction = {0};
-        for (int other = c->first_row; other < c->end_row; other++) {
-            uk_vec6_accumulate(&reaction, c->newton.stiffness[row][other], &c->right[1][other]);
+    uk_vec6 *block = matrix->blocks[c->nodes[1]].row;
+    uk_pairs reactions[3] = {0};
+    uk_vec6 pushes[3] = {0};
+#pragma GCC unroll 3
+    for (int row = 0; row < 3; row++) {
+        if (row >= c->first_row && row < c->end_row) {
+            for (int other = c->first_row; other < c->end_row; other++) {
+                const double stiffness = c->newton.stiffness[row][other];
+                reactions[row] =
+                    uk_pairs_add_scaled(reactions[row], (uk_pair){stiffness, stiffness},
+                                        uk_pairs_load(&c->right[1][other]));
+            }
+            pushes[row] = c->left[1][row];
         }
-        uk_mat6_add_outer(&matrix->blocks[c->nodes[1]], 1, &c->left[1][row], &reaction);
+    }
+#pragma GCC unroll 6
+    for (int r = 0; r < 6; r++) {
+        uk_pairs sum = uk_pairs_load(&block[r]);
+#pragma GCC unroll 3
+        for (int row = 0; row < 3; row++) {
+            sum = uk_pairs_add_scaled(sum, (uk_pair){pushes[row].v[r], pushes[row].v[r]},
+                                      reactions[row]);
+        }
+        uk_pairs_store(sum, &block[r]);
     }
 }
 
@@ -53,16 +71,30 @@ UK_KERNEL static void load_matrix(const uk_problem *problem, double idle_share,
     }
 }
 
-uk_factoring uk_newton_factor(uk_newton *newton, const uk_problem *problem, double idle_share) {
+void uk_newton_load(uk_newton *newton, const uk_problem *problem, double idle_share) {
     load_matrix(problem, idle_share, &newton->factors.matrix);
     newton->is_sparse = !uk_low_rank_collect(&newton->low_rank, problem);
+    newton->is_factored = false;
+}
+
+/* With a right side, this also solves a tree. */
+static uk_factoring factor(uk_newton *newton, const uk_problem *problem, uk_vec6 *wrenches,
+                           double *forces) {
+    const uk_tree *tree = problem->tree;
+    uk_factoring outcome = UK_FACTORED;
     if (newton->is_sparse) {
-        return uk_assembly_factor(&newton->assembly, problem, &newton->factors.matrix);
+        outcome = uk_assembly_factor(&newton->assembly, problem, &newton->factors.matrix);
+    } else if (!uk_tree_factor_and_solve(tree, &newton->factors, wrenches, forces) ||
+               (newton->low_rank.rank > 0 &&
+                !uk_low_rank_factor(&newton->low_rank, tree, &newton->factors))) {
+        outcome = UK_FACTOR_SINGULAR;
     }
-    return uk_tree_factor(problem->tree, &newton->factors) &&
-                   uk_low_rank_factor(&newton->low_rank, problem->tree, &newton->factors)
-               ? UK_FACTORED
-               : UK_FACTOR_SINGULAR;
+    newton->is_factored = outcome == UK_FACTORED;
+    return outcome;
+}
+
+uk_factoring uk_newton_factor(uk_newton *newton, const uk_problem *problem) {
+    return factor(newton, problem, NULL, NULL);
 }
 
 static void recover_impulse(uk_constraint *c) {
@@ -75,8 +107,8 @@ static void recover_impulse(uk_constraint *c) {
     }
 }
 
-UK_KERNEL void uk_newton_solve(uk_newton *newton, const uk_problem *problem, const double *residual,
-                               double *step) {
+UK_KERNEL uk_factoring uk_newton_solve(uk_newton *newton, const uk_problem *problem,
+                                       const double *residual, double *step) {
     const uk_tree *tree = problem->tree;
     memcpy(step, residual, (size_t)tree->size * sizeof *step);
     memset(newton->twists, 0, (size_t)tree->node_count * sizeof *newton->twists);
@@ -86,12 +118,19 @@ UK_KERNEL void uk_newton_solve(uk_newton *newton, const uk_problem *problem, con
             uk_constraint_push(c, c->newton.offset, newton->twists, step);
         }
     }
+    if (!newton->is_factored) {
+        const uk_factoring outcome = factor(newton, problem, newton->twists, step);
+        if (outcome != UK_FACTORED) {
+            return outcome;
+        }
+    } else if (!newton->is_sparse) {
+        uk_tree_solve(tree, &newton->factors, newton->twists, step);
+    }
     if (newton->is_sparse) {
         uk_tree_gather(tree, problem->matrix.left, newton->twists, step);
         uk_assembly_solve(&newton->assembly, step);
         uk_tree_spread(tree, problem->matrix.right, step, newton->twists);
-    } else {
-        uk_tree_solve(tree, &newton->factors, newton->twists, step);
+    } else if (newton->low_rank.rank > 0) {
         uk_low_rank_solve(&newton->low_rank, tree, problem->matrix.right, newton->twists, step);
     }
     for (int i = 0; i < problem->constraint_count; i++) {
@@ -101,4 +140,5 @@ UK_KERNEL void uk_newton_solve(uk_newton *newton, const uk_problem *problem, con
             recover_impulse(c);
         }
     }
+    return UK_FACTORED;
 }

@@ -12,8 +12,9 @@ typedef struct uk_newton {
     uk_tree_factors factors;
     uk_low_rank low_rank;
     uk_assembly assembly;
-    bool is_sparse;  /* Whether the present factors are. */
-    uk_vec6 *twists; /* nodes: those of the last solution. */
+    bool is_sparse;   /* Of the matrix last loaded, */
+    bool is_factored; /* likewise. */
+    uk_vec6 *twists;  /* nodes: those of the last solution. */
 } uk_newton;
 
 void uk_newton_layout(uk_newton *newton, const uk_tree *tree, uk_layout *layout);
@@ -21,12 +22,13 @@ void uk_newton_free(uk_newton *newton);
 
 /* Constraints whose stiffness is under `idle_share` of their mass are left out of the matrix, so
  * the step is off by about that share. */
-uk_factoring uk_newton_factor(uk_newton *newton, const uk_problem *problem, double idle_share);
+void uk_newton_load(uk_newton *newton, const uk_problem *problem, double idle_share);
+uk_factoring uk_newton_factor(uk_newton *newton, const uk_problem *problem);
 
 /* Fills the step in x that removes `residual`, and each constraint's value_step and step.impulse.
- */
-void uk_newton_solve(uk_newton *newton, const uk_problem *problem, const double *residual,
-                     double *step);
+ * It factors the matrix if need be, which is quicker than doing so first. */
+uk_factoring uk_newton_solve(uk_newton *newton, const uk_problem *problem, const double *residual,
+                             double *step);
 
 /* Whether the constraint's impulse is an unknown of the low-rank update. */
 static inline bool uk_newton_keeps_impulse(const uk_newton *newton, const uk_constraint *c) {

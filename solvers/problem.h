@@ -121,12 +121,13 @@ struct uk_problem {
     double *forces;        /* size */
     uk_tree_matrix matrix; /* Minus their derivative in x. `left` does not depend on x. */
 
-    const double *masses;  /* size: turn each equation's residual into a velocity. */
-    double speed_scale;    /* A velocity that is typical of the problem. */
-    double tolerance;      /* The residual to aim for, */
-    double acceptable;     /* and one that will do once it has stopped falling fast. */
-    double throng_error;   /* What the cones of a throng that labours may keep, */
-    double throng_overlap; /* and how far below zero its unilateral values may stay. */
+    const double *mobilities; /* size: turn each equation's residual into a velocity. */
+    double speed_scale;       /* A velocity that is typical of the problem. */
+    double tolerance;         /* The residual to aim for in the cones, */
+    double balance_tolerance; /* in the other equations, if more, */
+    double acceptable;        /* and one that will do once it has stopped falling fast. */
+    double throng_error;      /* What the cones of a throng that labours may keep, */
+    double throng_overlap;    /* and how far below zero its unilateral values may stay. */
 
     void *context;
     /* Fills the wrenches, the forces and the constraints' values. False if x is out of bounds. */
@@ -184,11 +185,12 @@ static inline void uk_constraint_push(const uk_constraint *constraint, const dou
         return;
     }
     for (int side = constraint->nodes[0] < 0; side < 2; side++) {
-        uk_vec6 sum = wrenches[constraint->nodes[side]];
+        uk_pairs sum = uk_pairs_load(&wrenches[constraint->nodes[side]]);
         for (int row = constraint->first_row; row < constraint->end_row; row++) {
-            uk_vec6_accumulate(&sum, impulse[row], &constraint->left[side][row]);
+            sum = uk_pairs_add_scaled(sum, (uk_pair){impulse[row], impulse[row]},
+                                      uk_pairs_load(&constraint->left[side][row]));
         }
-        wrenches[constraint->nodes[side]] = sum;
+        uk_pairs_store(sum, &wrenches[constraint->nodes[side]]);
     }
 }
 
@@ -207,9 +209,10 @@ static inline void uk_constraint_sense(const uk_constraint *constraint, const uk
         return;
     }
     for (int side = constraint->nodes[0] < 0; side < 2; side++) {
-        const uk_vec6 *twist = &twists[constraint->nodes[side]];
+        const uk_pairs twist = uk_pairs_load(&twists[constraint->nodes[side]]);
         for (int row = constraint->first_row; row < constraint->end_row; row++) {
-            change[row] += uk_vec6_dot(&constraint->right[side][row], twist);
+            change[row] = uk_pairs_weigh(change[row], 1,
+                                         uk_pairs_load(&constraint->right[side][row]), twist)[0];
         }
     }
 }

@@ -19,7 +19,8 @@ uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem)
         problem->differentiate(problem);
     }
     uk_cones_linearize(problem, UK_CONES_JORDAN, 0);
-    return uk_newton_factor(&solver->newton, problem, 0);
+    uk_newton_load(&solver->newton, problem, 0);
+    return uk_newton_factor(&solver->newton, problem);
 }
 
 static double per_gamma(const uk_constraint *c, int row) {

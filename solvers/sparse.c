@@ -160,10 +160,11 @@ static inline void solve_upper(uk_sparse *sparse, int k) {
     uk_vec6 y = sparse->x.items[k];
     for (int a = sparse->pattern.starts[k]; a < sparse->pattern.starts[k + 1]; a++) {
         if (sparse->is_used.items[a]) {
-            const uk_six x = uk_six_load(&sparse->x.items[sparse->pattern.later.items[a]]);
+            const uk_pairs x = uk_pairs_load(&sparse->x.items[sparse->pattern.later.items[a]]);
 #pragma GCC unroll 6
             for (int m = 0; m < 6; m++) {
-                y.v[m] -= uk_six_dot(uk_six_load(&sparse->pairs.items[a].upper.row[m]), x);
+                y.v[m] = uk_pairs_weigh(y.v[m], -1,
+                                        uk_pairs_load(&sparse->pairs.items[a].upper.row[m]), x)[0];
             }
         }
     }

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A forward sweep takes the columns in groups of UK_LANES, and up to MOST_GROUPS at a time. */
-enum { MOST_GROUPS = 4, CACHE_LINE = 64, FIRST_TERM_CAPACITY = 4096 };
+enum { CACHE_LINE = 64, FIRST_TERM_CAPACITY = 4096 };
 
 bool uk_tape_begin(uk_tape *tape, int input_count) {
     tape->failed = false;
@@ -58,7 +57,7 @@ void uk_tape_grow_terms(uk_tape *tape) {
     }
 }
 
-static double *aligned_work(uk_tape *tape, size_t count) {
+double *uk_tape_work(uk_tape *tape, size_t count) {
     const size_t wanted = count + CACHE_LINE;
     if (tape->failed || wanted > INT_MAX || !UK_RESERVE(tape->work, (int)wanted)) {
         return NULL;
@@ -68,132 +67,9 @@ static double *aligned_work(uk_tape *tape, size_t count) {
     return tape->work.items + skipped;
 }
 
-/* The values of all the rows, one group of columns after another. */
-typedef struct sheet {
-    uk_lanes *values;
-    size_t stride;
-    int groups;
-} sheet;
-
-static inline __attribute__((always_inline)) void sum_terms(const uk_term *term, const uk_term *end,
-                                                            sheet s, const int groups) {
-    while (term < end) {
-        const uk_row row = term->sum;
-        uk_lanes sums[MOST_GROUPS] = {0};
-        do {
-#pragma GCC unroll 4
-            for (int g = 0; g < groups; g++) {
-                sums[g] += term->weight * s.values[(size_t)g * s.stride + (size_t)term->row];
-            }
-            term++;
-        } while (term < end && term->sum == row);
-#pragma GCC unroll 4
-        for (int g = 0; g < groups; g++) {
-            s.values[(size_t)g * s.stride + (size_t)row] = sums[g];
-        }
-    }
-}
-
-/* For two groups, which then share the loads of the directions. */
-static void sum_columns(const uk_tape_stage *stage, const uk_tape_column *columns, uk_lanes *values,
-                        size_t stride) {
-    uk_lanes *const others = values + stride;
-    uk_wide6 sum;
-    uk_wide6 other;
-#pragma GCC unroll 6
-    for (int r = 0; r < 6; r++) {
-        sum.v[r] = values[stage->base.v[r]];
-        other.v[r] = others[stage->base.v[r]];
-    }
-    for (int k = stage->start; k < stage->end; k++) {
-        uk_wide6_extend(&sum, values[columns[k].row], &columns[k].direction);
-        uk_wide6_extend(&other, others[columns[k].row], &columns[k].direction);
-    }
-#pragma GCC unroll 6
-    for (int r = 0; r < 6; r++) {
-        values[stage->first + r] = sum.v[r];
-        others[stage->first + r] = other.v[r];
-    }
-}
-
-UK_KERNEL static void sweep_forward(const uk_tape *tape, const sheet *given) {
-    const sheet s = *given;
-    const uk_term *term = tape->terms;
-    for (int i = 0; i <= tape->stages.count; i++) {
-        const bool is_last = i == tape->stages.count;
-        const uk_term *end =
-            tape->terms + (is_last ? tape->open_row : tape->stages.items[i].terms_before);
-        if (s.groups == MOST_GROUPS) { /* The count must be a constant for sums in registers. */
-            sum_terms(term, end, s, MOST_GROUPS);
-        } else {
-            sum_terms(term, end, s, MOST_GROUPS / 2);
-        }
-        term = end;
-        for (int g = 0; g < s.groups && !is_last; g += 2) {
-            const uk_tape_stage stage = tape->stages.items[i];
-            uk_lanes *values = s.values + (size_t)g * s.stride;
-            if (stage.kernel) {
-                stage.kernel->forward(tape->data.items + stage.start, stage.first, values,
-                                      s.stride);
-            } else {
-                sum_columns(&stage, tape->columns.items, values, s.stride);
-            }
-        }
-    }
-}
-
-/* Copies the columns from `first` on out of a sweep's values. */
-static void store_columns(sheet s, int first, const uk_row *outputs, int output_count,
-                          const uk_columns *groups, int group_count) {
-    int start = 0;
-    for (const uk_columns *group = groups; group < groups + group_count; start += group++->count) {
-        const int low = first > start ? first : start;
-        const int past = first + UK_LANES * s.groups;
-        const int high = past < start + group->count ? past : start + group->count;
-        for (int column = low; column < high && group->values; column++) {
-            const int place = column - first;
-            const double *from =
-                (const double *)(s.values + (size_t)(place / UK_LANES) * s.stride) +
-                place % UK_LANES;
-            double *to = group->values + (column - start);
-            for (int i = 0; i < output_count; i++) {
-                to[(size_t)i * (size_t)group->count] = from[(size_t)outputs[i] * UK_LANES];
-            }
-        }
-    }
-}
-
 bool uk_tape_forward(uk_tape *tape, const uk_row *outputs, int output_count,
                      const uk_columns *groups, int group_count) {
     return uk_tape_forward_until(tape, outputs, output_count, groups, group_count, (uk_stop){0});
-}
-
-bool uk_tape_forward_until(uk_tape *tape, const uk_row *outputs, int output_count,
-                           const uk_columns *groups, int group_count, uk_stop stop) {
-    const int inputs = tape->input_count;
-    const int widest = UK_LANES * MOST_GROUPS;
-    sheet s = {.stride = tape->row_count};
-    s.values = (uk_lanes *)aligned_work(tape, s.stride * (size_t)widest);
-    if (!s.values) {
-        return false;
-    }
-    for (int first = 0; first < inputs; first += widest) {
-        if (uk_should_stop(stop)) {
-            return false;
-        }
-        s.groups = inputs - first > widest / 2 ? MOST_GROUPS : MOST_GROUPS / 2;
-        for (int g = 0; g < s.groups; g++) {
-            uk_lanes *values = s.values + (size_t)g * s.stride;
-            memset(values, 0, (size_t)(inputs + 1) * sizeof *values);
-            for (int k = 0, input = first + UK_LANES * g; k < UK_LANES && input < inputs;
-                 k++, input++) {
-                values[uk_tape_input(input)][k] = 1;
-            }
-        }
-        sweep_forward(tape, &s);
-        store_columns(s, first, outputs, output_count, groups, group_count);
-    }
-    return true;
 }
 
 static void spread_columns(const uk_tape_stage *stage, const uk_tape_column *columns,
@@ -228,7 +104,7 @@ UK_KERNEL static void sweep_backward(const uk_tape *tape, double *adjoints) {
 
 bool uk_tape_reverse(uk_tape *tape, const uk_row *outputs, int output_count,
                      const double *cotangent, const uk_columns *groups, int group_count) {
-    double *adjoints = aligned_work(tape, tape->row_count);
+    double *adjoints = uk_tape_work(tape, tape->row_count);
     if (!adjoints) {
         return false;
     }

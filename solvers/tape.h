@@ -25,15 +25,20 @@ typedef struct uk_term {
     uk_row sum; /* The row that it is a term of. */
 } uk_term;
 
+/* The values of all the rows in a forward sweep, which takes one or two uk_wide of columns. */
+struct uk_sheet {
+    void *values;
+    int halves;
+};
+
 typedef struct uk_tape_column {
     uk_vec6 direction;
     uk_row row;
 } uk_tape_column;
 
-/* Each takes the stage's data, and all the rows; `first` is the first of the stage's own. Forward,
- * it takes two groups of columns, `stride` apart. */
+/* Each takes the stage's data, and all the rows; `first` is the first of the stage's own. */
 typedef struct uk_tape_kernel {
-    void (*forward)(void *data, uk_row first, uk_lanes *values, size_t stride);
+    void (*forward)(void *data, uk_row first, struct uk_sheet sheet);
     void (*reverse)(void *data, uk_row first, double *adjoints);
 } uk_tape_kernel;
 
@@ -66,6 +71,8 @@ typedef struct uk_tape {
 bool uk_tape_begin(uk_tape *tape, int input_count);
 void uk_tape_free(uk_tape *tape);
 void uk_tape_grow_terms(uk_tape *tape);
+/* Room for a sweep, on a cache line. NULL if memory runs out, or ran out while recording. */
+double *uk_tape_work(uk_tape *tape, size_t count);
 
 static inline uk_row uk_tape_input(int index) {
     return index + 1;

@@ -49,6 +49,10 @@ void uk_tree_factors_layout(uk_tree_factors *factors, const uk_tree *tree, uk_la
 /* False when a pivot is zero or not finite. */
 bool uk_tree_factor(const uk_tree *tree, uk_tree_factors *factors);
 
+/* The same and uk_tree_solve in one pass, which takes little longer than factoring alone. */
+bool uk_tree_factor_and_solve(const uk_tree *tree, uk_tree_factors *factors, uk_vec6 *wrenches,
+                              double *forces);
+
 /* Turns `wrenches` into the twists, and `forces` into x. */
 void uk_tree_solve(const uk_tree *tree, const uk_tree_factors *factors, uk_vec6 *wrenches,
                    double *forces);
@@ -56,12 +60,12 @@ void uk_tree_solve_transposed(const uk_tree *tree, const uk_tree_factors *factor
                               uk_vec6 *wrenches, double *forces);
 /* The same for four right sides at once. `is_loaded` is false for nodes with no force
  * on their subtrees, and their wrenches are then not read. */
-void uk_tree_solve_wide(const uk_tree *tree, const uk_tree_factors *factors, const bool *is_loaded,
-                        uk_wide6 *wrenches, uk_lanes *forces);
-/* For two groups of four, the second `stride` lanes after the first. A solve is one long chain of
- * dependent sums, so two side by side take little longer than one. */
-void uk_tree_solve_twins(const uk_tree *tree, const uk_tree_factors *factors, size_t stride,
-                         uk_lanes *wrenches, uk_lanes *forces);
+void uk_tree_solve_four(const uk_tree *tree, const uk_tree_factors *factors, const bool *is_loaded,
+                        uk_lanes6 *wrenches, uk_lanes *forces);
+/* The same for the columns of a sweep. The twists, then x, are the rows from `first` on. It uses up
+ * `wrenches`. */
+void uk_tree_solve_rows(const uk_tree *tree, const uk_tree_factors *factors, uk_row6 *wrenches,
+                        const uk_row *forces, uk_row first, struct uk_sheet sheet);
 /* The same on a tape, which the tree must outlast. */
 void uk_tree_record_solve(const uk_tree *tree, const uk_tree_factors *factors, uk_tape *tape,
                           uk_row6 *wrenches, uk_row *forces);

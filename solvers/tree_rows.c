@@ -7,7 +7,7 @@
 typedef struct solve_data {
     const uk_tree *tree;
     uk_tree_factors factors;
-    uk_row *inputs; /* The wrenches, then the forces. */
+    uk_row *inputs; /* The wrenches, the forces, and room for a copy of the wrenches. */
     size_t wrench_rows;
     size_t rows;
     size_t bytes;
@@ -19,7 +19,7 @@ static solve_data lay_out(const uk_tree *tree, void *data) {
     solve_data d = {.tree = tree, .wrench_rows = 6 * (size_t)tree->node_count};
     d.rows = d.wrench_rows + size;
     d.bytes = sizeof(double) + size * (sizeof(uk_tree_pivot) + 2 * sizeof(uk_vec6)) +
-              d.rows * sizeof(uk_row);
+              (d.rows + d.wrench_rows) * sizeof(uk_row);
     if (data) {
         d.factors.pivots = (uk_tree_pivot *)((double *)data + 1);
         d.factors.matrix.left = (uk_vec6 *)(d.factors.pivots + size);
@@ -35,15 +35,12 @@ static solve_data open_data(void *data) {
     return lay_out(tree, data);
 }
 
-UK_KERNEL static void solve_forward(void *data, uk_row first, uk_lanes *values, size_t stride) {
+static void solve_forward(void *data, uk_row first, struct uk_sheet sheet) {
     const solve_data d = open_data(data);
-    uk_lanes *own = values + first;
-    for (size_t i = 0; i < d.rows; i++) {
-        const size_t input = (size_t)d.inputs[i];
-        own[i] = values[input];
-        own[stride + i] = values[stride + input];
-    }
-    uk_tree_solve_twins(d.tree, &d.factors, stride, own, own + d.wrench_rows);
+    uk_row *spare = d.inputs + d.rows;
+    memcpy(spare, d.inputs, d.wrench_rows * sizeof *spare);
+    uk_tree_solve_rows(d.tree, &d.factors, (uk_row6 *)spare, d.inputs + d.wrench_rows, first,
+                       sheet);
 }
 
 static void solve_reverse(void *data, uk_row first, double *adjoints) {

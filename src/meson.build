@@ -89,6 +89,7 @@ sources += files(
   'support/process_lock.c',
   'support/version.c',
 )
+wide_sources += files('collision/colliders.c', 'dynamics/momenta.c')
 subdir('geometry')
 subdir('model')
 subdir('sensors')

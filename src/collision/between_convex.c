@@ -35,31 +35,22 @@ static void look(uk_meeting *m, double time, double enough) {
     m->separation = uk_separate(&couple, enough);
 }
 
-static uk_vec3 *parting_of(const uk_meeting *m) {
-    const unsigned hash = (unsigned)m->solids[0]->geom * 2654435761U + (unsigned)m->solids[1]->geom;
-    return &m->search->partings[hash % m->search->parting_count];
-}
-
-/* As `look`, unless the direction that parted the solids before shows at once that their gap is
- * well over `enough`. Returns whether it looked. */
-static bool look_unless_far(uk_meeting *m, double time, double enough) {
-    uk_vec3 *parting = parting_of(m);
-    const int moment = time < 1 ? UK_START : UK_END;
+/* m: the gap at a moment is at least this, by the direction that parted the solids before. */
+UK_KERNEL static double least_gap(const uk_meeting *m, int moment) {
+    const uk_vec3 parting = *uk_parting_of(m->search, m->solids[0], m->solids[1]);
     const uk_couple couple = uk_meeting_couple(m, moment);
-    if (uk_vec3_dot(*parting, *parting) > 0.5 &&
-        uk_gap_along(&couple, uk_mat3_apply(couple.places[0].rotation, *parting)) >
-            1.001 * enough + UK_CUT_ALLOWANCE) {
-        return false;
-    }
-    look(m, time, enough);
-    *parting = uk_mat3_apply_transposed(couple.places[0].rotation, m->separation.normal);
-    return true;
+    return uk_vec3_dot(parting, parting) > 0.5 ? uk_gap_along(&couple, parting) : -INFINITY;
 }
 
-static void begin(uk_meeting *m) {
+static void look_and_remember(uk_meeting *m, double time, double enough) {
+    look(m, time, enough);
+    *uk_parting_of(m->search, m->solids[0], m->solids[1]) = m->separation.normal;
+}
+
+UK_KERNEL static void begin(uk_meeting *m) {
     const uk_query *query = &m->search->query;
     uk_vec3 shift = {0};
-    m->travel = 0;
+    m->travel = m->bulge = 0;
     for (int side = 0; side < 2; side++) {
         const uk_solid *solid = m->solids[side];
         uk_place *places = m->places[side];
@@ -67,9 +58,13 @@ static void begin(uk_meeting *m) {
         places[UK_END] = uk_query_place(query, solid, 1);
         m->turns[side] = uk_quat_log(query->frames[1]->links[solid->link].motion.rotation);
         m->travel += uk_vec3_norm(m->turns[side]) * (solid->bound - solid->radius);
-        shift = uk_vec3_sub(uk_vec3_sub(uk_place_point(&places[UK_END], solid->middle),
-                                        uk_place_point(&places[UK_START], solid->middle)),
-                            shift);
+        const uk_vec3 centre = uk_place_point(&places[UK_START], solid->middle);
+        const uk_vec3 com =
+            uk_vec3_add(uk_query_origin(query, solid), query->frames[0]->links[solid->link].com);
+        m->bulge += uk_vec3_dot(m->turns[side], m->turns[side]) / 8 *
+                    (uk_vec3_norm(uk_vec3_sub(centre, com)) + solid->bound);
+        shift =
+            uk_vec3_sub(uk_vec3_sub(uk_place_point(&places[UK_END], solid->middle), centre), shift);
     }
     m->travel += uk_vec3_norm(shift);
 }
@@ -178,9 +173,12 @@ static double flatness_of(const uk_solid *solid) {
 static void predict(uk_meeting *m) {
     const double nearness = uk_query_nearness(&m->search->query, m->solids[0], m->solids[1]);
     const double enough = nearness + m->travel;
-    if (!look_unless_far(m, 0, enough)) {
+    const double least = least_gap(m, UK_START);
+    if (least > uk_clear_of(enough) || (least > uk_clear_of(nearness + m->bulge) &&
+                                        least_gap(m, UK_END) > uk_clear_of(m->bulge))) {
         return;
     }
+    look_and_remember(m, 0, enough);
     const double gap = m->separation.gap;
     const double overlap = uk_max(0, -gap);
     if (gap > enough || (gap < nearness && find_now(m, overlap))) {
@@ -198,9 +196,12 @@ static void check(uk_meeting *m) {
     const bool is_curved = uk_solid_is_curved(m->solids[0]) || uk_solid_is_curved(m->solids[1]);
     const double allowance = (is_curved ? UK_CUT_ALLOWANCE : 1e-9) - m->search->query.margin;
     const double deep = uk_max(m->solids[0]->inradius + m->solids[1]->inradius, 1e-4) / 8;
-    if (!look_unless_far(m, 1, m->travel)) {
+    const double least = least_gap(m, UK_END);
+    if (least > uk_clear_of(m->travel - deep) ||
+        (least > uk_clear_of(m->bulge) && least_gap(m, UK_START) > uk_clear_of(m->bulge))) {
         return;
     }
+    look_and_remember(m, 1, m->travel);
     const uk_separation end = m->separation;
     if (end.gap > -allowance && end.gap + deep > m->travel) {
         return;

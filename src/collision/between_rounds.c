@@ -50,12 +50,10 @@ static double swept_gap(const encounter *e, double along[2]) {
 }
 
 /* A fast pair gets no margin: as a constraint it could not pass by, though it comes near. */
-static bool is_wanted(uk_query query, const encounter *e, double swept) {
-    if (e->travel > 0.75 * e->radii) {
-        query.margin = uk_min(0, query.margin);
-        query.margin_per_travel = 0;
-    }
-    return uk_query_may_want(&query, query.reach > 0 ? start_gap(e) : 0, swept, e->travel);
+static bool is_wanted(const uk_query *query, const encounter *e, double swept) {
+    const double margin =
+        e->travel > 0.75 * e->radii ? uk_min(0, query->margin) : uk_query_margin(query, e->travel);
+    return swept < margin || (query->reach > 0 && start_gap(e) < query->reach);
 }
 
 static encounter make_encounter(const uk_collider *const pair[2]) {
@@ -97,7 +95,7 @@ static void try_ends(uk_search *search, const uk_collider *const pair[2], const 
                 (uk_segment){.centre = uk_segment_point(e.cores[side][time], end)};
         }
         double along[2];
-        if (is_wanted(search->query, &e, swept_gap(&e, along))) {
+        if (is_wanted(&search->query, &e, swept_gap(&e, along))) {
             uk_candidate candidate = whole_cores(pair, UK_FADE_WHEN_TILTED);
             candidate.features.sides[side] =
                 uk_point_feature(pair[side]->solid->geom, UK_CORNER_BOTTOM + i % 2);
@@ -113,7 +111,11 @@ UK_KERNEL void uk_find_between_rounds(uk_search *search, const uk_collider *firs
     const encounter e = make_encounter(pair);
     double along[2];
     const double gap = swept_gap(&e, along);
-    if (!is_wanted(*query, &e, gap)) {
+    if (!is_wanted(query, &e, gap)) {
+        const uk_vec3 offset = uk_vec3_sub(uk_segment_point(e.cores[1][1], along[1]),
+                                           uk_segment_point(e.cores[0][1], along[0]));
+        *uk_parting_of(search, first->solid, other->solid) =
+            uk_vec3_scale(1 / uk_max(uk_vec3_norm(offset), UK_CUT_ALLOWANCE), offset);
         return;
     }
     if (!query->predicted && gap < uk_min(0, start_gap(&e)) - e.radii / 8) {

@@ -11,7 +11,8 @@ typedef struct uk_meeting {
     const uk_solid *solids[2];
     uk_place places[2][UK_MOMENTS];
     uk_vec3 turns[2]; /* rad, over the step. */
-    double travel;    /* m: bounds how far any point of one moves against the other. */
+    double travel;    /* m: bounds how far any point of one moves against the other, */
+    double bulge;     /* and how far the two stray from straight lines. */
 
     /* Now: */
     double time; /* From 0 to 1. */

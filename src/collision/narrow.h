@@ -36,6 +36,21 @@ bool uk_find_between_meshes(uk_search *search, const uk_solid *first, const uk_s
 bool uk_meshes_overlap(uk_search *search, const uk_solid *first, const uk_solid *other);
 void uk_find_with_concave(uk_search *search, const uk_solid *a, const uk_solid *b);
 
+/* Leads from the first to the second; zero at first. */
+static inline uk_vec3 *uk_parting_of(const uk_search *search, const uk_solid *first,
+                                     const uk_solid *other) {
+    const unsigned hash =
+        ((unsigned)first->geom * (unsigned)search->model->description.geoms.count +
+         (unsigned)other->geom) *
+        2654435761U;
+    return &search->partings[(uint64_t)hash * search->parting_count >> 32U];
+}
+
+/* A bound on a gap that is over this shows the gap to be over `room`, whatever the rounding. */
+static inline double uk_clear_of(double room) {
+    return 1.001 * uk_max(0, room) + UK_CUT_ALLOWANCE;
+}
+
 /* Which of two solids is a pair's first side: the one that is static, else the earlier geom. */
 static inline int uk_first_side(const uk_solid *a, const uk_solid *b) {
     return b->link == UK_WORLD || (a->link != UK_WORLD && b->geom < a->geom);

@@ -1,10 +1,8 @@
 #include "src/collision/search.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "src/collision/narrow.h"
-#include "src/collision/tree_walk.h"
 #include "src/model/pairs.h"
 #include "src/model/shapes.h"
 
@@ -17,7 +15,7 @@ void uk_search_layout(uk_search *search, const uk_model *model, uk_layout *layou
         }
     }
     UK_TAKE(layout, search->solids, geoms);
-    UK_TAKE(layout, search->colliders, geoms);
+    uk_colliders_layout(&search->colliders, geoms, layout);
     UK_TAKE(layout, search->planes, geoms);
     UK_TAKE(layout, search->sweep, geoms);
     search->near_room = 16 * geoms;
@@ -60,73 +58,36 @@ void uk_search_init(uk_search *search, const uk_model *model) {
             !(paired || spec->contype || spec->conaffinity)) {
             continue;
         }
+        const int index = search->colliders.count++;
+        const int link = search->solids[g].link;
+        const bool meets_parent = paired || description->options.parents_collide ||
+                                  link == UK_WORLD || model->tree.nodes[link].parent == UK_WORLD;
+        const bool is_swept =
+            spec->shape != UK_SHAPE_PLANE &&
+            (paired || (spec->contype & affinities) || (spec->conaffinity & types));
         if (spec->shape == UK_SHAPE_PLANE) {
-            search->planes[search->plane_count++] = search->collider_count;
-        } else if (paired || (spec->contype & affinities) || (spec->conaffinity & types)) {
-            search->sweep[search->sweep_count++] = search->collider_count;
+            search->planes[search->plane_count++] = index;
+        } else if (is_swept) {
+            search->sweep[search->sweep_count++] = index;
         }
-        search->colliders[search->collider_count++] =
+        search->colliders.items[index] =
             (uk_collider){.solid = &search->solids[g],
-                          .link = search->solids[g].link,
+                          .is_swept = is_swept,
+                          .link = link,
+                          .parent = meets_parent ? link : model->tree.nodes[link].parent,
                           .contype = paired ? ~0U : spec->contype,
                           .conaffinity = paired ? ~0U : spec->conaffinity};
     }
-}
-
-static void place_colliders(uk_search *search, int time) {
-    for (int i = 0; i < search->collider_count; i++) {
-        uk_collider *collider = &search->colliders[i];
-        const uk_solid *solid = collider->solid;
-        const uk_link_frame *frame = &search->query.frames[time]->links[solid->link];
-        const uk_vec3 middle =
-            solid->surface
-                ? uk_vec3_add(solid->position, uk_mat3_apply(solid->rotation, solid->middle))
-                : solid->position;
-        collider->centre[time] = uk_vec3_add(frame->origin, uk_frame_point(frame, middle));
-        collider->axis[time] =
-            uk_mat3_apply(frame->matrix, uk_mat3_transpose(solid->rotation).row[2]);
-    }
-}
-
-/* Each box takes half of the reach and margin, which are between two geoms. */
-static void bound_sweep(uk_collider *c, const uk_query *query) {
-    const uk_solid *solid = c->solid;
-    const bool is_round = uk_shape_is_round(solid->shape);
-    /* About how far the core turns; a round one's spin about its axis does not count. */
-    const uk_vec3 turn =
-        is_round ? uk_vec3_sub(c->axis[1], c->axis[0])
-                 : uk_vec3_scale(
-                       2, uk_quat_vector(query->frames[1]->links[solid->link].motion.rotation));
-    const uk_vec3 shift = uk_vec3_sub(c->centre[1], c->centre[0]);
-    const double core = solid->bound - solid->radius;
-    const double bulge = core * uk_vec3_dot(turn, turn);
-    const double travel = sqrt(2 * (uk_vec3_dot(shift, shift) + core * bulge));
-    const double margin = query->margin / 2 + query->margin_per_travel * travel;
-    const double padding =
-        solid->radius + uk_max(query->reach / 2, margin) + (is_round ? 0 : bulge / 4);
-    uk_box boxes[2];
-    for (int time = 0; time < 2; time++) {
-        uk_vec3 extents = uk_vec3_scale(solid->scale.z, uk_vec3_abs(c->axis[time]));
-        if (!is_round) {
-            const uk_place place = uk_query_place(query, solid, time);
-            extents = uk_turned_extents(&place.rotation, solid->extents);
-        }
-        boxes[time] = uk_box_about(c->centre[time], extents, padding);
-    }
-    const uk_box box = uk_box_union(boxes[0], boxes[1]);
-    uk_vec3_store(box.low, c->low);
-    uk_vec3_store(box.high, c->high);
+    uk_colliders_update(&search->colliders, model);
 }
 
 static int widest_axis(const uk_search *search) {
-    double low[3] = {INFINITY, INFINITY, INFINITY};
-    double high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    uk_lanes low = {INFINITY, INFINITY, INFINITY, INFINITY};
+    uk_lanes high = -low;
     for (int i = 0; i < search->sweep_count; i++) {
-        const uk_collider *c = &search->colliders[search->sweep[i]];
-        for (int k = 0; k < 3; k++) {
-            low[k] = uk_min(low[k], c->low[k]);
-            high[k] = uk_max(high[k], c->low[k]);
-        }
+        const uk_collider *c = &search->colliders.items[search->sweep[i]];
+        low = uk_lanes_min(low, c->low);
+        high = uk_lanes_max(high, c->low);
     }
     const int wider = high[1] - low[1] > high[0] - low[0];
     return high[2] - low[2] > high[wider] - low[wider] ? 2 : wider;
@@ -137,11 +98,11 @@ static int widest_axis(const uk_search *search) {
 static void sort_sweep(uk_search *search, int axis) {
     for (int i = 1; i < search->sweep_count; i++) {
         const int moved = search->sweep[i];
-        const double key = search->colliders[moved].low[axis];
+        const double key = search->colliders.items[moved].low[axis];
         int slot = i;
         for (; slot > 0; slot--) {
             const int before = search->sweep[slot - 1];
-            const double other = search->colliders[before].low[axis];
+            const double other = search->colliders.items[before].low[axis];
             if (other < key || (other == key && before < moved)) {
                 break;
             }
@@ -153,12 +114,25 @@ static void sort_sweep(uk_search *search, int axis) {
 
 /* Without a branch, since the outcome is hard to predict. */
 static bool may_meet(const uk_collider *a, const uk_collider *b) {
-    int apart =
-        (a->link == b->link) + !((a->contype & b->conaffinity) | (b->contype & a->conaffinity));
-    for (int k = 0; k < 3; k++) {
-        apart += (a->low[k] > b->high[k]) + (b->low[k] > a->high[k]);
+    const uk_lanes gaps = uk_lanes_max(a->low - b->high, b->low - a->high);
+    const int objections = (a->link == b->link) + (a->link == b->parent) + (a->parent == b->link) +
+                           (uk_max(uk_max(gaps[0], gaps[1]), gaps[2]) > 0) +
+                           !((a->contype & b->conaffinity) | (b->contype & a->conaffinity));
+    return objections == 0;
+}
+
+/* Whether the direction that parted them before shows that they stay over `room` apart. */
+static bool stay_apart(const uk_search *search, const uk_collider *const pair[2], double room) {
+    const uk_vec3 direction = *uk_parting_of(search, pair[0]->solid, pair[1]->solid);
+    double least = INFINITY;
+#pragma GCC unroll 2
+    for (int time = 0; time < 2; time++) {
+        least = uk_min(least, uk_vec3_dot(direction, uk_vec3_sub(pair[1]->centre[time],
+                                                                 pair[0]->centre[time])) -
+                                  uk_collider_reach(pair[0], time, direction) -
+                                  uk_collider_reach(pair[1], time, direction));
     }
-    return !apart;
+    return least > uk_clear_of(room) + pair[0]->solid->radius + pair[1]->solid->radius;
 }
 
 /* The lower geom comes first, so that ties do not depend on the sweep's order. */
@@ -166,17 +140,25 @@ static void find_in_pair(uk_search *search, const uk_collider *a, const uk_colli
     const uk_collider *const pair[2] = {a < b ? a : b, a < b ? b : a};
     const uk_solid *first = pair[0]->solid;
     const uk_solid *second = pair[1]->solid;
+    const uk_query *query = &search->query;
     const int before = search->found.count;
     if (uk_shape_is_round(first->shape) && uk_shape_is_round(second->shape)) {
-        if (first->radius + second->radius > 0) {
+        const double margin = uk_query_margin(query, a->travel + b->travel);
+        if (first->radius + second->radius > 0 &&
+            !stay_apart(search, pair, uk_max(query->reach, margin))) {
             uk_find_between_rounds(search, pair[0], pair[1]);
         }
     } else if (uk_solid_is_convex(first) && uk_solid_is_convex(second)) {
-        uk_find_between_convex(search, first, second);
+        if (!stay_apart(search, pair,
+                        uk_query_nearness(query, first, second) + a->bulge + b->bulge)) {
+            uk_find_between_convex(search, first, second);
+        }
     } else {
         uk_find_with_concave(search, first, second);
     }
-    uk_search_reduce(search, before);
+    if (search->found.count > before + 1) {
+        uk_search_reduce(search, before);
+    }
 }
 
 static bool is_overfull(const uk_search *search) {
@@ -195,9 +177,9 @@ static void sweep_and_prune(uk_search *search) {
     const int axis = widest_axis(search);
     sort_sweep(search, axis);
     for (int i = 0; i < search->sweep_count; i++) {
-        const uk_collider *a = &search->colliders[search->sweep[i]];
+        const uk_collider *a = &search->colliders.items[search->sweep[i]];
         for (int k = i + 1; k < search->sweep_count; k++) {
-            const uk_collider *b = &search->colliders[search->sweep[k]];
+            const uk_collider *b = &search->colliders.items[search->sweep[k]];
             if (b->low[axis] > a->high[axis]) {
                 break;
             }
@@ -216,48 +198,52 @@ static void sweep_and_prune(uk_search *search) {
     }
 }
 
-static bool is_as_foreseen(const uk_collider *c) {
-    int outside = 0;
-    for (int k = 0; k < 3; k++) {
-        outside += (c->low[k] < c->foreseen[0][k]) + (c->high[k] > c->foreseen[1][k]);
-    }
-    return !outside;
-}
-
 /* A solved motion mostly keeps within the boxes of its prediction, and then meets no other pairs.
  */
 static void find_between_solids(uk_search *search) {
-    bool is_foreseen = !search->query.predicted && search->near_count <= search->near_room;
-    for (int i = 0; i < search->sweep_count; i++) {
-        uk_collider *c = &search->colliders[search->sweep[i]];
-        bound_sweep(c, &search->query);
-        is_foreseen = is_foreseen && is_as_foreseen(c);
-        if (search->query.predicted) {
-            memcpy(c->foreseen[0], c->low, sizeof c->low);
-            memcpy(c->foreseen[1], c->high, sizeof c->high);
-        }
-    }
-    if (!is_foreseen) {
+    const uk_query *query = &search->query;
+    /* Each box takes half of the reach and margin, which are between two geoms. */
+    const uk_padding padding = {query->reach / 2, query->margin / 2, query->margin_per_travel};
+    const bool is_foreseen =
+        uk_colliders_bound(&search->colliders, query->frames[1], padding, query->predicted);
+    if (query->predicted || !is_foreseen || search->near_count > search->near_room) {
         search->near_count = search->query.predicted ? 0 : search->near_count;
         sweep_and_prune(search);
         return;
     }
     for (int i = 0; i < search->near_count && !is_overfull(search); i++) {
-        const uk_collider *a = &search->colliders[search->near[i][0]];
-        const uk_collider *b = &search->colliders[search->near[i][1]];
+        const uk_collider *a = &search->colliders.items[search->near[i][0]];
+        const uk_collider *b = &search->colliders.items[search->near[i][1]];
         if (may_meet(a, b)) {
             find_in_pair(search, a, b);
         }
     }
 }
 
+/* By its bounding ball; and a capsule, which that fits badly, by its ends too. */
+static bool may_reach_plane(const uk_query *query, const uk_collider *c, uk_vec3 normal,
+                            double level) {
+    const double start = uk_vec3_dot(normal, c->centre[0]) - level - c->solid->radius;
+    const double end = uk_vec3_dot(normal, c->centre[1]) - level - c->solid->radius;
+    const double core = c->solid->bound - c->solid->radius;
+    if (!uk_query_may_want(query, start - core, end - core, fabs(end - start))) {
+        return false;
+    }
+    if (c->solid->shape != UK_SHAPE_CAPSULE) {
+        return true;
+    }
+    const double rises[2] = {core * uk_vec3_dot(normal, c->axis[0]),
+                             core * uk_vec3_dot(normal, c->axis[1])};
+    return uk_query_may_want(query, start - fabs(rises[0]), end - fabs(rises[1]),
+                             fabs(end - start) + fabs(rises[1] - rises[0]));
+}
+
 static void scan_plane(uk_search *search, const uk_collider *plane) {
-    const double level = uk_vec3_dot(plane->axis[0], plane->centre[0]);
-    for (int i = 0; i < search->collider_count; i++) {
-        const uk_collider *c = &search->colliders[i];
-        const double start = uk_vec3_dot(plane->axis[0], c->centre[0]) - level - c->solid->bound;
-        const double end = uk_vec3_dot(plane->axis[0], c->centre[1]) - level - c->solid->bound;
-        if (uk_query_may_want(&search->query, start, end, fabs(end - start)) &&
+    const uk_vec3 normal = plane->axis[0];
+    const double level = uk_vec3_dot(normal, plane->centre[0]);
+    for (int i = 0; i < search->colliders.count; i++) {
+        const uk_collider *c = &search->colliders.items[i];
+        if (c->link != plane->link && may_reach_plane(&search->query, c, normal, level) &&
             uk_geoms_may_collide(search->model, plane->solid->geom, c->solid->geom)) {
             const int before = search->found.count;
             uk_find_on_plane(search, plane, c);
@@ -274,11 +260,13 @@ UK_KERNEL bool uk_search_run(uk_search *search, uk_query query) {
     search->found.count = 0;
     search->passes_through = search->out_of_memory = false;
     for (int time = !query.predicted; time < 2; time++) {
-        place_colliders(search, time);
+        uk_colliders_place(&search->colliders, query.frames[time], time);
     }
     for (int i = 0; i < search->plane_count && !is_overfull(search); i++) {
-        scan_plane(search, &search->colliders[search->planes[i]]);
+        scan_plane(search, &search->colliders.items[search->planes[i]]);
     }
-    find_between_solids(search);
+    if (search->sweep_count > 1) {
+        find_between_solids(search);
+    }
     return !search->out_of_memory;
 }

@@ -2,22 +2,8 @@
 #ifndef UK_COLLISION_SEARCH_H
 #define UK_COLLISION_SEARCH_H
 
+#include "src/collision/colliders.h"
 #include "src/collision/features.h"
-#include "src/model/frames.h"
-
-/* A solid's middle and z axis in the world, at the start and at the end. */
-typedef struct uk_collider {
-    const uk_solid *solid;
-    uk_vec3 centre[2];
-    uk_vec3 axis[2];
-    double low[3]; /* A box round the whole sweep. */
-    double high[3];
-    double foreseen[2][3]; /* The low and high corners of that box in the last prediction. */
-    /* What rules out most pairs, close at hand. A geom in an explicit pair has every bit. */
-    int link;
-    unsigned contype;
-    unsigned conaffinity;
-} uk_collider;
 
 typedef struct uk_query {
     const uk_frames *frames[2]; /* Start and end. */
@@ -54,8 +40,7 @@ typedef struct uk_outline_point {
 typedef struct uk_search {
     const uk_model *model;
     uk_solid *solids; /* geoms */
-    uk_collider *colliders;
-    int collider_count;
+    uk_colliders colliders;
     int *planes; /* Indices of colliders. */
     int plane_count;
     int *sweep; /* Colliders that may meet one that is no plane, sorted along an axis. */
@@ -65,8 +50,8 @@ typedef struct uk_search {
     int near_count;
     int near_room;
     uk_outline_point *outlines[2]; /* Scratch. */
-    /* Directions that once parted two solids, in the first's frame, by a hash of the pair. Any
-     * direction bounds a gap from below, so these only ever save time. */
+    /* Directions in the world that once parted two solids, by a hash of the pair. Any direction
+     * bounds a gap from below, so these only ever save time. */
     uk_vec3 *partings;
     unsigned parting_count;
 

@@ -45,11 +45,13 @@ static bool is_in_reach(const uk_piece *piece, uk_vec3 at) {
            (at.x > -uk_piece_overhang(piece) - OVERHANG && at.x < 1 + OVERHANG);
 }
 
-/* Given the normal and the other side's point, drops that onto the plane through `anchor`. */
-static void project(int flat_side, uk_vec3 anchor, uk_closest *closest) {
-    const uk_vec3 point = closest->points[1 - flat_side];
-    const double height = uk_vec3_dot(closest->normal, uk_vec3_sub(point, anchor));
-    closest->points[flat_side] = uk_vec3_add_scaled(point, -height, closest->normal);
+/* Drops the other side's point onto the flat one, from some point of which it is `rise` away. */
+static void project(int flat_side, uk_vec3 normal, uk_vec3 point, uk_vec3 rise,
+                    uk_closest *closest) {
+    const double height = uk_vec3_dot(normal, rise);
+    closest->normal = normal;
+    closest->points[1 - flat_side] = point;
+    closest->points[flat_side] = uk_vec3_add_scaled(point, -height, normal);
     closest->distance = uk_outward(flat_side) * height;
     closest->gap = closest->distance - closest->radii[0] - closest->radii[1];
 }
@@ -87,10 +89,11 @@ static void open_on_face(uk_touch *touch, const uk_solid *solids, const uk_frame
         touch->slides[other] = cross_fence(piece, &fence, normal, &closest->at[other]);
         touch->is_followed[other] = false;
     }
-    closest->normal = uk_vec3_scale(uk_outward(flat), normal);
     closest->radii[flat] = 0;
     set_point(piece, other, closest);
-    project(flat, touch->pieces[flat].origin, closest);
+    const uk_vec3 point = closest->points[other];
+    project(flat, uk_vec3_scale(uk_outward(flat), normal), point,
+            uk_vec3_sub(point, touch->pieces[flat].origin), closest);
 }
 
 static uk_segment segment_of(const uk_piece *piece) {
@@ -159,13 +162,13 @@ static void open_frozen(uk_touch *touch) {
     uk_closest *closest = &touch->start;
     touch->method = UK_TOUCH_FROZEN;
     touch->flat_side = 0;
-    closest->normal = touch->features.normal;
     for (int side = 0; side < 2; side++) {
         closest->at[side] = touch->features.sides[side].at;
         touch->slides[side] = touch->is_followed[side] = false;
         set_point(&touch->pieces[side], side, closest);
     }
-    project(0, closest->points[0], closest);
+    project(0, touch->features.normal, closest->points[1],
+            uk_vec3_sub(closest->points[1], closest->points[0]), closest);
 }
 
 static bool are_segments(const uk_piece pieces[2]) {
@@ -244,17 +247,19 @@ static uk_vec3 carried_normal(const uk_touch *touch, int side, const uk_frames *
 static void update_flat(uk_touch *touch, int flat, const uk_frames *end) {
     const int other = 1 - flat;
     uk_closest *closest = &touch->end;
-    closest->normal = carried_normal(touch, flat, end);
+    const uk_vec3 normal = carried_normal(touch, flat, end);
+    uk_vec3 point;
     if (uk_touch_rolling_side(touch) == other) {
         const uk_piece piece = move_piece(touch, other, end);
-        closest->at[other] =
-            uk_piece_support(&piece, uk_vec3_scale(uk_outward(other), closest->normal));
+        closest->at[other] = uk_piece_support(&piece, uk_vec3_scale(uk_outward(other), normal));
         touch->end_spoke = uk_piece_spoke(&piece, closest->at[other]);
-        closest->points[other] = uk_vec3_add(piece.origin, touch->end_spoke);
+        point = uk_vec3_add(piece.origin, touch->end_spoke);
     } else {
-        closest->points[other] = move_point(touch, other, end, touch->start.points[other]);
+        point = move_point(touch, other, end, touch->start.points[other]);
     }
-    project(flat, move_point(touch, flat, end, touch->start.points[flat]), closest);
+    const uk_vec3 rise =
+        uk_vec3_sub(point, move_point(touch, flat, end, touch->start.points[flat]));
+    project(flat, normal, uk_vec3_add(point, touch->start.points[1]), rise, closest);
 }
 
 static void limit_normal(const uk_touch *touch, uk_vec3 offset, uk_closest *end) {
@@ -273,14 +278,8 @@ static void limit_normal(const uk_touch *touch, uk_vec3 offset, uk_closest *end)
     end->distance = uk_vec3_dot(end->normal, offset);
 }
 
-static void update_between(uk_touch *touch, const uk_frames *end) {
-    const uk_piece pieces[2] = {move_piece(touch, 0, end), move_piece(touch, 1, end)};
+static bool follow_smooth(uk_touch *touch, const uk_piece pieces[2]) {
     uk_closest *closest = &touch->end;
-    if (touch->method == UK_TOUCH_SEGMENTS) {
-        limit_normal(touch, measure_segments(pieces, closest), closest);
-        closest->gap = closest->distance - closest->radii[0] - closest->radii[1];
-        return;
-    }
     *closest = touch->start;
     for (int side = 0; side < 2; side++) { /* A wheel's closest point does not go round with it. */
         const uk_vec3 spoke = uk_vec3_sub(touch->start.points[side], touch->pieces[side].origin);
@@ -288,11 +287,24 @@ static void update_between(uk_touch *touch, const uk_frames *end) {
             closest->at[side] = uk_piece_support(&pieces[side], spoke);
         }
     }
-    if (!uk_pieces_closest(pieces, closest) ||
-        uk_vec3_dot(closest->normal, touch->start.normal) <= LIMIT_COSINE) {
+    return uk_pieces_closest(pieces, closest) &&
+           !(uk_vec3_dot(closest->normal, touch->start.normal) <= LIMIT_COSINE);
+}
+
+static void update_between(uk_touch *touch, const uk_frames *end) {
+    const uk_piece pieces[2] = {move_piece(touch, 0, end), move_piece(touch, 1, end)};
+    uk_closest *closest = &touch->end;
+    if (touch->method == UK_TOUCH_SEGMENTS) {
+        limit_normal(touch, measure_segments(pieces, closest), closest);
+        closest->gap = closest->distance - closest->radii[0] - closest->radii[1];
+    } else if (!follow_smooth(touch, pieces)) {
         *closest = touch->start;
         closest->passed = true;
         update_flat(touch, 0, end);
+        return;
+    }
+    for (int side = 0; side < 2; side++) {
+        closest->points[side] = uk_vec3_add(closest->points[side], touch->start.points[1]);
     }
 }
 
@@ -301,9 +313,6 @@ UK_KERNEL void uk_touch_update(uk_touch *touch, const uk_frames *end) {
         update_flat(touch, touch->flat_side, end);
     } else {
         update_between(touch, end);
-    }
-    for (int side = 0; side < 2; side++) {
-        touch->end.points[side] = uk_vec3_add(touch->end.points[side], touch->start.points[1]);
     }
 }
 

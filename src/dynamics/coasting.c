@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "src/dynamics/lines.h"
-#include "src/dynamics/passive.h"
 #include "src/dynamics/projection.h"
 
 /* rad. While no link turns further, the errors of successive steps cancel. Past it they need not:
@@ -75,7 +74,7 @@ static void add_energy(const uk_stepper *stepper, span tree, uk_energy_budget *b
         momentum = uk_vec3_add(momentum, linear);
     }
     for (int j = tree.first_dof; j < tree.end_dof; j++) {
-        twice += uk_passive_armature(model, j) * stepper->u[j] * stepper->u[j];
+        twice += stepper->armatures[j] * stepper->u[j] * stepper->u[j];
     }
     const bool flies = !budget->is_tied && uk_link_is_free(model, tree.first_link) && mass > 0;
     const double flight = flies ? uk_vec3_dot(momentum, momentum) / mass : 0;
@@ -93,7 +92,7 @@ static double masked_error(const uk_stepper *stepper, span tree) {
     }
     for (int j = tree.first_dof; j < tree.end_dof; j++) {
         const uk_joint_spec *joint = uk_dof_joint(stepper->model, j);
-        const double armature = uk_passive_armature(stepper->model, j);
+        const double armature = stepper->armatures[j];
         const double speed = fabs(stepper->u[j]);
         const double drag = uk_max(0, stepper->problem.matrix.diagonal[j] - armature) * speed +
                             stepper->kick * joint->friction_loss;

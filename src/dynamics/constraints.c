@@ -15,7 +15,7 @@ static bool reserve_warm_start(uk_warm_start *warm, int count) {
 }
 
 bool uk_constraints_reserve(uk_stepper *stepper) {
-    const int contacts = 4 * stepper->search.collider_count;
+    const int contacts = 4 * stepper->search.colliders.count;
     const int count =
         2 * (stepper->model->nv + stepper->model->linkage.gauges.count) + contacts + 1;
     /* Constraints take kilobytes each, and a large model seldom has all that it could. */
@@ -127,14 +127,16 @@ void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_role *role, uk_
     }
 }
 
-static bool is_to_blame(const uk_role *role, const uk_constraint *c, uk_outcome outcome) {
+static bool is_to_blame(const uk_stepper *stepper, const uk_role *role, const uk_constraint *c,
+                        uk_outcome outcome) {
     const uk_clearance *clearance = &role->clearance;
     switch (outcome) {
     case UK_OVERLOADED:
         return c->point.impulse[0] > c->impulse_limit;
-    case UK_STALLED:
+    case UK_STALLED: /* Friction can lock a wedge against the least speed, which grows as h falls.
+                      */
         return uk_clearance_is_recovering(clearance) &&
-               clearance->start_gap < -10 * clearance->slack;
+               clearance->start_gap < -clearance->slack - 9 * UK_SLACK_SPEED * stepper->h;
     case UK_SOLVED: /* Opposed overlaps so shallow that missing them is within the tolerance. */
         return uk_clearance_is_recovering(clearance) &&
                c->value[0] + c->compliance * c->point.impulse[0] < -UK_SLACK_SPEED / 10 &&
@@ -160,6 +162,17 @@ static void pinch_circuit(uk_stepper *stepper, const uk_problem *problem, const 
     }
 }
 
+bool uk_constraints_seem_opposed(const uk_stepper *stepper, const uk_problem *problem,
+                                 const int *roles) {
+    for (int i = 0; i < problem->constraint_count && !uk_problem_is_crowd(problem); i++) {
+        if (is_to_blame(stepper, uk_role_of(stepper, roles, i), &problem->constraints[i],
+                        UK_SOLVED)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool uk_constraints_pinch(uk_stepper *stepper, const uk_problem *problem, const int *roles,
                           uk_outcome outcome) {
     /* What a throng has left of its overlap must be undone, or it would add up. */
@@ -169,7 +182,7 @@ bool uk_constraints_pinch(uk_stepper *stepper, const uk_problem *problem, const 
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_role *role = uk_role_of(stepper, roles, i);
         if (-role->clearance.start_gap > least_depth &&
-            is_to_blame(role, &problem->constraints[i], outcome)) {
+            is_to_blame(stepper, role, &problem->constraints[i], outcome)) {
             any = true;
             pinch(stepper, role, &problem->constraints[i]);
             pinch_circuit(stepper, problem, roles, circuit_of(stepper, role));

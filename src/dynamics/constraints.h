@@ -34,6 +34,11 @@ bool uk_constraints_accept(uk_stepper *stepper);
 /* Updates the role's clearance, and sets the constraint's kappas and limit to match. */
 void uk_constraint_apply_clearance(const uk_stepper *stepper, uk_role *role, uk_constraint *c);
 
+/* Whether a solution leaves some overlap short of its recovery, under a large impulse. That may be
+ * no more than the tolerance, which a further iteration would remove; a crowd would take many. */
+bool uk_constraints_seem_opposed(const uk_stepper *stepper, const uk_problem *problem,
+                                 const int *roles);
+
 /* Marks as pinched the constraints that may be to blame for the solver's outcome. If there are any
  * it forgets the impulses and returns true, and the problem is to be solved again. */
 bool uk_constraints_pinch(uk_stepper *stepper, const uk_problem *problem, const int *roles,

@@ -43,14 +43,17 @@ bool uk_equations_turn_too_far(uk_stepper *stepper, const uk_problem *problem, c
 bool uk_equations_place_span(uk_stepper *stepper, uk_span links) {
     uk_frames_advance(stepper->model, links, &stepper->start, stepper->placed_u, stepper->h,
                       &stepper->end);
-    stepper->largest_turn = sqrt(uk_links_evaluate(stepper, links));
+    if (stepper->reads_end_frames) {
+        uk_frames_complete(stepper->model, links, &stepper->end);
+    }
+    const bool is_in_bounds = uk_links_evaluate(stepper, links, LARGEST_TURN);
     if (uk_has_fluid(&stepper->model->description)) {
         uk_fluid_evaluate(stepper, links);
     }
-    return stepper->largest_turn < LARGEST_TURN;
+    return is_in_bounds;
 }
 
-bool uk_equations_place(uk_stepper *stepper, const double *u) {
+static bool place(uk_stepper *stepper, const double *u) {
     const size_t bytes = (size_t)stepper->model->nv * sizeof *u;
     if (stepper->is_placed && memcmp(u, stepper->placed_u, bytes) == 0) {
         return true;
@@ -63,10 +66,23 @@ bool uk_equations_place(uk_stepper *stepper, const double *u) {
     return stepper->is_placed;
 }
 
-void uk_equations_evaluate_rest(uk_stepper *stepper, const uk_problem *problem, const int *roles,
-                                const double *drive, const double *u) {
+bool uk_equations_place(uk_stepper *stepper, const double *u) {
+    if (!place(stepper, u)) {
+        return false;
+    }
+    if (!stepper->reads_end_frames) {
+        uk_frames_complete(stepper->model, uk_all_links(stepper->model), &stepper->end);
+    }
+    uk_links_complete(stepper);
+    return true;
+}
+
+UK_KERNEL void uk_equations_evaluate_rest(uk_stepper *stepper, const uk_problem *problem,
+                                          const int *roles, const double *drive, const double *u) {
+    double *forces = problem->forces;
+    const double *diagonal = problem->matrix.diagonal;
     for (int j = 0; j < problem->tree->size; j++) {
-        problem->forces[j] = drive[j] - problem->matrix.diagonal[j] * u[j];
+        forces[j] = drive[j] - diagonal[j] * u[j];
     }
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_role *role = uk_role_of(stepper, roles, i);
@@ -83,35 +99,47 @@ void uk_equations_evaluate_rest(uk_stepper *stepper, const uk_problem *problem, 
 
 static bool evaluate(const uk_problem *problem, const double *u) {
     uk_stepper *stepper = problem->context;
-    if (!uk_equations_place(stepper, u)) {
+    if (!place(stepper, u)) {
         return false;
     }
     uk_equations_evaluate_rest(stepper, problem, NULL, stepper->drive, u);
     return true;
 }
 
-/* The end pose's twist per h du: its axes, bent by the exponential map for a ball. */
-static void set_right_axes(uk_stepper *stepper, const uk_motion *motion) {
-    uk_vec6 *right = stepper->problem.matrix.right + motion->dof;
-    const uk_vec6 *axes = stepper->end.axes + motion->dof;
-    if (motion->type != UK_JOINT_BALL) {
-        *right = *axes;
-        return;
-    }
-    const uk_mat3 columns = uk_mat3_transpose(
-        uk_exp_jacobian(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->placed_u + motion->dof))));
+/* The end pose's twist per h du is its axis; for a ball, as the exponential map bends those. */
+UK_KERNEL static void bend_axes(const uk_vec6 *axes, uk_vec3 turn, uk_vec6 *right) {
+    const uk_mat3 columns = uk_mat3_transpose(uk_exp_jacobian(turn));
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        right[k] = uk_vec6_scale(columns.row[k].x, &axes[0]);
-        uk_vec6_accumulate(&right[k], columns.row[k].y, &axes[1]);
-        uk_vec6_accumulate(&right[k], columns.row[k].z, &axes[2]);
+        const uk_vec3 w = columns.row[k];
+        uk_pairs sum =
+            uk_pairs_add_scaled((uk_pairs){0}, (uk_pair){w.x, w.x}, uk_pairs_load(&axes[0]));
+        sum = uk_pairs_add_scaled(sum, (uk_pair){w.y, w.y}, uk_pairs_load(&axes[1]));
+        uk_pairs_store(uk_pairs_add_scaled(sum, (uk_pair){w.z, w.z}, uk_pairs_load(&axes[2])),
+                       &right[k]);
     }
 }
 
 void uk_equations_differentiate_span(uk_stepper *stepper, uk_span links) {
-    for (int i = links.first; i < links.end; i++) {
-        const uk_link *link = &stepper->model->links[i];
-        for (int m = 0; m < link->motion_count; m++) {
-            set_right_axes(stepper, &stepper->model->motions[link->first_motion + m]);
+    if (links.first == links.end) {
+        return;
+    }
+    const uk_model *model = stepper->model;
+    const uk_span dofs = uk_dofs_of(model, links);
+    const uk_link *last = &model->links[links.end - 1];
+    uk_vec6 *right = stepper->problem.matrix.right;
+    memcpy(right + dofs.first, stepper->end.axes + dofs.first,
+           (size_t)(dofs.end - dofs.first) * sizeof *right);
+    int further_dofs =
+        dofs.end - dofs.first -
+        (last->first_motion + last->motion_count - model->links[links.first].first_motion);
+    for (const uk_motion *motion = model->motions + model->links[links.first].first_motion;
+         further_dofs > 0; motion++) {
+        if (motion->type == UK_JOINT_BALL) {
+            const int j = motion->dof;
+            bend_axes(stepper->end.axes + j,
+                      uk_vec3_scale(stepper->h, uk_vec3_load(stepper->placed_u + j)), right + j);
+            further_dofs -= 2;
         }
     }
     uk_links_differentiate(stepper, links);
@@ -137,10 +165,8 @@ static void differentiate(const uk_problem *problem) {
 }
 
 void uk_equations_approximate_span(const uk_stepper *stepper, uk_span links, uk_mat6 *blocks) {
-    for (int i = links.first; i < links.end; i++) {
-        blocks[i - links.first] =
-            uk_link_inertia(uk_moving_link(stepper, i), &stepper->start.links[i]);
-    }
+    uk_link_inertias(uk_moving_link(stepper, links.first), stepper->start.links + links.first,
+                     links.end - links.first, blocks);
 }
 
 static void approximate(const uk_problem *problem, uk_mat6 *blocks) {
@@ -152,8 +178,12 @@ void uk_equations_init(uk_stepper *stepper, double tolerance) {
     uk_problem *problem = &stepper->problem;
     problem->tree = &stepper->model->tree;
     problem->matrix.left = stepper->start.axes;
-    problem->masses = stepper->model->scales.balance_mass;
+    for (int j = 0; j < stepper->model->nv; j++) {
+        stepper->mobilities[j] = 1 / stepper->model->scales.balance_mass[j];
+    }
+    problem->mobilities = stepper->mobilities;
     problem->tolerance = uk_max(tolerance / 10, uk_min(tolerance, 1e-13));
+    problem->balance_tolerance = tolerance;
     stepper->tolerance = tolerance;
     problem->context = stepper;
     problem->evaluate = evaluate;
@@ -161,7 +191,7 @@ void uk_equations_init(uk_stepper *stepper, double tolerance) {
     problem->approximate = approximate;
 }
 
-static void set_scales(uk_stepper *stepper) {
+UK_KERNEL static void set_scales(uk_stepper *stepper) {
     const uk_model *model = stepper->model;
     const double fall =
         stepper->kick * uk_vec3_norm(uk_vec3_load(model->description.options.gravity));

@@ -89,7 +89,7 @@ static uk_mat6 wrench_slope(const uk_stepper *stepper, int body, int link) {
     const uk_mat3 per_turn = uk_mat3_multiply(
         d.force.slope, uk_mat3_skew(uk_vec3_scale(-1, uk_vec3_add(d.com, d.travel))));
     const uk_mat3 spin =
-        uk_mat3_multiply(d.torque.slope, uk_mat3_transpose(stepper->links[link].turn_slope));
+        uk_mat3_multiply(d.torque.slope, uk_left_log_jacobian(stepper->links[link].turn));
     return uk_mat6_from_blocks(uk_mat3_add_scaled(spin, 1, uk_mat3_multiply(lever, per_turn)),
                                uk_mat3_multiply(lever, d.force.slope), per_turn, d.force.slope);
 }
@@ -131,7 +131,7 @@ static void record_body(const uk_stepper *stepper, int body, int link, uk_partia
         uk_term_scaled(-rate, d_com),
         uk_term_scaled(-1, uk_param_row3(&partials->params, UK_FIELD_WIND, 0)));
     const uk_row3 d_spin =
-        UK_SUM3(tape, {uk_mat3_scale(-rate, stepper->links[link].turn_slope), turn});
+        UK_SUM3(tape, {uk_mat3_scale(-rate, uk_log_jacobian(stepper->links[link].turn)), turn});
     const uk_row3 d_torque = record_resistance(&d.torque, turn, d_spin, partials);
     uk_row6 *wrench = &partials->equations.wrenches[link];
     uk_tape_add_force(tape, wrench, stepper->kick, d.com, d_com, d.force.value,

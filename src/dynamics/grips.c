@@ -136,7 +136,7 @@ static bool find_guide(const uk_stepper *stepper, const uk_contact_role *contact
     return true;
 }
 
-void uk_grips_begin(const uk_stepper *stepper, uk_role *role, uk_constraint *c) {
+UK_KERNEL void uk_grips_begin(const uk_stepper *stepper, uk_role *role, uk_constraint *c) {
     uk_contact_role *contact = &role->contact;
     const uk_vec3 normal = contact->frame[0];
     uk_vec3 guide;
@@ -221,21 +221,27 @@ void uk_grips_evaluate(const uk_stepper *stepper, uk_role *role, uk_constraint *
     }
 }
 
+static void differentiate_torque(const uk_stepper *stepper, const uk_contact_role *contact,
+                                 const uk_grip *grip, uk_constraint *c) {
+    for (int side = c->nodes[0] == UK_WORLD; side < 2; side++) {
+        for (int row = 1; row < c->end_row; row++) {
+            const uk_vec3 direction = uk_vec3_scale(-uk_outward(side), grip->directions[row - 1]);
+            c->right[side][row] =
+                uk_spatial(uk_link_bend(&stepper->links[contact->touch.links[side]], 1, direction),
+                           (uk_vec3){0});
+        }
+    }
+}
+
 void uk_grips_differentiate(const uk_stepper *stepper, const uk_role *role, uk_constraint *c) {
     for (int k = 0; k < role->contact.grip_count; k++) {
-        const uk_grip *grip = &role[k].grip;
-        for (int side = c->nodes[0] == UK_WORLD; side < 2; side++) {
+        for (int side = c->nodes[0] == UK_WORLD; side < 2 && k > 0; side++) {
             c[k].right[side][0] = c->right[side][0];
-            for (int row = 1; row < c[k].end_row; row++) {
-                const uk_vec3 direction = grip->directions[row - 1];
-                c[k].right[side][row] =
-                    uk_grip_is_torque(grip)
-                        ? uk_spatial(uk_mat3_apply(
-                                         stepper->links[role->contact.touch.links[side]].turn_slope,
-                                         uk_vec3_scale(-uk_outward(side), direction)),
-                                     (uk_vec3){0})
-                        : uk_slip_slope(stepper, &role->contact, side, direction);
-            }
+        }
+        if (uk_grip_is_torque(&role[k].grip)) {
+            differentiate_torque(stepper, &role->contact, &role[k].grip, &c[k]);
+        } else if (uk_constraint_has_friction(&c[k])) {
+            uk_slip_slopes(stepper, &role->contact, role[k].grip.directions, &c[k]);
         }
     }
 }

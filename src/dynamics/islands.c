@@ -9,7 +9,7 @@
 void uk_islands_layout(uk_islands *islands, const uk_tree *tree, uk_layout *layout) {
     UK_TAKE(layout, islands->entries, tree->node_count);
     UK_TAKE(layout, islands->tree.nodes, tree->node_count);
-    UK_TAKE(layout, islands->masses, tree->size);
+    UK_TAKE(layout, islands->mobilities, tree->size);
     UK_TAKE(layout, islands->u, tree->size);
     UK_TAKE(layout, islands->problem.wrenches, tree->node_count);
     UK_TAKE(layout, islands->problem.forces, tree->size);
@@ -108,7 +108,7 @@ void uk_islands_init(uk_stepper *stepper) {
         islands->are_possible = stepper->model->links[i].root > 0;
     }
     islands->problem.tree = &islands->tree;
-    islands->problem.masses = islands->masses;
+    islands->problem.mobilities = islands->mobilities;
     islands->problem.context = stepper;
     islands->problem.evaluate = evaluate;
     islands->problem.differentiate = differentiate;
@@ -185,7 +185,7 @@ static void open_member(uk_stepper *stepper, const member *m) {
     islands->tree.node_count = m->links.end + offset;
     islands->tree.size = m->island_dof + m->dof_count;
     GATHER_DOFS(*m, islands->u, stepper->u);
-    GATHER_DOFS(*m, islands->masses, stepper->problem.masses);
+    GATHER_DOFS(*m, islands->mobilities, stepper->problem.mobilities);
     GATHER_DOFS(*m, islands->problem.matrix.left, stepper->problem.matrix.left);
     GATHER_DOFS(*m, islands->problem.matrix.diagonal, stepper->problem.matrix.diagonal);
 }
@@ -234,6 +234,7 @@ void uk_island_open(uk_stepper *stepper, int leader) {
     }
     problem->speed_scale = stepper->problem.speed_scale;
     problem->tolerance = stepper->problem.tolerance;
+    problem->balance_tolerance = stepper->problem.balance_tolerance;
     problem->acceptable = stepper->problem.acceptable;
     problem->throng_error = stepper->problem.throng_error;
     problem->throng_overlap = stepper->problem.throng_overlap;

@@ -26,8 +26,8 @@ typedef struct uk_islands {
     int leader;
     uk_tree tree;
     uk_problem problem;
-    double *masses; /* nv */
-    double *u;      /* nv */
+    double *mobilities; /* nv */
+    double *u;          /* nv */
     UK_ARRAY(uk_constraint) constraints;
     UK_ARRAY(int) roles; /* Each constraint's number in the stepper. */
 } uk_islands;

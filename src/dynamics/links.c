@@ -6,79 +6,6 @@ static uk_vec3 gravity_of(const uk_model *model) {
     return uk_vec3_load(model->description.options.gravity);
 }
 
-UK_KERNEL void uk_links_begin(uk_stepper *stepper) {
-    const uk_model *model = stepper->model;
-    const uk_vec3 fall = uk_vec3_scale(stepper->kick, gravity_of(model));
-    uk_tree_spread(&model->tree, stepper->start.axes, stepper->velocity, stepper->twists);
-    for (int i = 0; i < model->tree.node_count; i++) {
-        const uk_link_frame *frame = &stepper->start.links[i];
-        const double mass = model->links[i].inertia.mass;
-        uk_link_step *link = &stepper->links[i];
-        link->twist = stepper->twists[i];
-        link->tensor = uk_link_tensor(uk_moving_link(stepper, i), frame);
-        const uk_vec3 linear = uk_vec3_scale(mass, uk_velocity_at(&stepper->twists[i], frame->com));
-        const uk_vec3 spin = uk_mat3_apply(link->tensor, uk_angular(&stepper->twists[i]));
-        link->momentum = uk_wrench_at(frame->com, linear, spin);
-        link->incoming = uk_wrench_at(frame->com, uk_vec3_add_scaled(linear, mass, fall), spin);
-    }
-}
-
-/* T(phi) y */
-static uk_vec3 bend(const uk_link_step *link, uk_vec3 y) {
-    const uk_vec3 once = uk_vec3_cross(link->turn, y);
-    return uk_vec3_add_scaled(uk_vec3_add_scaled(y, 0.5, once), link->coefficient,
-                              uk_vec3_cross(link->turn, once));
-}
-
-UK_KERNEL double uk_links_evaluate(uk_stepper *stepper, uk_span links) {
-    const uk_model *model = stepper->model;
-    const double rate = 1 / stepper->h;
-    double largest = 0;
-    for (int i = links.first; i < links.end; i++) {
-        const uk_link_frame *start = &stepper->start.links[i];
-        const uk_link_frame *end = &stepper->end.links[i];
-        uk_link_step *link = &stepper->links[i];
-        link->turn = uk_quat_log(end->motion.rotation);
-        const double squared = uk_vec3_dot(link->turn, link->turn);
-        largest = uk_max(largest, squared);
-        link->coefficient = uk_log_coefficient(squared);
-        const uk_vec3 spin =
-            bend(link, uk_mat3_apply(link->tensor, uk_vec3_scale(rate, link->turn)));
-        const uk_vec3 linear = uk_vec3_scale(model->links[i].inertia.mass * rate, end->com_travel);
-        link->carried = uk_wrench_at(start->com, linear, spin);
-        stepper->problem.wrenches[i] = link->incoming;
-        uk_vec6_accumulate(&stepper->problem.wrenches[i], -1, &link->carried);
-    }
-    return largest;
-}
-
-/* d(T(phi) J phi) / d(phi) */
-static uk_mat3 spin_slope(const uk_link_step *link) {
-    const uk_vec3 phi = link->turn;
-    const uk_vec3 y = uk_mat3_apply(link->tensor, phi);
-    const double c = link->coefficient;
-    const double c_slope = uk_log_coefficient_slope(uk_vec3_dot(phi, phi), c);
-    const uk_vec3 along_phi = uk_vec3_add_scaled(uk_vec3_scale(-2 * c, y), 2 * c_slope,
-                                                 uk_vec3_cross(phi, uk_vec3_cross(phi, y)));
-    uk_mat3 slope = uk_mat3_multiply(link->turn_slope, link->tensor);
-    slope = uk_mat3_add_scaled(slope, -0.5, uk_mat3_skew(y));
-    slope = uk_mat3_add_scaled(slope, c, uk_mat3_diagonal(uk_vec3_dot(phi, y)));
-    slope = uk_mat3_add_scaled(slope, c, uk_mat3_outer(phi, y));
-    return uk_mat3_add_scaled(slope, 1, uk_mat3_outer(along_phi, phi));
-}
-
-/* A block is h d(carried) / d(twist of the end pose). */
-UK_KERNEL void uk_links_differentiate(uk_stepper *stepper, uk_span links) {
-    for (int i = links.first; i < links.end; i++) {
-        uk_link_step *link = &stepper->links[i];
-        link->turn_slope = uk_turn_polynomial(link->turn, 0.5, link->coefficient);
-        stepper->problem.matrix.blocks[i] = uk_spatial_inertia(
-            stepper->model->links[i].inertia.mass, stepper->start.links[i].com,
-            stepper->end.links[i].com,
-            uk_mat3_multiply(spin_slope(link), uk_mat3_transpose(link->turn_slope)));
-    }
-}
-
 /* d(moment of a fixed force) / d(twist of the point that it acts on) */
 static uk_mat6 force_slope(uk_vec3 point, uk_vec3 force) {
     const uk_mat3 zero = uk_mat3_diagonal(0);
@@ -127,8 +54,8 @@ static void record_inertia(const uk_stepper *stepper, int i, const uk_inertia_ch
     const uk_vec3 travel = end->com_travel;
     const uk_vec3 linear = uk_vec3_add_scaled(
         uk_vec3_sub(uk_mat3_apply(end->matrix, change->moment), moment), change->mass, travel);
-    const uk_vec3 spin =
-        bend(link, uk_mat3_apply(uk_mat3_congruence(start->matrix, change->tensor), link->turn));
+    const uk_vec3 spin = uk_link_bend(
+        link, 1, uk_mat3_apply(uk_mat3_congruence(start->matrix, change->tensor), link->turn));
     const uk_vec6 carried =
         uk_wrench_at(start->com, linear, uk_vec3_add(spin, uk_vec3_cross(moment, travel)));
     const uk_vec3 gravity = gravity_of(stepper->model);

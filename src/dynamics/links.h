@@ -11,10 +11,21 @@
 #include "src/dynamics/stepper.h"
 #include "src/model/drag_box.h"
 
+void uk_links_layout(uk_stepper *stepper, uk_layout *layout);
+
+/* T(phi) y for a `sign` of 1, and T(phi)' y for -1. */
+static inline uk_vec3 uk_link_bend(const uk_link_step *link, double sign, uk_vec3 y) {
+    const uk_vec3 once = uk_vec3_cross(link->turn, y);
+    return uk_vec3_add_scaled(uk_vec3_add_scaled(y, sign / 2, once), link->coefficient,
+                              uk_vec3_cross(link->turn, once));
+}
+
 /* Each needs the frames that it speaks of. */
 void uk_links_begin(uk_stepper *stepper);
-/* Returns the largest squared turn. */
-double uk_links_evaluate(uk_stepper *stepper, uk_span links);
+/* Fills the turns and the problem's wrenches. False if a turn reaches the limit, in rad. */
+bool uk_links_evaluate(uk_stepper *stepper, uk_span links, double turn_limit);
+/* Fills what no iterate needs: the carried momenta and the largest turn. */
+void uk_links_complete(uk_stepper *stepper);
 void uk_links_differentiate(uk_stepper *stepper, uk_span links);
 
 /* sum -= d(carried) / d(twist of the end pose) */

@@ -35,9 +35,12 @@ static double spring_armature_slope(const uk_model *model, int dof) {
     return model->dofs[dof].stiff_spring ? 0 : timestep * timestep / 2;
 }
 
-double uk_passive_armature(const uk_model *model, int dof) {
-    const uk_joint_spec *joint = uk_dof_joint(model, dof);
-    return joint->armature + spring_armature_slope(model, dof) * joint->stiffness;
+void uk_passive_init(uk_stepper *stepper) {
+    for (int j = 0; j < stepper->model->nv; j++) {
+        const uk_joint_spec *joint = uk_dof_joint(stepper->model, j);
+        stepper->armatures[j] =
+            joint->armature + spring_armature_slope(stepper->model, j) * joint->stiffness;
+    }
 }
 
 void uk_passive_add_armature(const uk_model *model, int dof, double scale, uk_partials *partials) {
@@ -48,7 +51,7 @@ void uk_passive_add_armature(const uk_model *model, int dof, double scale, uk_pa
                 uk_param_row(&partials->params, UK_FIELD_JOINT_STIFFNESS, joint, 0));
 }
 
-void uk_passive_begin(uk_stepper *stepper) {
+UK_KERNEL void uk_passive_begin(uk_stepper *stepper) {
     const uk_model *model = stepper->model;
     for (int m = 0; m < model->motion_count; m++) {
         const uk_motion *motion = &model->motions[m];
@@ -59,7 +62,7 @@ void uk_passive_begin(uk_stepper *stepper) {
         }
         for (int k = 0; k < (motion->type == UK_JOINT_BALL ? 3 : 1); k++) {
             const int j = motion->dof + k;
-            const double armature = uk_passive_armature(model, j);
+            const double armature = stepper->armatures[j];
             stepper->drive[j] = armature * stepper->velocity[j] -
                                 stepper->kick * joint->stiffness * stretch[k] -
                                 resistance(stepper, joint, j, 0, stepper->u_before[j]);
@@ -87,21 +90,27 @@ static void record_motion(const uk_stepper *stepper, const uk_motion *motion,
     for (int k = 0; k < (ball ? 3 : 1); k++) {
         const int j = motion->dof + k;
         const double u = stepper->u[j];
-        const double armature = uk_passive_armature(stepper->model, j);
+        const double armature = stepper->armatures[j];
         uk_tape_add(tape, armature, partials->velocity[j]);
         uk_tape_add(tape, -armature - resistance(stepper, joint, j, 1, 0), partials->u[j]);
-        uk_tape_add(tape, -resistance(stepper, joint, j, 0, 1), partials->u_before[j]);
-        uk_tape_add3(tape, -kick * joint->stiffness, stretch_slope.row[k], d_position);
-        uk_tape_add(tape, -kick * (stretch[k] + travel(stepper, j, u, stepper->u_before[j])),
-                    stiffness);
-        uk_tape_add(tape, -kick * uk_sensed_rate(&stepper->scheme, u, stepper->u_before[j]),
-                    uk_param_row(&partials->params, UK_FIELD_JOINT_DAMPING, motion->joint, 0));
-        uk_passive_add_armature(stepper->model, j, stepper->velocity[j] - u, partials);
+        if (partials->u_before[j]) {
+            uk_tape_add(tape, -resistance(stepper, joint, j, 0, 1), partials->u_before[j]);
+        }
+        if (joint->stiffness > 0) {
+            uk_tape_add3(tape, -kick * joint->stiffness, stretch_slope.row[k], d_position);
+        }
+        if (partials->params.count > 0) {
+            uk_tape_add(tape, -kick * (stretch[k] + travel(stepper, j, u, stepper->u_before[j])),
+                        stiffness);
+            uk_tape_add(tape, -kick * uk_sensed_rate(&stepper->scheme, u, stepper->u_before[j]),
+                        uk_param_row(&partials->params, UK_FIELD_JOINT_DAMPING, motion->joint, 0));
+            uk_passive_add_armature(stepper->model, j, stepper->velocity[j] - u, partials);
+        }
         partials->equations.forces[j] = uk_tape_close(tape);
     }
 }
 
-void uk_passive_record(const uk_stepper *stepper, uk_partials *partials) {
+UK_KERNEL void uk_passive_record(const uk_stepper *stepper, uk_partials *partials) {
     for (int m = 0; m < stepper->model->motion_count; m++) {
         record_motion(stepper, &stepper->model->motions[m], partials);
     }

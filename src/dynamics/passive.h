@@ -10,9 +10,9 @@
 #include "src/dynamics/partials.h"
 #include "src/dynamics/stepper.h"
 
-/* The joint's own armature, and its spring's. */
-double uk_passive_armature(const uk_model *model, int dof);
-/* Adds `scale` times the change in that to the tape's open row. */
+/* Fills the stepper's armatures. */
+void uk_passive_init(uk_stepper *stepper);
+/* Adds `scale` times the change in one of them to the tape's open row. */
 void uk_passive_add_armature(const uk_model *model, int dof, double scale, uk_partials *partials);
 
 /* Sets the drive and the matrix's diagonal. */

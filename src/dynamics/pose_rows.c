@@ -50,7 +50,7 @@ static uk_row anchor_row(const uk_model *model, const uk_motion *motion,
 static uk_quat rotation_before(const uk_model *model, const uk_frames *frames, int m) {
     const int link = model->joints[model->motions[m].joint].link;
     if (m > model->links[link].first_motion) {
-        return frames->motions[m - 1].rotation;
+        return uk_motion_rotation(model, frames, m - 1);
     }
     return uk_quat_multiply(frames->links[model->tree.nodes[link].parent].rotation,
                             model->links[link].offset.rotation);
@@ -60,7 +60,6 @@ static void record_motion(const uk_model *model, const uk_pose_change *change, i
                           uk_partials *partials, uk_row6 *carrier, moving_frame *frame) {
     uk_tape *tape = &partials->tape;
     const uk_motion *motion = &model->motions[m];
-    const uk_motion_frame *placed = &change->frames->motions[m];
     const uk_vec6 *axes = change->frames->axes + motion->dof;
     const uk_row anchor = anchor_row(model, motion, &partials->params);
     if (anchor) {
@@ -78,7 +77,7 @@ static void record_motion(const uk_model *model, const uk_pose_change *change, i
     }
     *carrier = frame->twist;
     if (anchor) {
-        shift_anchor(tape, placed->rotation, -1, anchor, frame);
+        shift_anchor(tape, uk_motion_rotation(model, change->frames, m), -1, anchor, frame);
     }
 }
 

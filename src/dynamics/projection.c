@@ -31,19 +31,15 @@ static double joint_imbalance(const uk_stepper *stepper, int dof) {
 }
 
 /* The mass matrix of the step, which has the springs' armature in it. */
-UK_KERNEL static void load_mass(const uk_stepper *stepper, const uk_frames *frames,
-                                uk_tree_matrix *matrix) {
+static void load_mass(const uk_stepper *stepper, const uk_frames *frames, uk_tree_matrix *matrix) {
     const uk_model *model = stepper->model;
-    for (int i = 0; i < model->tree.node_count; i++) {
-        matrix->blocks[i] = uk_link_inertia(uk_moving_link(stepper, i), &frames->links[i]);
-    }
-    for (int j = 0; j < model->nv; j++) {
-        matrix->diagonal[j] = uk_passive_armature(model, j);
-    }
+    uk_link_inertias(uk_moving_link(stepper, 0), frames->links, model->tree.node_count,
+                     matrix->blocks);
+    memcpy(matrix->diagonal, stepper->armatures, (size_t)model->nv * sizeof(double));
     matrix->left = matrix->right = frames->axes;
 }
 
-static void load_momenta(const uk_stepper *stepper, uk_vec6 *wrenches, double *forces) {
+UK_KERNEL static void load_momenta(const uk_stepper *stepper, uk_vec6 *wrenches, double *forces) {
     const uk_model *model = stepper->model;
     for (int i = 0; i < model->tree.node_count; i++) {
         wrenches[i] = stepper->links[i].carried;
@@ -93,7 +89,7 @@ void uk_projector_layout(uk_stepper *stepper, uk_layout *layout) {
 void uk_projector_init(uk_stepper *stepper) {
     uk_projector *projector = &stepper->projector;
     projector->problem.tree = &stepper->model->tree;
-    projector->problem.masses = stepper->model->scales.balance_mass;
+    projector->problem.mobilities = stepper->mobilities;
     projector->problem.context = stepper;
     projector->problem.evaluate = evaluate;
 }
@@ -153,11 +149,11 @@ uk_outcome uk_project(uk_stepper *stepper, uk_side side) {
             return UK_OUT_OF_MEMORY;
         }
     } else {
-        if (!uk_tree_factor(&model->tree, &stepper->mass)) {
+        load_momenta(stepper, stepper->twists, stepper->next_velocity);
+        if (!uk_tree_factor_and_solve(&model->tree, &stepper->mass, stepper->twists,
+                                      stepper->next_velocity)) {
             return UK_STALLED;
         }
-        load_momenta(stepper, stepper->twists, stepper->next_velocity);
-        uk_tree_solve(&model->tree, &stepper->mass, stepper->twists, stepper->next_velocity);
     }
     double sum = 0;
     for (int j = 0; j < model->nv; j++) {
@@ -246,7 +242,9 @@ void uk_projection_record(uk_stepper *stepper, uk_partials *partials) {
     }
     for (int j = 0; j < model->nv; j++) {
         uk_tape_add(&partials->tape, stepper->mass.matrix.diagonal[j], partials->u[j]);
-        uk_passive_add_armature(model, j, stepper->u[j] - stepper->next_velocity[j], partials);
+        if (partials->params.count > 0) {
+            uk_passive_add_armature(model, j, stepper->u[j] - stepper->next_velocity[j], partials);
+        }
         forces[j] = uk_tape_close(&partials->tape);
     }
     if (is_tied(stepper)) {

@@ -48,7 +48,7 @@ void uk_slip_begin(const uk_stepper *stepper, uk_contact_role *contact) {
     }
 }
 
-void uk_slip_measure(const uk_stepper *stepper, uk_contact_role *contact) {
+UK_KERNEL void uk_slip_measure(const uk_stepper *stepper, uk_contact_role *contact) {
     const uk_touch *touch = &contact->touch;
     uk_slip *slip = &contact->slip;
     const int rolling = uk_touch_rolling_side(touch);
@@ -96,21 +96,29 @@ static uk_vec3 on_lever(const uk_stepper *stepper, const uk_touch *touch, int si
                          uk_vec3_cross(direction, stepper->links[touch->links[side]].turn));
 }
 
-uk_vec6 uk_slip_slope(const uk_stepper *stepper, const uk_contact_role *contact, int side,
-                      uk_vec3 direction) {
+UK_KERNEL void uk_slip_slopes(const uk_stepper *stepper, const uk_contact_role *contact,
+                              const uk_vec3 *directions, uk_constraint *c) {
     const uk_touch *touch = &contact->touch;
     const uk_slip *slip = &contact->slip;
-    uk_vec3 torque = uk_mat3_apply(stepper->links[touch->links[side]].turn_slope,
-                                   on_turn(slip, side, direction));
-    if (uk_touch_rolling_side(touch) >= 0) {
-        const uk_vec3 on_point = uk_vec3_add(on_lever(stepper, touch, 0, direction),
-                                             on_lever(stepper, touch, 1, direction));
-        torque = uk_vec3_add_scaled(
-            torque, 0.5,
-            uk_mat3_apply_transposed(uk_touch_spoke_slope(touch, &stepper->end, side), on_point));
+    const bool rolls = uk_touch_rolling_side(touch) >= 0;
+    for (int side = touch->links[0] == UK_WORLD; side < 2; side++) {
+        const uk_mat3 spoke_slope =
+            rolls ? uk_touch_spoke_slope(touch, &stepper->end, side) : (uk_mat3){0};
+        for (int row = 1; row < c->end_row; row++) {
+            const uk_vec3 direction = directions[row - 1];
+            uk_vec3 torque = uk_link_bend(&stepper->links[touch->links[side]], 1,
+                                          on_turn(slip, side, direction));
+            if (rolls) {
+                const uk_vec3 on_point = uk_vec3_add(on_lever(stepper, touch, 0, direction),
+                                                     on_lever(stepper, touch, 1, direction));
+                torque = uk_vec3_add_scaled(torque, 0.5,
+                                            uk_mat3_apply_transposed(spoke_slope, on_point));
+            }
+            c->right[side][row] =
+                uk_wrench_at(slip->markers[side],
+                             uk_vec3_scale(-uk_outward(side), on_drift(slip, direction)), torque);
+        }
     }
-    return uk_wrench_at(slip->markers[side],
-                        uk_vec3_scale(-uk_outward(side), on_drift(slip, direction)), torque);
 }
 
 static void record_belt(const uk_stepper *stepper, const uk_contact_role *contact, int side,

@@ -3,6 +3,7 @@
 #define UK_DYNAMICS_SLIP_H
 
 #include "src/collision/touch_rows.h"
+#include "src/dynamics/links.h"
 #include "src/dynamics/stepper.h"
 
 /* What a contact's derivatives share. */
@@ -20,9 +21,10 @@ typedef struct uk_contact_rows {
 
 void uk_slip_begin(const uk_stepper *stepper, uk_contact_role *contact);
 void uk_slip_measure(const uk_stepper *stepper, uk_contact_role *contact);
-/* The derivative of  direction . slip  in a twist of one side's end pose. */
-uk_vec6 uk_slip_slope(const uk_stepper *stepper, const uk_contact_role *contact, int side,
-                      uk_vec3 direction);
+/* Fills the right sides of a cone's friction rows: the derivatives of  direction . slip  in twists
+ * of the end poses. */
+void uk_slip_slopes(const uk_stepper *stepper, const uk_contact_role *contact,
+                    const uk_vec3 *directions, uk_constraint *c);
 
 /* Fills the last three rows. */
 void uk_slip_prepare_rows(const uk_stepper *stepper, const uk_contact_role *contact,
@@ -36,8 +38,7 @@ void uk_slip_record(const uk_stepper *stepper, const uk_contact_role *contact,
 static inline void uk_turn_record(const uk_stepper *stepper, const uk_contact_rows *rows, int link,
                                   uk_vec3 direction) {
     if (link != UK_WORLD) {
-        uk_tape_add3(rows->tape, -1,
-                     uk_mat3_apply_transposed(stepper->links[link].turn_slope, direction),
+        uk_tape_add3(rows->tape, -1, uk_link_bend(&stepper->links[link], -1, direction),
                      uk_rows_angular(&rows->inputs.twists[0][link]));
     }
 }

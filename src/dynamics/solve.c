@@ -1,6 +1,7 @@
 #include "src/dynamics/solve.h"
 
 #include "src/dynamics/constraints.h"
+#include "src/dynamics/equations.h"
 
 /* `roles` is as in uk_role_of. */
 static uk_outcome solve_problem(uk_stepper *stepper, const uk_problem *problem, const int *roles,
@@ -8,6 +9,9 @@ static uk_outcome solve_problem(uk_stepper *stepper, const uk_problem *problem, 
     uk_outcome outcome = UK_STALLED;
     do {
         outcome = uk_ladder_solve(&stepper->ladder, problem, u);
+        if (outcome == UK_SOLVED && uk_constraints_seem_opposed(stepper, problem, roles)) {
+            outcome = uk_ladder_solve(&stepper->ladder, problem, u);
+        }
     } while (!uk_is_abandoned(outcome) && uk_constraints_pinch(stepper, problem, roles, outcome));
     if (outcome == UK_STALLED && solving->allows_last_resort) {
         outcome = uk_ladder_solve_fixed_bounds(&stepper->ladder, problem, u);
@@ -39,7 +43,8 @@ static uk_outcome solve_islands(uk_stepper *stepper, int first_new, uk_solving *
     if (outcome != UK_SOLVED) {
         return outcome;
     }
-    if (!stepper->problem.evaluate(&stepper->problem, stepper->u)) {
+    if (!uk_equations_place(stepper, stepper->u) ||
+        !stepper->problem.evaluate(&stepper->problem, stepper->u)) {
         return UK_OUT_OF_BOUNDS;
     }
     uk_solver_balance(solver, &stepper->problem);
@@ -56,5 +61,7 @@ uk_outcome uk_solve(uk_stepper *stepper, int first_new, uk_solving *solving) {
         }
     }
     solving->residual = solving->converged ? 0 : solving->residual;
-    return solve_problem(stepper, &stepper->problem, NULL, stepper->u, solving);
+    const uk_outcome outcome = solve_problem(stepper, &stepper->problem, NULL, stepper->u, solving);
+    return outcome == UK_SOLVED && !uk_equations_place(stepper, stepper->u) ? UK_OUT_OF_BOUNDS
+                                                                            : outcome;
 }

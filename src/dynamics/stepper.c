@@ -8,6 +8,8 @@
 #include "src/dynamics/braces.h"
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/equations.h"
+#include "src/dynamics/links.h"
+#include "src/dynamics/passive.h"
 #include "src/dynamics/projection.h"
 #include "src/dynamics/tendons.h"
 #include "src/model/materials.h"
@@ -26,6 +28,10 @@ static void lay_out_linkage(uk_stepper *stepper, const uk_linkage *linkage, uk_l
 static void init_linkage(uk_stepper *stepper, const uk_model *model) {
     for (int i = 0; i < model->linkage.taps.count; i++) {
         stepper->taps[i] = model->linkage.taps.items[i];
+    }
+    for (int s = 0; s < model->linkage.strands.count; s++) {
+        stepper->reads_end_frames =
+            stepper->reads_end_frames || model->linkage.strands.items[s].kind > UK_STRAND_SWING;
     }
     for (int g = 0; g < model->linkage.end_tie; g++) {
         const uk_gauge *gauge = &model->linkage.gauges.items[g];
@@ -55,15 +61,14 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, stepper->next_velocity, model->nv);
     uk_frames_layout(&stepper->start, model, layout);
     uk_frames_layout(&stepper->end, model, layout);
-    UK_TAKE(layout, stepper->placed_u, model->nv);
-    UK_TAKE(layout, stepper->links, links + 1);
-    UK_TAKE(layout, stepper->twists, links);
+    UK_TAKE(layout, stepper->placed_u, uk_padded(model->nv));
+    uk_links_layout(stepper, layout);
     UK_TAKE(layout, stepper->budgets, links);
     UK_TAKE(layout, stepper->drive, model->nv);
+    UK_TAKE(layout, stepper->armatures, model->nv);
+    UK_TAKE(layout, stepper->mobilities, model->nv);
     uk_search_layout(&stepper->search, model, layout);
-    UK_TAKE(layout, stepper->problem.wrenches, links);
     UK_TAKE(layout, stepper->problem.forces, model->nv);
-    UK_TAKE(layout, stepper->problem.matrix.blocks, links);
     UK_TAKE(layout, stepper->problem.matrix.right, model->nv);
     UK_TAKE(layout, stepper->problem.matrix.diagonal, model->nv);
     uk_islands_layout(&stepper->islands, &model->tree, layout);
@@ -87,6 +92,7 @@ bool uk_stepper_create(uk_stepper *stepper, const uk_model *model, double tolera
     stepper->has_body_forces = uk_model_has_body_forces(model);
     init_linkage(stepper, model);
     uk_search_init(&stepper->search, model);
+    uk_passive_init(stepper);
     uk_equations_init(stepper, tolerance);
     uk_islands_init(stepper);
     uk_projector_init(stepper);

@@ -19,7 +19,6 @@ typedef struct uk_link_step {
     uk_vec6 incoming;   /* That, plus the impulse of gravity and the external wrenches. */
     uk_vec3 turn;       /* phi = log(R_k+1 R_k') */
     double coefficient; /* uk_log_coefficient of it. */
-    uk_mat3 turn_slope; /* uk_log_jacobian of it, once differentiated. */
     uk_vec6 carried;    /* The momentum that the link takes into the end pose. */
 } uk_link_step;
 
@@ -130,7 +129,11 @@ struct uk_stepper {
     bool has_externals;
     bool has_rich_friction; /* See materials.h. */
     bool has_restitution;
-    bool has_body_forces; /* See applied.h; the external wrenches aside. */
+    bool reads_end_frames; /* At every iterate, for some gauge. */
+    bool has_body_forces;  /* See applied.h; the external wrenches aside. */
+
+    double *armatures;  /* nv: the joints' own, and their springs'. */
+    double *mobilities; /* nv: the inverses of the model's balance_mass. */
 
     /* The step in hand, or the part of it. */
     double h;
@@ -153,9 +156,10 @@ struct uk_stepper {
     bool is_placed;      /* if any. */
     double largest_turn; /* rad, of any link. */
     uk_link_step *links; /* links[UK_WORLD] is valid too. */
-    uk_vec6 *twists;     /* links: scratch. */
-    double *drive;       /* nv: the joints' own impulse at u = 0, armature's momentum included. */
-    double pace;         /* m/s or rad/s: the most that any velocity may come to. */
+    struct uk_momentum_group *momentum_groups;
+    uk_vec6 *twists; /* links: scratch. */
+    double *drive;   /* nv: the joints' own impulse at u = 0, armature's momentum included. */
+    double pace;     /* m/s or rad/s: the most that any velocity may come to. */
     double external_impulse; /* N s: the size of all the external wrenches, as pushes. */
     uk_vec6 *applied;        /* bodies: impulses on them, if there are externals or body forces. */
     uk_mat6 *drags;          /* links: the fluid's part of each block. */

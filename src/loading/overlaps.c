@@ -345,8 +345,7 @@ static uk_status check_pose(survey *s, const char *pose) {
     const uk_model *model = s->model;
     UK_TRY(model->description.closures.count > 0 && s->count > 1 ? close_loops(s) : UK_OK);
     uk_frames_place(model, s->state, &s->frames[0]);
-    uk_frames_advance(model, uk_all_links(model), &s->frames[0], s->state + model->nq, 0,
-                      &s->frames[1]);
+    uk_frames_stand(model, &s->frames[0], &s->frames[1]);
     s->near_pair_count = 0;
     for (int first = 0, end = 1; first < s->count; end++) {
         if (end == s->count || s->candidates[end].robot != s->candidates[first].robot) {

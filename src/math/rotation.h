@@ -74,42 +74,66 @@ static inline uk_mat3 uk_quat_matrix(uk_quat q) {
                       {x * q.z - y * q.w, y * q.z + x * q.w, 1 - x * q.x - y * q.y}}};
 }
 
-/* c[0] + c[1] x + ... + c[7] x^7, grouped so that the products do not wait for one another. */
-static inline double uk_series8(const double *c, double x) {
+/* A series in x, which reaches rounding error below its limit. */
+typedef struct uk_polynomial {
+    double limit;
+    double c[8];
+} uk_polynomial;
+
+/* cos(t) and sin(t) / t, in t^2. */
+static const uk_polynomial UK_COSINE = {0.4,
+                                        {1, -1. / 2, 1. / 24, -1. / 720, 1. / 40320, -1. / 3628800,
+                                         1. / 479001600, -1. / 87178291200.}};
+static const uk_polynomial UK_SINC = {0.4,
+                                      {1, -1. / 6, 1. / 120, -1. / 5040, 1. / 362880,
+                                       -1. / 39916800, 1. / 6227020800., -1. / 1307674368e3}};
+/* asin(s) / s, in s^2. */
+static const uk_polynomial UK_ARCSINE_RATIO = {
+    0.016, {1, 1. / 6, 3. / 40, 15. / 336, 35. / 1152, 63. / 2816, 231. / 13312, 143. / 10240}};
+/* See uk_log_coefficient. */
+static const uk_polynomial UK_LOG_COEFFICIENT = {0.5,
+                                                 {1. / 12, 1. / 720, 1. / 30240, 1. / 1209600,
+                                                  1. / 47900160, 691. / 1307674368e3,
+                                                  1. / 74724249600, 3617. / 1067062284288e4}};
+static const uk_polynomial UK_LOG_COEFFICIENT_SLOPE = {
+    0.5,
+    {1. / 720, 2. / 30240, 3. / 1209600, 4. / 47900160, 691. / 2615348736e2, 6. / 74724249600,
+     3617. / 152437469184e4, 0}};
+
+/* Grouped so that the products do not wait for one another. */
+static inline double uk_polynomial_at(const uk_polynomial *series, double x) {
+    const double *c = series->c;
     const double x2 = x * x;
     return ((c[0] + c[1] * x) + x2 * (c[2] + c[3] * x)) +
            x2 * x2 * ((c[4] + c[5] * x) + x2 * (c[6] + c[7] * x));
 }
 
+/* cos(t) and sin(t) / t, from t^2. */
+static inline void uk_cosine_and_sinc(double t2, double *cosine, double *sinc) {
+    if (t2 < UK_COSINE.limit) {
+        *cosine = uk_polynomial_at(&UK_COSINE, t2);
+        *sinc = uk_polynomial_at(&UK_SINC, t2);
+    } else {
+        const double t = sqrt(t2);
+        *cosine = cos(t);
+        *sinc = sin(t) / t;
+    }
+}
+
 /* The turn by |phi| about phi. */
 static inline uk_quat uk_quat_exp(uk_vec3 phi) {
-    static const double cosine[] = {1,           -1. / 2,       1. / 24,        -1. / 720,
-                                    1. / 40320., -1. / 3628800, 1. / 479001600, -1. / 87178291200.};
-    static const double sinc[] = {
-        1,           -1. / 6,        1. / 120,         -1. / 5040,
-        1. / 362880, -1. / 39916800, 1. / 6227020800., -1. / 1307674368e3};
-    const double half_squared = uk_vec3_dot(phi, phi) / 4;
     double w = 0;
-    double scale = 0;
-    if (half_squared < 0.4) { /* The series reach rounding error here. */
-        w = uk_series8(cosine, half_squared);
-        scale = uk_series8(sinc, half_squared) / 2;
-    } else {
-        const double half = sqrt(half_squared);
-        w = cos(half);
-        scale = sin(half) / (2 * half);
-    }
-    return (uk_quat){w, scale * phi.x, scale * phi.y, scale * phi.z};
+    double sinc = 0;
+    uk_cosine_and_sinc(uk_vec3_dot(phi, phi) / 4, &w, &sinc);
+    return (uk_quat){w, sinc / 2 * phi.x, sinc / 2 * phi.y, sinc / 2 * phi.z};
 }
 
 /* Inverts uk_quat_exp for turns under 2 pi; the sign of q tells a turn from its complement. */
 static inline uk_vec3 uk_quat_log(uk_quat q) {
-    static const double arcsine_ratio[] = {1,          1. / 6,     3. / 40,      15. / 336,
-                                           35. / 1152, 63. / 2816, 231. / 13312, 143. / 10240};
     const uk_vec3 vector = uk_quat_vector(q);
     const double sine_squared = uk_vec3_dot(vector, vector);
-    if (sine_squared < 0.016 && q.w > 0) { /* The series reaches rounding error here. */
-        return uk_vec3_scale(2 * uk_series8(arcsine_ratio, sine_squared), vector);
+    if (sine_squared < UK_ARCSINE_RATIO.limit && q.w > 0) {
+        return uk_vec3_scale(2 * uk_polynomial_at(&UK_ARCSINE_RATIO, sine_squared), vector);
     }
     const double sine = sqrt(sine_squared);
     return sine > 0 ? uk_vec3_scale(2 * atan2(sine, q.w) / sine, vector)
@@ -124,12 +148,8 @@ static inline uk_vec3 uk_quat_difference(uk_quat from, uk_quat to) {
 
 /* c = (1 - t/2 cot(t/2)) / t^2, from t^2. */
 static inline double uk_log_coefficient(double t2) {
-    static const double series[] = {1. / 12,          1. / 720,
-                                    1. / 30240,       1. / 1209600,
-                                    1. / 47900160,    691. / 1307674368e3,
-                                    1. / 74724249600, 3617. / 1067062284288e4};
-    if (t2 < 0.5) {
-        return uk_series8(series, t2);
+    if (t2 < UK_LOG_COEFFICIENT.limit) {
+        return uk_polynomial_at(&UK_LOG_COEFFICIENT, t2);
     }
     const double half = sqrt(t2) / 2;
     return (1 - half / tan(half)) / t2;
@@ -137,15 +157,8 @@ static inline double uk_log_coefficient(double t2) {
 
 /* dc / d(t^2), given c. */
 static inline double uk_log_coefficient_slope(double t2, double c) {
-    static const double series[] = {1. / 720,
-                                    2. / 30240,
-                                    3. / 1209600,
-                                    4. / 47900160,
-                                    691. / 2615348736e2,
-                                    6. / 74724249600,
-                                    3617. / 152437469184e4,
-                                    0};
-    return t2 < 0.5 ? uk_series8(series, t2) : (0.25 - 3 * c + t2 * c * c) / (2 * t2);
+    return t2 < UK_LOG_COEFFICIENT_SLOPE.limit ? uk_polynomial_at(&UK_LOG_COEFFICIENT_SLOPE, t2)
+                                               : (0.25 - 3 * c + t2 * c * c) / (2 * t2);
 }
 
 /* I + a [phi] + b [phi]^2 */

@@ -22,13 +22,25 @@ typedef struct uk_link_frame {
 
 typedef struct uk_motion_frame {
     uk_quat rotation; /* Of the frame after it. */
-    uk_vec3 anchor;   /* Only uk_frames_place sets it. */
+    uk_vec3 anchor;
 } uk_motion_frame;
 
+/* A rigid motion as a dual quaternion: with the shift t,  dual = (0, t) turn / 2. */
+typedef struct uk_move {
+    uk_quat turn;
+    uk_quat dual;
+} uk_move;
+
 typedef struct uk_frames {
-    uk_link_frame *links; /* links[UK_WORLD] is valid too. */
-    uk_motion_frame *motions;
-    uk_vec6 *axes; /* nv: twist per unit of each velocity. */
+    uk_link_frame *links;              /* links[UK_WORLD] is valid too. */
+    uk_vec6 *axes;                     /* nv: twist per unit of each velocity. */
+    uk_motion_frame *motions;          /* After uk_frames_place. */
+    struct uk_axis_group *axis_groups; /* See frame_groups.h. */
+    struct uk_link_group *link_groups;
+    /* After uk_frames_advance: where it started, and how each axis and link has moved since. */
+    const struct uk_frames *start;
+    uk_move *axis_moves;
+    uk_move *link_moves;
 } uk_frames;
 
 /* Links from `first` up to `end`, which make up whole trees. */
@@ -41,12 +53,35 @@ static inline uk_span uk_all_links(const uk_model *model) {
     return (uk_span){0, model->tree.node_count};
 }
 
+/* The degrees of freedom of one or more links. */
+static inline uk_span uk_dofs_of(const uk_model *model, uk_span links) {
+    const uk_tree_node last = model->tree.nodes[links.end - 1];
+    return (uk_span){model->tree.nodes[links.first].first, last.first + last.count};
+}
+
 void uk_frames_layout(uk_frames *frames, const uk_model *model, uk_layout *layout);
 
+/* Parts of that and of uk_frames_place, for frame_groups.h. */
+void uk_frames_layout_groups(uk_frames *frames, const uk_model *model, uk_layout *layout);
+void uk_frames_group(const uk_model *model, uk_frames *frames);
+
 void uk_frames_place(const uk_model *model, const double *qpos, uk_frames *frames);
-/* The frames after moving on from `start` at `velocity` for `duration`. They keep its origins. */
+/* Moves on from `start` at `velocity` for `duration`. This fills the axes and each link's `motion`,
+ * which is all that most iterations need. `velocity` must be padded. */
 void uk_frames_advance(const uk_model *model, uk_span links, const uk_frames *start,
                        const double *velocity, double duration, uk_frames *end);
+/* Fills the rest of the links' frames, which keep the origins of the start. */
+void uk_frames_complete(const uk_model *model, uk_span links, uk_frames *end);
+
+/* Gives the links of `end` the frames of a motion that goes nowhere. */
+void uk_frames_stand(const uk_model *model, const uk_frames *start, uk_frames *end);
+
+/* Of the frame after a motion. */
+static inline uk_quat uk_motion_rotation(const uk_model *model, const uk_frames *frames, int m) {
+    return frames->start ? uk_quat_multiply(frames->axis_moves[model->motions[m].dof].turn,
+                                            frames->start->motions[m].rotation)
+                         : frames->motions[m].rotation;
+}
 
 static inline uk_vec3 uk_frame_point(const uk_link_frame *frame, uk_vec3 local) {
     return uk_vec3_add(frame->position, uk_mat3_apply(frame->matrix, local));
@@ -60,6 +95,10 @@ static inline uk_mat6 uk_link_inertia(const uk_link *link, const uk_link_frame *
     return uk_spatial_inertia(link->inertia.mass, frame->com, frame->com,
                               uk_link_tensor(link, frame));
 }
+
+/* The same for `count` links in a row. */
+void uk_link_inertias(const uk_link *links, const uk_link_frame *frames, int count,
+                      uk_mat6 *inertias);
 
 /* The mean, over three directions, of velocity per impulse at `centre`; and some of that of a
  * rim round it, so that a wheel on an axle has a mobility too. */

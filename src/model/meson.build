@@ -29,3 +29,4 @@ sources += files(
   'validate.c',
   'visuals.c',
 )
+wide_sources += files('advance.c', 'link_inertias.c')

@@ -104,8 +104,7 @@ uk_status uk_simulation_distance(uk_simulation *simulation, int geom, int other_
     uk_stepper *stepper = &simulation->stepper;
     uk_stepper_load(stepper, simulation->state);
     uk_frames_place(model, stepper->qpos, &stepper->start);
-    uk_frames_advance(model, uk_all_links(model), &stepper->start, stepper->velocity, 0,
-                      &stepper->end);
+    uk_frames_stand(model, &stepper->start, &stepper->end);
     uk_touch touch;
     if (!uk_touch_closest(&touch, &stepper->search,
                           (const uk_frames *[]){&stepper->start, &stepper->end}, geoms)) {

@@ -164,7 +164,7 @@ static bool overlaps(const settling *s) {
 static bool take_newton_step(settling *s, bool follows) {
     const uk_model *model = s->model;
     const bool has_contact =
-        s->sim->stepper.search.collider_count > 1 && !model->description.options.no_contact;
+        s->sim->stepper.search.colliders.count > 1 && !model->description.options.no_contact;
     const double shift = s->speed * s->h / (has_contact ? LONGEST_MOVE_WITH_CONTACT : LONGEST_MOVE);
     if (!succeeds(s, linearize(s, NULL, 0, NULL, NULL)) ||
         !factor(s, shift + (follows ? 2 * fastest_growth(s) : 0))) {

@@ -12,6 +12,7 @@ static void place(uk_simulation *simulation, int body, uk_pose pose) {
             simulation->stepper.search.solids[g] = uk_solid_of(model, g, model->surfaces[g]);
         }
     }
+    uk_colliders_update(&simulation->stepper.search.colliders, model);
 }
 
 void uk_mocap_place(uk_simulation *simulation, int mocap, uk_pose pose) {

@@ -3,6 +3,7 @@
 #include "src/dynamics/applied.h"
 #include "src/dynamics/contact.h"
 #include "src/dynamics/fluid.h"
+#include "src/dynamics/links.h"
 #include "src/dynamics/ties.h"
 
 static void lay_out(uk_wrenches *w, const uk_model *model, uk_layout *layout) {
@@ -182,8 +183,7 @@ static uk_vec6 momentum_gain(const blow *b, int body) {
         start->matrix,
         uk_mat3_apply(inertia.tensor, uk_mat3_apply_transposed(start->matrix, link->turn)));
     const uk_vec6 carried =
-        uk_wrench_at(com, uk_vec3_scale(inertia.mass, travel),
-                     uk_mat3_apply(uk_turn_polynomial(link->turn, 0.5, link->coefficient), turn));
+        uk_wrench_at(com, uk_vec3_scale(inertia.mass, travel), uk_link_bend(link, 1, turn));
     uk_vec6 gain = momentum_of(&inertia, &b->pose.frames->links[place.link],
                                b->side == UK_LEFT ? &link->twist : &stepper->twists[place.link]);
     uk_vec6_accumulate(&gain, -1 / stepper->h, &carried);

@@ -205,8 +205,8 @@ static void solve_on_tape(random_system *s, uk_solver *solver, double *forward, 
 }
 
 static void solve(const random_system *s, double idle_share, uk_newton *newton, double *x) {
-    assert_int_equal(uk_newton_factor(newton, &s->problem, idle_share), UK_FACTORED);
-    uk_newton_solve(newton, &s->problem, s->residual, x);
+    uk_newton_load(newton, &s->problem, idle_share);
+    assert_int_equal(uk_newton_solve(newton, &s->problem, s->residual, x), UK_FACTORED);
 }
 
 /* Derivatives leave no constraint out. */

@@ -168,6 +168,15 @@ def test_pile_settles_without_overlap(mu):
     assert held_up == pytest.approx(weight, rel=0.05)
 
 
+def test_a_settling_throng_takes_under_80_iterations_a_step():
+    """A pile is chaotic: a change in rounding moves one seed's mean anywhere from 20 to 150."""
+    means = []
+    for seed in range(5):
+        sim = ukemi.Simulation(pile(40, 1, seed=seed))
+        means.append(np.mean([sim.step().iterations for _ in range(250)][150:]))
+    assert np.median(means) < 80
+
+
 def test_a_throng_trades_its_last_micrometres_for_iterations_unless_told_not_to():
     model = pile(40, 1, seed=2)
     sim = ukemi.Simulation(model)
@@ -179,7 +188,6 @@ def test_a_throng_trades_its_last_micrometres_for_iterations_unless_told_not_to(
         assert min((contact.distance for contact in sim.contacts), default=0) > -1e-6
         assert sum(sim.energy) < start
     assert all(info.converged for info in infos)
-    assert np.mean([info.iterations for info in infos[150:]]) < 80
     loosest = np.argmax([info.residual for info in infos])
     assert 1e-6 < infos[loosest].residual < 0.1 * G * model.timestep
     tight = ukemi.Simulation(model, tolerance=1e-10)

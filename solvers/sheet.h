@@ -1,0 +1,81 @@
+/* The rows of a forward sweep. Each has one or two halves, side by side. Two share the loads of
+ * their weights and fill each other's waits, so they take little longer than one. */
+#ifndef UK_SOLVERS_SHEET_H
+#define UK_SOLVERS_SHEET_H
+
+#include "solvers/tape.h"
+#include "solvers/wide.h"
+
+typedef struct uk_sheet uk_sheet;
+
+/* Loops over the halves stay in registers only if their count is a constant. */
+#define UK_WITH_CONSTANT_HALVES(function, sheet, ...)                                              \
+    ((sheet).halves == 2 ? function((uk_sheet){(sheet).values, 2}, __VA_ARGS__)                    \
+                         : function((uk_sheet){(sheet).values, 1}, __VA_ARGS__))
+
+typedef struct uk_sheet_row {
+    uk_wide half[2];
+} uk_sheet_row;
+
+static inline uk_sheet_row uk_sheet_load(uk_sheet s, uk_row row) {
+    const uk_wide *at = (const uk_wide *)s.values + (ptrdiff_t)row * s.halves;
+    return (uk_sheet_row){{at[0], s.halves == 2 ? at[1] : (uk_wide){0}}};
+}
+
+static inline void uk_sheet_store(uk_sheet s, uk_row row, uk_sheet_row a) {
+    uk_wide *at = (uk_wide *)s.values + (ptrdiff_t)row * s.halves;
+    at[0] = a.half[0];
+    if (s.halves == 2) {
+        at[1] = a.half[1];
+    }
+}
+
+/* a + scale b */
+static inline uk_sheet_row uk_sheet_add(uk_sheet_row a, double scale, uk_sheet_row b) {
+    return (uk_sheet_row){{a.half[0] + scale * b.half[0], a.half[1] + scale * b.half[1]}};
+}
+
+static inline uk_sheet_row uk_sheet_scale(double scale, uk_sheet_row a) {
+    return (uk_sheet_row){{scale * a.half[0], scale * a.half[1]}};
+}
+
+typedef struct uk_sheet_six {
+    uk_sheet_row v[6];
+} uk_sheet_six;
+
+static inline void uk_sheet_load6(uk_sheet s, const uk_row6 *rows, uk_sheet_six *six) {
+#pragma GCC unroll 6
+    for (int r = 0; r < 6; r++) {
+        six->v[r] = uk_sheet_load(s, rows->v[r]);
+    }
+}
+
+static inline void uk_sheet_store6(uk_sheet s, uk_row first, const uk_sheet_six *six) {
+#pragma GCC unroll 6
+    for (int r = 0; r < 6; r++) {
+        uk_sheet_store(s, first + r, six->v[r]);
+    }
+}
+
+/* sum += sign direction row */
+static inline void uk_sheet_extend(uk_sheet_six *sum, const double sign, const uk_vec6 *direction,
+                                   uk_sheet_row row) {
+#pragma GCC unroll 6
+    for (int r = 0; r < 6; r++) {
+        sum->v[r] = uk_sheet_add(sum->v[r], direction->v[r], uk_sheet_scale(sign, row));
+    }
+}
+
+/* sum + sign weights . six */
+static inline uk_sheet_row uk_sheet_weigh(uk_sheet_row sum, const double sign,
+                                          const uk_vec6 *weights, const uk_sheet_six *six) {
+    uk_sheet_row odd = uk_sheet_scale(weights->v[1], six->v[1]);
+    odd = uk_sheet_add(uk_sheet_add(odd, weights->v[3], six->v[3]), weights->v[5], six->v[5]);
+#pragma GCC unroll 3
+    for (int r = 0; r < 6; r += 2) {
+        sum = uk_sheet_add(sum, weights->v[r], uk_sheet_scale(sign, six->v[r]));
+    }
+    return uk_sheet_add(sum, sign, odd);
+}
+
+#endif

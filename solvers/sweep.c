@@ -1,0 +1,86 @@
+/* Sweeps a tape forward. */
+#include <string.h>
+
+#include "solvers/sheet.h"
+
+static inline void sum_terms(uk_sheet s, const uk_term *term, const uk_term *end) {
+    while (term < end) {
+        const uk_row row = term->sum;
+        uk_sheet_row sum = uk_sheet_scale(term->weight, uk_sheet_load(s, term->row));
+        for (term++; term < end && term->sum == row; term++) {
+            sum = uk_sheet_add(sum, term->weight, uk_sheet_load(s, term->row));
+        }
+        uk_sheet_store(s, row, sum);
+    }
+}
+
+static inline void sum_columns(uk_sheet s, const uk_tape_stage *stage,
+                               const uk_tape_column *columns) {
+    const uk_row first = stage->first;
+    const uk_tape_column *end = columns + stage->end;
+    uk_sheet_six sum;
+    uk_sheet_load6(s, &stage->base, &sum);
+    for (const uk_tape_column *column = columns + stage->start; column < end; column++) {
+        uk_sheet_extend(&sum, 1, &column->direction, uk_sheet_load(s, column->row));
+    }
+    uk_sheet_store6(s, first, &sum);
+}
+
+static inline void sweep(uk_sheet s, const uk_tape *given) {
+    const uk_tape tape = *given;
+    const uk_term *term = tape.terms;
+    for (const uk_tape_stage *stage = tape.stages.items;
+         stage != tape.stages.items + tape.stages.count; stage++) {
+        sum_terms(s, term, tape.terms + stage->terms_before);
+        term = tape.terms + stage->terms_before;
+        if (stage->kernel) {
+            stage->kernel->forward(tape.data.items + stage->start, stage->first, s);
+        } else {
+            sum_columns(s, stage, tape.columns.items);
+        }
+    }
+    sum_terms(s, term, tape.terms + tape.open_row);
+}
+
+/* Copies the columns from `first` on out of a sweep's values. */
+static void store_columns(uk_sheet s, int first, const uk_row *outputs, int output_count,
+                          const uk_columns *groups, int group_count) {
+    const int width = UK_WIDTH * s.halves;
+    int start = 0;
+    for (const uk_columns *group = groups; group < groups + group_count; start += group++->count) {
+        const int low = first > start ? first : start;
+        const int high =
+            first + width < start + group->count ? first + width : start + group->count;
+        for (int i = 0; i < output_count && low < high && group->values; i++) {
+            const double *from =
+                (const double *)s.values + (ptrdiff_t)outputs[i] * width + (low - first);
+            double *to = group->values + (ptrdiff_t)i * group->count + (low - start);
+            if (high - low == 2 * UK_WIDTH) {
+                memcpy(to, from, sizeof(uk_sheet_row));
+            } else {
+                memcpy(to, from, (size_t)(high - low) * sizeof *to);
+            }
+        }
+    }
+}
+
+UK_WIDE_KERNEL(bool, uk_tape_forward_until)(uk_tape *tape, const uk_row *outputs, int output_count,
+                                            const uk_columns *groups, int group_count,
+                                            uk_stop stop) {
+    const int inputs = tape->input_count;
+    double *values = uk_tape_work(tape, tape->row_count * 2 * UK_WIDTH);
+    for (int first = 0; first < inputs && values; first += 2 * UK_WIDTH) {
+        if (uk_should_stop(stop)) {
+            return false;
+        }
+        const uk_sheet s = {values, inputs - first > UK_WIDTH ? 2 : 1};
+        const int width = UK_WIDTH * s.halves;
+        memset(values, 0, (size_t)(inputs + 1) * (size_t)width * sizeof *values);
+        for (int k = 0; k < width && first + k < inputs; k++) {
+            values[(ptrdiff_t)uk_tape_input(first + k) * width + k] = 1;
+        }
+        UK_WITH_CONSTANT_HALVES(sweep, s, tape);
+        store_columns(s, first, outputs, output_count, groups, group_count);
+    }
+    return values != NULL;
+}
