@@ -107,27 +107,30 @@ static void add_to_batch(uk_constraint *c, double level, double stopping, fricti
     batch->target[lane] = friction_target(c, beta0, 0, level);
 }
 
-/* A contact's share of the foreseen change. The joints' own masses leave out how they move one
- * another, which matters most at the end of a limb. */
-static const double CONTACT_FORESIGHT = 0.25;
-
-UK_KERNEL void uk_cones_foresee(const uk_problem *problem, const double *imbalance, double *x,
-                                uk_vec6 *twists) {
-    for (int j = 0; j < problem->tree->size; j++) {
-        x[j] = imbalance[j] * problem->mobilities[j];
-    }
-    uk_tree_spread(problem->tree, problem->matrix.left, x, twists);
+UK_KERNEL void uk_cones_foresee(const uk_problem *problem, const double *imbalance,
+                                double contact_share, double *x, uk_vec6 *twists) {
+    bool has_twists = false;
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_constraint *c = &problem->constraints[i];
-        const int j = c->coordinate;
-        if (j >= 0 && !c->is_bilateral) {
-            c->point.impulse[c->first_row] -= c->mass * c->coordinate_right * imbalance[j] /
-                                              uk_max(c->mass, problem->matrix.diagonal[j]);
-        } else if (uk_constraint_is_on_nodes(c) && uk_constraint_is_unilateral(c)) {
-            for (int side = c->nodes[0] < 0; side < 2; side++) {
-                c->point.impulse[0] -= CONTACT_FORESIGHT * c->mass *
-                                       uk_vec6_dot(&c->left[side][0], &twists[c->nodes[side]]);
+        const int own = c->coordinate;
+        if (own >= 0 && !c->is_bilateral) {
+            c->point.impulse[c->first_row] -= c->mass * c->coordinate_right * imbalance[own] /
+                                              uk_max(c->mass, problem->matrix.diagonal[own]);
+        }
+        if (contact_share == 0 || !uk_constraint_is_on_nodes(c) ||
+            !uk_constraint_is_unilateral(c)) {
+            continue;
+        }
+        if (!has_twists) {
+            for (int j = 0; j < problem->tree->size; j++) {
+                x[j] = imbalance[j] * problem->mobilities[j];
             }
+            uk_tree_spread(problem->tree, problem->matrix.left, x, twists);
+            has_twists = true;
+        }
+        for (int side = c->nodes[0] < 0; side < 2; side++) {
+            c->point.impulse[0] -=
+                contact_share * c->mass * uk_vec6_dot(&c->left[side][0], &twists[c->nodes[side]]);
         }
     }
 }

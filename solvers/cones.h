@@ -14,9 +14,10 @@ typedef enum uk_cone_method {
 } uk_cone_method;
 
 /* Corrects a warm start's impulses for what the `imbalance` would do if each coordinate moved on
- * its own. That foretells most of the limits that are met or left. `x` and `twists` are scratch. */
-void uk_cones_foresee(const uk_problem *problem, const double *imbalance, double *x,
-                      uk_vec6 *twists);
+ * its own. That foretells most of the limits that are met or left. It is rougher at the end of a
+ * limb, so contacts get only a share of it. `x` and `twists` are scratch. */
+void uk_cones_foresee(const uk_problem *problem, const double *imbalance, double contact_share,
+                      double *x, uk_vec6 *twists);
 
 /* Moves onto the central path, keeping each impulse / mass - value. Friction whose slip has turned
  * round is taken to stick, or whole steps would throw it to and fro; but only if the slip is under

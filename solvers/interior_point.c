@@ -82,7 +82,7 @@ typedef struct attempt {
     const uk_problem *problem;
     uk_cone_method method;
     uk_start start;
-    double care;  /* Scales the levels and the leeway. */
+    bool is_hasty;
     bool outside; /* The iterate must be moved onto the central path, */
     double speed; /* at this level's square root. */
     double cones_residual;
@@ -117,12 +117,17 @@ static bool has_flush_contacts(const uk_problem *problem) {
     return count == 3;
 }
 
+/* Scales the levels and the leeway. */
+static double care(const attempt *a) {
+    return a->is_hasty ? 0.1 : 1;
+}
+
 static double starting_speed(const attempt *a) {
     for (int i = 0; i < a->problem->constraint_count && a->start == UK_START_COLD; i++) {
         a->problem->constraints[i].point = (uk_cone_point){0};
     }
     const double error = initial_error(a->solver, a->problem) / sqrt(crowding(a->problem));
-    const double speed = a->care * MANNERS[a->start].first_speed * error;
+    const double speed = care(a) * MANNERS[a->start].first_speed * error;
     return a->start == UK_START_COLD ? uk_max(speed, a->problem->speed_scale) : speed;
 }
 
@@ -131,7 +136,8 @@ static void move_inside(attempt *a, bool is_first) {
     if (is_first) {
         a->speed = starting_speed(a);
         if (a->start == UK_START_BOLD) {
-            uk_cones_foresee(a->problem, solver->imbalance, solver->step, solver->newton.twists);
+            uk_cones_foresee(a->problem, solver->imbalance, a->is_hasty ? 0.25 : 0, solver->step,
+                             solver->newton.twists);
         }
     }
     uk_cones_start(a->problem, a->speed * a->speed, is_first ? 0 : MANNERS[a->start].stopping);
@@ -188,7 +194,7 @@ static double predict_and_correct(attempt *a) {
 /* Takes the whole predictor. Where that leaves the cones, the next iterate is moved back in. */
 static double predict_boldly(attempt *a) {
     find_whole_step(a, 0);
-    a->speed = uk_min(0.1 * a->speed, 0.001 * a->care * a->solver->residual);
+    a->speed = uk_min(0.1 * a->speed, 0.001 * care(a) * a->solver->residual);
     return 1;
 }
 
@@ -286,7 +292,7 @@ static double leeway(const attempt *a) {
     if (a->method == UK_CONES_CONVEX) {
         return 0;
     }
-    return a->care * a->solver->residual * MANNERS[a->start].leeway *
+    return care(a) * a->solver->residual * MANNERS[a->start].leeway *
            (leaves_cones(a->start) ? 1 : uk_max(0.1, 1 / crowding(a->problem)));
 }
 
@@ -315,7 +321,7 @@ uk_outcome uk_interior_point(uk_solver *solver, const uk_problem *problem, uk_co
                  problem,
                  method,
                  start,
-                 .care = start == UK_START_BOLD && !has_flush_contacts(problem) ? 0.1 : 1,
+                 .is_hasty = start == UK_START_BOLD && !has_flush_contacts(problem),
                  .outside = problem->constraint_count > 0,
                  .previous = INFINITY,
                  .best = INFINITY};

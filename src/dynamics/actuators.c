@@ -56,7 +56,7 @@ static uk_row gain_row(const uk_actuator_spec *spec, int actuator, const uk_para
                                           : 0;
 }
 
-void uk_actuators_begin(uk_stepper *stepper) {
+UK_KERNEL void uk_actuators_begin(uk_stepper *stepper) {
     for (int a = 0; a < stepper->model->description.actuators.count; a++) {
         const uk_actuator_spec *spec = spec_of(stepper, a);
         const double input = uk_actuator_input(stepper, a);

@@ -47,12 +47,4 @@ bool uk_constraints_pinch(uk_stepper *stepper, const uk_problem *problem, const 
 /* Stores the impulses in `fresh`, and starts from those next. False when memory runs out. */
 bool uk_constraints_remember(uk_stepper *stepper);
 
-/* The change in a velocity that its joint's own forces would make within the step. */
-static inline double uk_self_acceleration(const uk_stepper *stepper, int dof) {
-    const double diagonal = stepper->problem.matrix.diagonal[dof];
-    const double armature = uk_dof_joint(stepper->model, dof)->armature;
-    return fabs(stepper->drive[dof] - diagonal * stepper->velocity[dof]) /
-           (stepper->model->scales.dof_mass[dof] + uk_max(0, diagonal - armature));
-}
-
 #endif

@@ -197,7 +197,11 @@ UK_KERNEL static void set_scales(uk_stepper *stepper) {
         stepper->kick * uk_vec3_norm(uk_vec3_load(model->description.options.gravity));
     double fastest = 0;
     for (int j = 0; j < model->nv; j++) {
-        fastest = uk_max(fastest, fabs(stepper->velocity[j]) + uk_self_acceleration(stepper, j));
+        const double diagonal = stepper->problem.matrix.diagonal[j];
+        const double resisting = uk_max(0, diagonal - uk_dof_joint(model, j)->armature);
+        stepper->own_changes[j] = fabs(stepper->drive[j] - diagonal * stepper->velocity[j]) /
+                                  (model->scales.dof_mass[j] + resisting);
+        fastest = uk_max(fastest, fabs(stepper->velocity[j]) + stepper->own_changes[j]);
     }
     stepper->pace = LEAST_PACE + fall + fastest;
     stepper->problem.speed_scale = uk_max(LEAST_SPEED, fall);

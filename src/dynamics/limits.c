@@ -64,30 +64,38 @@ static bool add_limit(uk_stepper *stepper, const bounded *b, int end, double gap
     return uk_constraints_accept(stepper);
 }
 
-/* How far the line may stray from its prediction within the step. */
-static inline double margin_of(const uk_stepper *stepper, uk_line line) {
+/* The gaps under which a limit is wanted: at the end, and at the start. */
+typedef struct margins {
+    double fixed;
+    double per_rate;   /* s, times the line's speed, */
+    double per_change; /* and times what its own forces would add to that. */
+    double reach;
+} margins;
+
+static margins margins_of(const uk_stepper *stepper, bool predicting) {
     const double acceleration = 20; /* rad/s^2 or m/s^2, for all that acts from outside. */
-    return stepper->h * ((line.dof >= 0 ? uk_self_acceleration(stepper, line.dof) : 0) +
-                         0.3 * fabs(uk_line_rate(stepper, line)) + acceleration * stepper->kick);
+    if (!predicting) {
+        return (margins){.fixed = -2 * uk_slack(stepper), .reach = -INFINITY};
+    }
+    return (margins){stepper->h * acceleration * stepper->kick, 0.3 * stepper->h, stepper->h,
+                     stepper->smoothing > 0 ? UK_REACH * stepper->smoothing : -INFINITY};
 }
 
-static inline bool find(uk_stepper *stepper, bounded b, bool predicting) {
-    const double reach = predicting ? UK_REACH * stepper->smoothing : 0;
-    const double margin = predicting ? margin_of(stepper, b.line) : -2 * uk_slack(stepper);
-    for (int end = 0; end < 2; end++) {
-        const double sign = end ? -1 : 1;
-        const double gap = sign * (b.place - b.range[end]);
-        const bool wanted = gap + sign * stepper->h * uk_line_rate(stepper, b.line) < margin ||
-                            (reach > 0 && gap < reach);
-        if (wanted && !add_limit(stepper, &b, end, gap)) {
-            return false;
-        }
-    }
-    return true;
+/* A bit for each end of the range. */
+static unsigned wanted_ends(const margins *m, const double range[2], double place, double travel,
+                            double margin) {
+    const double gaps[2] = {place - range[0], range[1] - place};
+    return (unsigned)(uk_min(gaps[0] + travel - margin, gaps[0] - m->reach) < 0) |
+           (unsigned)(uk_min(gaps[1] - travel - margin, gaps[1] - m->reach) < 0) << 1U;
+}
+
+static bool add_ends(uk_stepper *stepper, const bounded *b, unsigned ends) {
+    return (!(ends & 1U) || add_limit(stepper, b, 0, b->place - b->range[0])) &&
+           (!(ends & 2U) || add_limit(stepper, b, 1, b->range[1] - b->place));
 }
 
 /* Of a tendon, or of a ball's cone. */
-static bool find_on_gauge(uk_stepper *stepper, int g, bool predicting) {
+static bool find_on_gauge(uk_stepper *stepper, int g, const margins *m) {
     const uk_description *description = &stepper->model->description;
     const uk_gauge *gauge = uk_gauge_of(stepper, g);
     const bool is_cone = gauge->kind == UK_JOINT;
@@ -95,22 +103,44 @@ static bool find_on_gauge(uk_stepper *stepper, int g, bool predicting) {
                             is_cone ? description->joints.items[gauge->object].range[1] : 0};
     const bounded b = {uk_gauge_line(g), g, gauge->is_angle, stepper->gauges[g].start,
                        is_cone ? cone : description->tendons.items[g].range};
-    return gauge->tap_count == 0 || find(stepper, b, predicting);
+    const double rate = stepper->gauges[g].rate;
+    return gauge->tap_count == 0 || add_ends(stepper, &b,
+                                             wanted_ends(m, b.range, b.place, stepper->h * rate,
+                                                         m->fixed + m->per_rate * fabs(rate)));
 }
 
-UK_KERNEL bool uk_limits_find(uk_stepper *stepper, bool predicting) {
+void uk_limits_init(uk_stepper *stepper) {
     const uk_model *model = stepper->model;
     for (int m = 0; m < model->motion_count; m++) {
         const uk_motion *motion = &model->motions[m];
         const uk_joint_spec *joint = &model->description.joints.items[motion->joint];
-        const bounded b = {uk_dof_line(motion->dof), m, motion->type == UK_JOINT_HINGE,
-                           stepper->qpos[motion->qpos], joint->range};
-        if (joint->limited && motion->type != UK_JOINT_BALL && !find(stepper, b, predicting)) {
+        if (joint->limited && motion->type != UK_JOINT_BALL) {
+            stepper->ranges[stepper->range_count++] =
+                (uk_joint_range){{joint->range[0], joint->range[1]}, m, motion->dof, motion->qpos};
+        }
+    }
+}
+
+UK_KERNEL bool uk_limits_find(uk_stepper *stepper, bool predicting) {
+    const uk_model *model = stepper->model;
+    const margins m = margins_of(stepper, predicting);
+    for (const uk_joint_range *own = stepper->ranges; own < stepper->ranges + stepper->range_count;
+         own++) {
+        const double place = stepper->qpos[own->qpos];
+        const double rate = stepper->u[own->dof];
+        const double margin =
+            m.fixed + m.per_rate * fabs(rate) + m.per_change * stepper->own_changes[own->dof];
+        const unsigned ends = wanted_ends(&m, own->range, place, stepper->h * rate, margin);
+        if (ends && !add_ends(stepper,
+                              &(bounded){uk_dof_line(own->dof), own->motion,
+                                         model->motions[own->motion].type == UK_JOINT_HINGE, place,
+                                         own->range},
+                              ends)) {
             return false;
         }
     }
     for (int g = 0; g < model->linkage.first_tie; g++) {
-        if (!find_on_gauge(stepper, g, predicting)) {
+        if (!find_on_gauge(stepper, g, &m)) {
             return false;
         }
     }

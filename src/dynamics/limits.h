@@ -5,6 +5,9 @@
 #include "src/dynamics/partials.h"
 #include "src/dynamics/stepper.h"
 
+/* Fills the stepper's ranges. */
+void uk_limits_init(uk_stepper *stepper);
+
 /* Adds the limits that the present u passes, or, in a prediction, comes near. False when memory
  * runs out. */
 bool uk_limits_find(uk_stepper *stepper, bool predicting);

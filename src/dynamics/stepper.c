@@ -8,6 +8,7 @@
 #include "src/dynamics/braces.h"
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/equations.h"
+#include "src/dynamics/limits.h"
 #include "src/dynamics/links.h"
 #include "src/dynamics/passive.h"
 #include "src/dynamics/projection.h"
@@ -65,6 +66,8 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     uk_links_layout(stepper, layout);
     UK_TAKE(layout, stepper->budgets, links);
     UK_TAKE(layout, stepper->drive, model->nv);
+    UK_TAKE(layout, stepper->own_changes, model->nv);
+    UK_TAKE(layout, stepper->ranges, model->motion_count);
     UK_TAKE(layout, stepper->armatures, model->nv);
     UK_TAKE(layout, stepper->mobilities, model->nv);
     uk_search_layout(&stepper->search, model, layout);
@@ -93,6 +96,7 @@ bool uk_stepper_create(uk_stepper *stepper, const uk_model *model, double tolera
     init_linkage(stepper, model);
     uk_search_init(&stepper->search, model);
     uk_passive_init(stepper);
+    uk_limits_init(stepper);
     uk_equations_init(stepper, tolerance);
     uk_islands_init(stepper);
     uk_projector_init(stepper);

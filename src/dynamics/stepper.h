@@ -50,6 +50,14 @@ typedef struct uk_warm_start {
     UK_ARRAY(uk_remembered) forces;
 } uk_warm_start;
 
+/* A hinge or slide that has limits. */
+typedef struct uk_joint_range {
+    double range[2];
+    int motion;
+    int dof;
+    int qpos;
+} uk_joint_range;
+
 typedef struct uk_external {
     uk_vec3 force;
     uk_vec3 torque;
@@ -134,6 +142,8 @@ struct uk_stepper {
 
     double *armatures;  /* nv: the joints' own, and their springs'. */
     double *mobilities; /* nv: the inverses of the model's balance_mass. */
+    uk_joint_range *ranges;
+    int range_count;
 
     /* The step in hand, or the part of it. */
     double h;
@@ -157,9 +167,10 @@ struct uk_stepper {
     double largest_turn; /* rad, of any link. */
     uk_link_step *links; /* links[UK_WORLD] is valid too. */
     struct uk_momentum_group *momentum_groups;
-    uk_vec6 *twists; /* links: scratch. */
-    double *drive;   /* nv: the joints' own impulse at u = 0, armature's momentum included. */
-    double pace;     /* m/s or rad/s: the most that any velocity may come to. */
+    uk_vec6 *twists;     /* links: scratch. */
+    double *drive;       /* nv: the joints' own impulse at u = 0, armature's momentum included. */
+    double *own_changes; /* nv: how much its joint's own forces would change each velocity. */
+    double pace;         /* m/s or rad/s: the most that any velocity may come to. */
     double external_impulse; /* N s: the size of all the external wrenches, as pushes. */
     uk_vec6 *applied;        /* bodies: impulses on them, if there are externals or body forces. */
     uk_mat6 *drags;          /* links: the fluid's part of each block. */
