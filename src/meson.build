@@ -45,6 +45,7 @@ sources += files(
   'dynamics/memo.c',
   'dynamics/passive.c',
   'dynamics/pose_rows.c',
+  'dynamics/pose_stage.c',
   'dynamics/projection.c',
   'dynamics/pulls.c',
   'dynamics/slip.c',
@@ -89,7 +90,7 @@ sources += files(
   'support/process_lock.c',
   'support/version.c',
 )
-wide_sources += files('collision/colliders.c', 'dynamics/momenta.c')
+wide_sources += files('collision/colliders.c', 'dynamics/momenta.c', 'dynamics/pose_sweep.c')
 subdir('geometry')
 subdir('model')
 subdir('sensors')

@@ -1,46 +1,46 @@
 #include "src/dynamics/links.h"
 
 #include "src/dynamics/inertia_rows.h"
+#include "src/dynamics/pose_stage.h"
 
 static uk_vec3 gravity_of(const uk_model *model) {
     return uk_vec3_load(model->description.options.gravity);
 }
 
-/* d(moment of a fixed force) / d(twist of the point that it acts on) */
-static uk_mat6 force_slope(uk_vec3 point, uk_vec3 force) {
-    const uk_mat3 zero = uk_mat3_diagonal(0);
-    return uk_mat6_from_blocks(uk_mat3_multiply(uk_mat3_skew(force), uk_mat3_skew(point)),
-                               uk_mat3_skew(uk_vec3_scale(-1, force)), zero, zero);
+/* Moving both poses alike carries the momentum along, so the start pose enters `carried` as that
+ * less the end pose's part. The weight keeps its direction, and only its point moves. */
+UK_KERNEL static void map_links(const uk_stepper *stepper, uk_link_maps *maps) {
+    for (int i = 0; i < stepper->model->tree.node_count; i++) {
+        const uk_link_step *link = &stepper->links[i];
+        const double mass = stepper->model->links[i].inertia.mass;
+        const uk_vec3 com = stepper->start.links[i].com;
+        const uk_vec3 weight = uk_vec3_scale(stepper->kick * mass, gravity_of(stepper->model));
+        const uk_mat6 inertia = uk_spatial_inertia(mass, com, com, link->tensor);
+        uk_vec6 lost = link->momentum;
+        uk_vec6_accumulate(&lost, -1, &link->carried);
+        uk_link_map slope = uk_link_map_add_scaled(uk_link_map_carrying(&lost), 1 / stepper->h,
+                                                   uk_link_block(stepper, i));
+        slope.turning =
+            uk_mat3_add_scaled(uk_mat3_add_scaled(slope.turning, 1, uk_mat3_outer(com, weight)), -1,
+                               uk_mat3_diagonal(uk_vec3_dot(com, weight)));
+        slope.upper = uk_vec3_sub(slope.upper, weight);
+        maps[i].twist = slope;
+        maps[i].drift = uk_link_map_of(&inertia);
+    }
 }
 
-/* Moving both poses alike carries the momentum along, so the start pose enters `carried` as that
- * less the end pose's part. */
-static void record_link(const uk_stepper *stepper, int i, uk_partials *partials) {
+static void record_parameters(const uk_stepper *stepper, int i, uk_partials *partials) {
     uk_tape *tape = &partials->tape;
-    const uk_link_step *link = &stepper->links[i];
-    const uk_mat6 *block = &stepper->problem.matrix.blocks[i];
-    const double mass = stepper->model->links[i].inertia.mass;
-    const uk_vec3 com = stepper->start.links[i].com;
-    const uk_mat6 inertia = uk_spatial_inertia(mass, com, com, link->tensor);
-    uk_mat6 carried_slope = uk_carry_wrench_matrix(&link->carried);
-    uk_link_subtract_block(stepper, i, &carried_slope);
-    uk_mat6 incoming_slope =
-        force_slope(com, uk_vec3_scale(stepper->kick * mass, gravity_of(stepper->model)));
-    const uk_mat6 momentum_slope = uk_carry_wrench_matrix(&link->momentum);
-    uk_mat6_accumulate(&incoming_slope, 1, &momentum_slope);
-    uk_mat6_accumulate(&incoming_slope, -1, &carried_slope);
-    partials->carried[i] = partials->equations.wrenches[i] = (uk_row6){0};
-    uk_tape_add_product(tape, 1, &carried_slope, &partials->start.twists[i]);
-    uk_tape_close6(tape, &partials->carried[i]);
-    uk_tape_add_product(tape, 1, &incoming_slope, &partials->start.twists[i]);
-    uk_tape_add_product(tape, 1, &inertia, &partials->start.drifts[i]);
+    uk_row6 *wrench = &partials->equations.wrenches[i];
+    partials->carried[i] = (uk_row6){0};
     if (uk_params_move_links(&partials->params)) {
-        uk_tape_add_product(tape, -1 / stepper->h, block, &partials->end.twists[i]);
+        uk_tape_add_product(tape, -1 / stepper->h, &stepper->problem.matrix.blocks[i],
+                            &partials->end.twists[i]);
+        uk_tape_close6(tape, wrench);
     }
-    uk_tape_close6(tape, &partials->equations.wrenches[i]);
     if (partials->params.used[UK_FIELD_GRAVITY]) {
-        uk_tape_add_force(tape, &partials->equations.wrenches[i], stepper->kick * mass, com,
-                          (uk_row3){0}, (uk_vec3){0},
+        uk_tape_add_force(tape, wrench, stepper->kick * stepper->model->links[i].inertia.mass,
+                          stepper->start.links[i].com, (uk_row3){0}, (uk_vec3){0},
                           uk_param_row3(&partials->params, UK_FIELD_GRAVITY, 0));
     }
 }
@@ -68,15 +68,16 @@ static void record_inertia(const uk_stepper *stepper, int i, const uk_inertia_ch
     uk_tape_extend6(&partials->tape, &partials->equations.wrenches[i], 1, &wrench, change->row);
 }
 
-UK_KERNEL static void record_links(const uk_stepper *stepper, uk_partials *partials) {
-    for (int i = 0; i < stepper->model->tree.node_count; i++) {
-        record_link(stepper, i, partials);
-    }
-}
-
 void uk_links_record(const uk_stepper *stepper, uk_partials *partials) {
     const uk_model *model = stepper->model;
-    record_links(stepper, partials);
+    const uk_pose_change change = {&stepper->start, stepper->velocity, partials->position,
+                                   partials->velocity};
+    map_links(stepper, partials->maps);
+    uk_pose_record_loaded(model, change, (uk_pose_loading){stepper->ladder.solver.loads, NULL},
+                          partials, &partials->start);
+    for (int i = 0; i < model->tree.node_count && partials->params.count > 0; i++) {
+        record_parameters(stepper, i, partials);
+    }
     for (int body = 0;
          uk_any_inertia_rows(&partials->params) && body < model->description.bodies.count; body++) {
         uk_inertia_change changes[UK_INERTIA_ENTRIES];

@@ -91,6 +91,7 @@ static void record_motion(const uk_stepper *stepper, const uk_motion *motion,
         const int j = motion->dof + k;
         const double u = stepper->u[j];
         const double armature = stepper->armatures[j];
+        uk_tape_add(tape, 1, partials->equations.forces[j]);
         uk_tape_add(tape, armature, partials->velocity[j]);
         uk_tape_add(tape, -armature - resistance(stepper, joint, j, 1, 0), partials->u[j]);
         if (partials->u_before[j]) {

@@ -17,7 +17,7 @@ void uk_passive_add_armature(const uk_model *model, int dof, double scale, uk_pa
 
 /* Sets the drive and the matrix's diagonal. */
 void uk_passive_begin(uk_stepper *stepper);
-/* Sets the equations' forces. */
+/* Adds to the equations' forces. */
 void uk_passive_record(const uk_stepper *stepper, uk_partials *partials);
 
 double uk_spring_energy(const uk_model *model, const double *qpos);

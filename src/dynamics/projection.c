@@ -5,7 +5,7 @@
 #include "src/dynamics/inertia_rows.h"
 #include "src/dynamics/links.h"
 #include "src/dynamics/passive.h"
-#include "src/dynamics/pose_rows.h"
+#include "src/dynamics/pose_stage.h"
 #include "src/dynamics/ties.h"
 
 /* What the solver left of a free root's equations is a wrench on the whole tree. Carrying it on
@@ -162,27 +162,26 @@ uk_outcome uk_project(uk_stepper *stepper, uk_side side) {
     return isfinite(sum) ? UK_SOLVED : UK_STALLED;
 }
 
-/* Returns  carried - inertia twist. */
-static uk_vec6 record_link(const uk_stepper *stepper, int i, uk_partials *partials) {
-    uk_tape *tape = &partials->tape;
-    const uk_mat6 inertia = uk_link_inertia(uk_moving_link(stepper, i), &stepper->end.links[i]);
-    const uk_vec6 momentum = uk_mat6_apply(&inertia, &partials->velocities[i]);
-    uk_mat6 loss = uk_carry_wrench_matrix(&momentum);
-    uk_link_subtract_block(stepper, i, &loss);
-    partials->equations.wrenches[i] = partials->carried[i];
-    uk_tape_add_product(tape, -1, &loss, &partials->end.twists[i]);
-    uk_tape_add_product(tape, -1, &inertia, &partials->end.drifts[i]);
-    uk_tape_close6(tape, &partials->equations.wrenches[i]);
-    uk_vec6 surplus = stepper->links[i].carried;
-    uk_vec6_accumulate(&surplus, -1, &momentum);
-    return surplus;
-}
-
-/* Leaves in the stepper's twists each subtree's sum of  carried - inertia twist. */
-UK_KERNEL static void record_links(uk_stepper *stepper, uk_partials *partials) {
+/* Each link's wrench is  carried - inertia twist.  This leaves each subtree's sum of them in the
+ * stepper's twists. */
+UK_KERNEL static void map_links(uk_stepper *stepper, uk_partials *partials) {
     const uk_tree *tree = &stepper->model->tree;
+    uk_mat6 *inertias = partials->inertias;
+    uk_tree_spread(tree, stepper->end.axes, stepper->next_velocity, partials->velocities);
+    uk_link_inertias(uk_moving_link(stepper, 0), stepper->end.links, tree->node_count, inertias);
     for (int i = 0; i < tree->node_count; i++) {
-        stepper->twists[i] = record_link(stepper, i, partials);
+        const uk_vec6 *carried = &stepper->links[i].carried;
+        const uk_link_map block = uk_link_block(stepper, i);
+        const uk_vec6 given = uk_mat6_apply(&inertias[i], &partials->velocities[i]);
+        const uk_vec6 taken = uk_vec6_scale(-1, &given);
+        partials->maps[i] = (uk_link_maps){
+            .twist = uk_link_map_add_scaled(uk_link_map_carrying(&taken), 1 / stepper->h, block),
+            .drift =
+                uk_link_map_add_scaled((uk_link_map){.mass = 0}, -1, uk_link_map_of(&inertias[i])),
+            .earlier =
+                uk_link_map_add_scaled(uk_link_map_carrying(carried), -1 / stepper->h, block)};
+        stepper->twists[i] = *carried;
+        uk_vec6_accumulate(&stepper->twists[i], 1, &taken);
     }
     for (int i = tree->node_count - 1; i >= 0; i--) {
         if (tree->nodes[i].parent != UK_WORLD) {
@@ -193,6 +192,10 @@ UK_KERNEL static void record_links(uk_stepper *stepper, uk_partials *partials) {
 
 static void record_inertias(const uk_stepper *stepper, uk_partials *partials) {
     const uk_model *model = stepper->model;
+    for (int i = 0; i < model->tree.node_count; i++) {
+        uk_tape_accumulate6(&partials->tape, &partials->equations.wrenches[i], 1,
+                            &partials->carried[i]);
+    }
     for (int body = 0; body < model->description.bodies.count; body++) {
         uk_inertia_change changes[UK_INERTIA_ENTRIES];
         const int count = uk_inertia_changes(model, &partials->params, body, changes);
@@ -223,8 +226,6 @@ static void record_tied_solve(uk_stepper *stepper, uk_partials *partials) {
         partials->equations.constraints.items[i] =
             (uk_constraint_rows){.value = {record_rate(stepper, g, partials)}};
     }
-    uk_pose_record_axes(stepper->model, &stepper->end, &partials->end, projector->solver.loads,
-                        partials);
     uk_sensitivity_record(&projector->solver, &projector->problem, &partials->tape,
                           &partials->equations);
     memcpy(partials->velocity, partials->equations.x, (size_t)stepper->model->nv * sizeof(uk_row));
@@ -235,12 +236,16 @@ void uk_projection_record(uk_stepper *stepper, uk_partials *partials) {
     uk_row *forces = partials->equations.forces;
     const uk_pose_change change = {&stepper->end, stepper->next_velocity, partials->position,
                                    partials->zeros};
-    uk_pose_record(model, change, partials, &partials->end);
-    record_links(stepper, partials);
+    const uk_pose_loading loading = {is_tied(stepper) ? stepper->projector.solver.loads
+                                                      : stepper->twists,
+                                     partials->start.twists};
+    map_links(stepper, partials);
+    uk_pose_record_loaded(model, change, loading, partials, &partials->end);
     if (uk_any_inertia_rows(&partials->params)) {
         record_inertias(stepper, partials);
     }
     for (int j = 0; j < model->nv; j++) {
+        uk_tape_add(&partials->tape, 1, forces[j]);
         uk_tape_add(&partials->tape, stepper->mass.matrix.diagonal[j], partials->u[j]);
         if (partials->params.count > 0) {
             uk_passive_add_armature(model, j, stepper->u[j] - stepper->next_velocity[j], partials);
@@ -251,7 +256,6 @@ void uk_projection_record(uk_stepper *stepper, uk_partials *partials) {
         record_tied_solve(stepper, partials);
         return;
     }
-    uk_pose_record_axes(model, &stepper->end, &partials->end, stepper->twists, partials);
     uk_tree_record_solve(&model->tree, &stepper->mass, &partials->tape,
                          partials->equations.wrenches, forces);
     memcpy(partials->velocity, forces, (size_t)model->nv * sizeof *forces);

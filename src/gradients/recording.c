@@ -39,6 +39,9 @@ static void lay_out(uk_step_record *recording, const uk_model *model, uk_layout 
     UK_TAKE(layout, partials->zeros, model->nv);
     lay_out_pose(&partials->start, model, layout);
     lay_out_pose(&partials->end, model, layout);
+    lay_out_pose(&partials->moved, model, layout);
+    UK_TAKE(layout, partials->maps, model->tree.node_count);
+    UK_TAKE(layout, partials->inertias, model->tree.node_count);
     UK_TAKE(layout, partials->carried, model->tree.node_count);
     uk_sensitivity_layout(&partials->equations, &model->tree, layout);
     UK_TAKE(layout, partials->velocities, model->tree.node_count);
@@ -70,7 +73,7 @@ static void map_motions(const uk_stepper *stepper, double scale, uk_mat3 (*slope
     uk_pose_map_tangents(stepper->model, stepper->h, stepper->u, scale, slope, from, tape, to);
 }
 
-static void record_poses(const uk_stepper *stepper, uk_partials *partials) {
+static void record_still_end(const uk_stepper *stepper, uk_partials *partials) {
     const uk_model *model = stepper->model;
     /* A turn of q_k acts on the left of exp(h u). */
     map_motions(stepper, -1 / stepper->h, uk_left_log_jacobian, partials->position, &partials->tape,
@@ -81,9 +84,6 @@ static void record_poses(const uk_stepper *stepper, uk_partials *partials) {
     } else {
         memset(partials->end.twists, 0, (size_t)model->tree.node_count * sizeof(uk_row6));
     }
-    const uk_pose_change start = {&stepper->start, stepper->velocity, partials->position,
-                                  partials->velocity};
-    uk_pose_record(model, start, partials, &partials->start);
 }
 
 static void record_constraints(const uk_stepper *stepper, uk_partials *partials) {
@@ -126,7 +126,7 @@ uk_factoring uk_record_solution(uk_stepper *stepper, uk_partials *partials) {
     if (factoring != UK_FACTORED) {
         return factoring;
     }
-    record_poses(stepper, partials);
+    record_still_end(stepper, partials);
     uk_links_record(stepper, partials);
     uk_applied_record(stepper, partials);
     uk_fluid_record(stepper, partials);
@@ -138,7 +138,6 @@ uk_factoring uk_record_solution(uk_stepper *stepper, uk_partials *partials) {
     uk_tendons_record(stepper, partials);
     uk_dry_friction_record_absent(stepper, partials);
     record_constraints(stepper, partials);
-    uk_pose_record_axes(stepper->model, &stepper->start, &partials->start, solver->loads, partials);
 
     partials->equations.is_magnified = stepper->impacts.count > 0; /* By the tail's 1 / h. */
     uk_sensitivity_record(solver, &stepper->problem, &partials->tape, &partials->equations);
@@ -154,7 +153,10 @@ uk_factoring uk_record_impacts(uk_stepper *stepper, uk_impact_pose pose, void *c
             return factoring;
         }
     } else {
-        record_poses(stepper, partials);
+        const uk_pose_change start = {&stepper->start, stepper->velocity, partials->position,
+                                      partials->velocity};
+        record_still_end(stepper, partials);
+        uk_pose_record(stepper->model, start, partials, &partials->start);
         for (int j = 0; j < stepper->model->nv; j++) {
             change[j] = uk_tape_sum(&partials->tape, 1, partials->velocity[j], -1, partials->u[j]);
         }

@@ -1,0 +1,112 @@
+/* The stage of pose_stage.h in a forward sweep. A twist and a drift go down the tree in registers,
+ * which hold no more than one half of the sheet at a time. */
+#include "solvers/sheet.h"
+#include "src/dynamics/pose_stage.h"
+
+typedef struct six {
+    uk_wide v[6];
+} six;
+
+typedef struct half_sheet {
+    uk_wide *values;
+    ptrdiff_t stride;
+} half_sheet;
+
+static inline uk_wide *row_at(half_sheet s, uk_row row) {
+    return s.values + row * s.stride;
+}
+
+static inline void load(half_sheet s, uk_row6 rows, six *a) {
+#pragma GCC unroll 6
+    for (int r = 0; r < 6; r++) {
+        a->v[r] = *row_at(s, rows.v[r]);
+    }
+}
+
+static inline void store(half_sheet s, uk_row first, const six *a) {
+#pragma GCC unroll 6
+    for (int r = 0; r < 6; r++) {
+        *row_at(s, first + r) = a->v[r];
+    }
+}
+
+static inline void extend(six *sum, const uk_vec6 *direction, uk_wide amount) {
+#pragma GCC unroll 6
+    for (int r = 0; r < 6; r++) {
+        sum->v[r] += direction->v[r] * amount;
+    }
+}
+
+static inline uk_wide weigh(uk_vec3 weights, const uk_wide *a) {
+    return weights.x * a[0] + weights.y * a[1] + weights.z * a[2];
+}
+
+/* sum += a x b */
+static inline void add_cross(uk_wide *sum, uk_vec3 a, const uk_wide *b) {
+    sum[0] = sum[0] + a.y * b[2] - a.z * b[1];
+    sum[1] = sum[1] + a.z * b[0] - a.x * b[2];
+    sum[2] = sum[2] + a.x * b[1] - a.y * b[0];
+}
+
+static inline void add_mapped(six *sum, const uk_link_map *map, const six *a) {
+#pragma GCC unroll 3
+    for (int r = 0; r < 3; r++) {
+        const uk_vec3 row = map->turning.row[r];
+        sum->v[r] = sum->v[r] + row.x * a->v[0] + row.y * a->v[1] + row.z * a->v[2];
+        sum->v[3 + r] += map->mass * a->v[3 + r];
+    }
+    add_cross(sum->v, map->upper, a->v + 3);
+    add_cross(sum->v + 3, map->lower, a->v);
+}
+
+static inline void sweep_half(half_sheet s, const uk_pose_stage *stage) {
+    six twist = {0};
+    six drift = {0};
+    for (int i = 0; i < stage->tree.node_count; i++) {
+        const uk_tree_node node = stage->tree.nodes[i];
+        const uk_staged_link *link = &stage->links[i];
+        if (node.parent < 0) {
+            load(s, (uk_row6){0}, &twist);
+            load(s, (uk_row6){0}, &drift);
+        } else if (node.parent != i - 1) {
+            load(s, uk_rows_from(stage->twists + 6 * node.parent), &twist);
+            load(s, uk_rows_from(stage->drifts + 6 * node.parent), &drift);
+        }
+        for (int j = node.first; j < node.first + node.count; j++) {
+            const uk_staged_axis *own = &stage->axes[j];
+            const uk_wide position = *row_at(s, own->position);
+            extend(&twist, &own->axis, position);
+            extend(&drift, &own->rate, position);
+            extend(&drift, &own->axis, *row_at(s, own->velocity));
+            for (int k = j; k > j - own->completes; k--) {
+                const uk_vec6 *slope = &stage->axes[k].slope;
+                *row_at(s, stage->forces + k) =
+                    weigh(uk_angular(slope), twist.v) + weigh(uk_linear(slope), twist.v + 3);
+            }
+        }
+        six wrench = {0};
+        if (stage->has_earlier) {
+            six earlier;
+            load(s, link->earlier, &earlier);
+            add_mapped(&wrench, &link->maps.earlier, &earlier);
+        }
+        add_mapped(&wrench, &link->maps.twist, &twist);
+        add_mapped(&wrench, &link->maps.drift, &drift);
+        store(s, stage->wrenches + 6 * i, &wrench);
+        store(s, stage->twists + 6 * i, &twist);
+        if (link->stores_drift) {
+            store(s, stage->drifts + 6 * i, &drift);
+        }
+    }
+}
+
+static inline void sweep(uk_sheet sheet, const uk_pose_stage *stage) {
+    for (int half = 0; half < sheet.halves; half++) {
+        sweep_half((half_sheet){(uk_wide *)sheet.values + half, sheet.halves}, stage);
+    }
+}
+
+UK_WIDE_KERNEL(void, uk_pose_stage_forward)(void *data, uk_row first, uk_sheet sheet) {
+    const uk_pose_stage stage = uk_pose_stage_of(data, first);
+    UK_WITH_CONSTANT_HALVES(sweep, sheet, &stage);
+}
