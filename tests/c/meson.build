@@ -6,6 +6,7 @@ test_names = [
   'coordinates',
   'doubling',
   'environment',
+  'frames',
   'identify',
   'inertia',
   'ladder',

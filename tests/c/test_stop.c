@@ -5,6 +5,7 @@
 
 #include "solvers/ilqr/stoppable.h"
 #include "src/planning/planner.h"
+#include "src/simulation/simulation.h"
 #include "tests/c/folder.h"
 #include "tests/c/scenes.h"
 #include "tests/c/workshop.h"
@@ -65,6 +66,62 @@ static void test_stopped_calls_leave_a_simulation_as_it_was(void **state) {
                             uk_simulation_equilibrate(troubled, NULL, NULL, 0, a, NULL, NULL));
     assert_succeeds(uk_simulation_equilibrate(calm, NULL, NULL, 0, a, NULL, &error));
     assert_same_state(model, troubled, calm);
+    uk_simulation_free(troubled);
+    uk_simulation_free(calm);
+    uk_model_free(model);
+}
+
+/* Loose bodies that ball closures join in a ring: one circuit, with three rows for each. */
+static uk_model *necklace(int beads) {
+    uk_builder *builder = new_floor();
+    for (int i = 0; i < beads; i++) {
+        const double angle = 2 * UK_PI * i / beads;
+        add_loose(builder, UK_SHAPE_SPHERE, cos(angle), sin(angle), 0.1 + 0.1 * (i % 2));
+    }
+    for (int i = 0; i < beads; i++) {
+        uk_closure_spec pin = UK_CLOSURE_SPEC_INIT;
+        pin.child = i;
+        pin.parent = (i + 1) % beads;
+        pin.freedoms = UK_BALL;
+        assert_succeeds(uk_builder_add_closure(builder, &pin, NULL, &error));
+    }
+    return finish(builder);
+}
+
+typedef struct single_stop {
+    countdown left;
+    const uk_sieve *sieve;
+    int stops_in_sieve;
+} single_stop;
+
+/* Says yes only once, so nothing but the sieve can end a step that is stopped there. A whole run
+ * keeps more rows than it has kept when it asks. */
+static int stop_once(void *context) {
+    single_stop *stop = context;
+    const bool stops = --stop->left.questions == -1;
+    stop->stops_in_sieve += stops && stop->sieve->rank < stop->sieve->count;
+    return stops;
+}
+
+static void test_a_step_stopped_in_its_sieve_leaves_the_simulation_as_it_was(void **state) {
+    (void)state;
+    enum { BEADS = 12, STEPS = 3 };
+    uk_model *model = necklace(BEADS);
+    single_stop stop = {0};
+    const uk_simulation_options options = {
+        .size = sizeof options, .should_stop = stop_once, .context = &stop};
+    uk_simulation *troubled = NULL;
+    uk_simulation *calm = simulate(model);
+    assert_succeeds(uk_simulation_create(model, &options, &troubled, &error));
+    stop.sieve = &troubled->stepper.sieve;
+    for (int i = 0; i < STEPS; i++) {
+        stop.stops_in_sieve = 0;
+        assert_stops_when_asked(stop.left, uk_simulation_step(troubled, NULL, 0, NULL, NULL));
+        assert_true(stop.stops_in_sieve > 0);
+        assert_int_equal(stop.sieve->rank, 3 * BEADS);
+        assert_succeeds(uk_simulation_step(calm, NULL, 0, NULL, &error));
+        assert_same_state(model, troubled, calm);
+    }
     uk_simulation_free(troubled);
     uk_simulation_free(calm);
     uk_model_free(model);
@@ -312,6 +369,7 @@ static void test_a_caller_that_has_run_out_of_work_goes_on_asking(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_stopped_calls_leave_a_simulation_as_it_was),
+        cmocka_unit_test(test_a_step_stopped_in_its_sieve_leaves_the_simulation_as_it_was),
         cmocka_unit_test(test_each_pass_of_a_batch_stops_and_blames_no_world),
         cmocka_unit_test(test_a_stopped_planner_keeps_a_true_plan),
         cmocka_unit_test(test_stopped_updates_leave_no_trace_in_a_learner),

@@ -5,6 +5,7 @@ import pytest
 from scenes import FLOOR, G, jacobian_errors, run
 from solids import (
     CONVEX,
+    CUBE,
     PAIRS,
     SHAPES,
     blocks,
@@ -315,3 +316,27 @@ def test_smoothed_push_has_no_jump_between_two_crossed_edges_of_hulls():
     pushes = ukemi.rollout(model, states, np.zeros((1, 0)), smoothing=1e-3)[:, 1, 9]
     assert pushes.min() > -G * model.timestep / 2
     assert abs(np.diff(pushes)).max() < 1e-4
+
+
+@pytest.mark.parametrize("smoothing", [0, 1e-3])
+@pytest.mark.parametrize("spin", [2, 20, 75])
+def test_a_step_does_not_depend_on_what_earlier_searches_saw(spin, smoothing):
+    """The search remembers directions that parted solids, and a snapshot does not hold them."""
+    rng = np.random.default_rng(spin)
+    model = solid_scene(
+        {shape: random_solid(shape, rng) for shape in SHAPES}, floor=FUNNEL, extra='friction="0.3"'
+    )
+    sim, rehearsed = ukemi.Simulation(model), ukemi.Simulation(model)
+    poses = np.array([random_pose(rng, 0.02) for _ in SHAPES])
+    poses[:, :3] += 0.13 * rng.permutation(CUBE)
+    sim.qvel = np.c_[-4 * poses[:, :3], spin * rng.normal(size=(8, 3))].ravel()
+    poses[:, 2] += 0.45
+    sim.qpos = poses.ravel()
+    for _ in range(40):
+        before = sim.snapshot()
+        sim.step(None, smoothing)
+        for other in (ukemi.Simulation(model), rehearsed, rehearsed):
+            other.restore(before)
+            other.step(None, smoothing)
+            assert other.snapshot() == sim.snapshot()
+    assert len(sim.contacts) > len(SHAPES)
