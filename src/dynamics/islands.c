@@ -66,6 +66,19 @@ static bool next_member(const uk_stepper *stepper, member *m) {
 #define SCATTER_DOFS(m, to, from)                                                                  \
     memcpy((to) + (m).first_dof, (from) + (m).island_dof, (size_t)(m).dof_count * sizeof *(to))
 
+/* A tree that has turned too far goes back to where the solve began. Its links share groups with
+ * those of the trees before it, which would otherwise be refused for them from then on. */
+static bool place_member(uk_stepper *stepper, member m, const double *u) {
+    SCATTER_DOFS(m, stepper->placed_u, u);
+    if (uk_equations_place_span(stepper, m.links)) {
+        return true;
+    }
+    memcpy(stepper->placed_u + m.first_dof, stepper->u + m.first_dof,
+           (size_t)m.dof_count * sizeof *u);
+    (void)uk_equations_place_span(stepper, m.links);
+    return false;
+}
+
 static bool evaluate(const uk_problem *problem, const double *u) {
     uk_stepper *stepper = problem->context;
     if (uk_equations_turn_too_far(stepper, problem, u)) {
@@ -73,8 +86,7 @@ static bool evaluate(const uk_problem *problem, const double *u) {
     }
     stepper->is_placed = false;
     for (member m = {0}; next_member(stepper, &m);) {
-        SCATTER_DOFS(m, stepper->placed_u, u);
-        if (!uk_equations_place_span(stepper, m.links)) {
+        if (!place_member(stepper, m, u)) {
             return false;
         }
         GATHER_LINKS(m, problem->wrenches, stepper->problem.wrenches);

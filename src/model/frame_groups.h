@@ -1,7 +1,8 @@
 /* What a step reads of its frames at every iterate, kept for groups of links or axes side by side.
  *
  * Work on a span of links takes in whole groups. What it repeats for the neighbours comes out as it
- * was. The frames' arrays are padded to whole groups with zeros, which stay zeros. */
+ * was. The frames' arrays are padded to whole groups with zeros, which give finite numbers and no
+ * turn. */
 #ifndef UK_MODEL_FRAME_GROUPS_H
 #define UK_MODEL_FRAME_GROUPS_H
 

@@ -9,6 +9,7 @@ test_names = [
   'frames',
   'identify',
   'inertia',
+  'islands',
   'ladder',
   'learner',
   'maximal',
