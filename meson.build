@@ -71,6 +71,9 @@ private_args = ['-D_POSIX_C_SOURCE=200809L'] + cc.get_supported_arguments(
   '-Wshadow',
   '-Wmissing-prototypes',
   '-Wvla',
+  # Vectors are passed only within a file, so their calling convention does not matter. No pragma
+  # reaches the copies that GCC makes of a function.
+  '-Wno-psabi',
   # An update of a system library can deprecate a call that older releases have no substitute for.
   '-Wno-error=deprecated-declarations',
 )

@@ -7,10 +7,6 @@
 
 #include "solvers/block.h"
 
-/* Wide values never cross a call that is not inlined, so their calling convention does not matter.
- */
-#pragma GCC diagnostic ignored "-Wpsabi"
-
 enum { UK_LANES = 4 };
 typedef double uk_lanes __attribute__((vector_size(32), aligned(8), may_alias));
 typedef double uk_pair __attribute__((vector_size(16), aligned(8), may_alias));

@@ -155,12 +155,6 @@ static inline double uk_log_coefficient(double t2) {
     return (1 - half / tan(half)) / t2;
 }
 
-/* dc / d(t^2), given c. */
-static inline double uk_log_coefficient_slope(double t2, double c) {
-    return t2 < UK_LOG_COEFFICIENT_SLOPE.limit ? uk_polynomial_at(&UK_LOG_COEFFICIENT_SLOPE, t2)
-                                               : (0.25 - 3 * c + t2 * c * c) / (2 * t2);
-}
-
 /* I + a [phi] + b [phi]^2 */
 static inline uk_mat3 uk_turn_polynomial(uk_vec3 phi, double a, double b) {
     const uk_mat3 linear =

@@ -205,6 +205,7 @@ static inline void uk_wide_quat_log(const uk_wide_quat *q, uk_wide_turn *turn) {
     }
 }
 
+/* d(coefficient) / d(squared) */
 static inline uk_wide uk_wide_log_coefficient_slope(uk_wide_turn turn) {
     const uk_wide t2 = turn.squared;
     const uk_wide c = turn.coefficient;

@@ -1,5 +1,5 @@
 /* The series and Jacobians of the exponential map, against libm and differences. */
-#include "src/math/rotation.h"
+#include "src/math/wide.h"
 #include "tests/c/building.h"
 
 /* From 1e-4 to 5 rad, so that both sides of every switch between formulas are met. */
@@ -44,7 +44,8 @@ static void test_jacobians_match_differences_and_invert_each_other(void **state)
 
         const double t2 = uk_vec3_dot(phi, phi);
         const double change = uk_log_coefficient(t2 + 1e-4) - uk_log_coefficient(t2 - 1e-4);
-        assert_near(uk_log_coefficient_slope(t2, uk_log_coefficient(t2)), change / 2e-4, 1e-10);
+        const uk_wide_turn turn = {.squared = {t2}, .coefficient = {uk_log_coefficient(t2)}};
+        assert_near(uk_wide_log_coefficient_slope(turn)[0], change / 2e-4, 1e-10);
     }
 }
 
