@@ -8,6 +8,9 @@ enum { UNSETTLED_OVERLOADS = 3 };
 enum { HARD_ITERATIONS = 8 }; /* After these, a steady start risks no acceptable residual. */
 /* 1/m: a small body's equations show an error at its contacts as this much spin. */
 static const double SPIN_PER_SLIP = 20;
+/* m/s. Under this, redundant contacts are still sharing out their load, which their gradients show.
+ * That can take a slow iteration, so only two in a row are put down to rounding. */
+static const double FINE_RESIDUAL = 1e-9;
 static const double IDLE_SHARE = 1e-4; /* See uk_newton_load. */
 
 /* What sets the starts apart. These were fitted to piles of 8 to 200 bodies, and to robots. */
@@ -83,6 +86,7 @@ typedef struct attempt {
     uk_cone_method method;
     uk_start start;
     bool is_hasty;
+    bool was_labouring;
     bool outside; /* The iterate must be moved onto the central path, */
     double speed; /* at this level's square root. */
     double cones_residual;
@@ -269,11 +273,13 @@ static bool is_over(attempt *a, int iteration, uk_outcome *outcome) {
     const bool is_met = a->cones_residual <= problem->tolerance &&
                         residual <= uk_max(problem->tolerance, balance_tolerance);
     const bool converged = (is_met && iteration > 0) ||
-                           (residual <= problem->acceptable && is_labouring) ||
+                           (residual <= problem->acceptable && is_labouring &&
+                            (residual > FINE_RESIDUAL || a->was_labouring)) ||
                            will_do_for_throng(a);
     a->idle_iterations = residual < 0.8 * a->best ? 0 : a->idle_iterations + 1;
     a->best = a->idle_iterations == 0 ? residual : a->best;
     a->previous = residual;
+    a->was_labouring = is_labouring;
     const bool stalled = !isfinite(residual) || iteration == MANNERS[a->start].most_iterations ||
                          a->idle_iterations >= MANNERS[a->start].patience ||
                          a->short_steps >= MOST_SHORT_STEPS;

@@ -8,7 +8,7 @@
 
 #include <limits.h>
 #include <stddef.h>
-#ifdef __AVX512F__
+#ifdef __AVX512DQ__
 #include <immintrin.h>
 #endif
 
@@ -39,7 +39,7 @@
 #define UK_WIDE_KERNEL(type, name) type name
 #endif
 
-#ifdef __AVX512F__
+#ifdef __AVX512DQ__
 enum { UK_WIDTH = 8 };
 #else
 enum { UK_WIDTH = 4 };
@@ -64,7 +64,7 @@ static inline uk_wide uk_wide_choose(uk_wide_mask mask, uk_wide yes, uk_wide no)
 
 /* As uk_min and uk_max. */
 static inline uk_wide uk_wide_min(uk_wide a, uk_wide b) {
-#ifdef __AVX512F__
+#ifdef __AVX512DQ__
     return _mm512_min_pd(a, b);
 #else
     return uk_lanes_min(a, b);
@@ -72,7 +72,7 @@ static inline uk_wide uk_wide_min(uk_wide a, uk_wide b) {
 }
 
 static inline uk_wide uk_wide_max(uk_wide a, uk_wide b) {
-#ifdef __AVX512F__
+#ifdef __AVX512DQ__
     return _mm512_max_pd(a, b);
 #else
     return uk_lanes_max(a, b);
@@ -80,7 +80,7 @@ static inline uk_wide uk_wide_max(uk_wide a, uk_wide b) {
 }
 
 static inline uk_wide uk_wide_sqrt(uk_wide a) {
-#ifdef __AVX512F__
+#ifdef __AVX512DQ__
     return _mm512_sqrt_pd(a);
 #else
     return uk_lanes_sqrt(a);
@@ -93,7 +93,7 @@ static inline uk_wide uk_wide_abs(uk_wide a) {
 
 /* A bit for each lane in which a < b. */
 static inline unsigned uk_wide_less(uk_wide a, uk_wide b) {
-#ifdef __AVX512F__
+#ifdef __AVX512DQ__
     return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
 #else
     const uk_lane_mask bits = (a < b) & (uk_lane_mask){1, 2, 4, 8};
@@ -139,7 +139,7 @@ static inline uk_wide uk_wide_gather(const double *first, uk_spacing s) {
                      *uk_record_in(first, s, 1),
                      *uk_record_in(first, s, 2),
                      *uk_record_in(first, s, 3),
-#ifdef __AVX512F__
+#ifdef __AVX512DQ__
                      *uk_record_in(first, s, 4),
                      *uk_record_in(first, s, 5),
                      *uk_record_in(first, s, 6),
@@ -150,7 +150,7 @@ static inline uk_wide uk_wide_gather(const double *first, uk_spacing s) {
 
 /* The pairs of every other record, from a lane's on. */
 static inline uk_wide uk_wide_load_pairs(const double *first, uk_spacing s, int lane) {
-#ifdef __AVX512F__
+#ifdef __AVX512DQ__
     __m512d pairs = _mm512_zextpd256_pd512(
         _mm256_loadu2_m128d(uk_record_in(first, s, lane + 2), uk_record_in(first, s, lane)));
     if (s.is_half) {
@@ -165,7 +165,7 @@ static inline uk_wide uk_wide_load_pairs(const double *first, uk_spacing s, int 
 }
 
 static inline void uk_wide_store_pairs(uk_wide pairs, double *first, uk_spacing s, int lane) {
-#ifdef __AVX512F__
+#ifdef __AVX512DQ__
     _mm_storeu_pd((double *)uk_record_in(first, s, lane), _mm512_castpd512_pd128(pairs));
     _mm_storeu_pd((double *)uk_record_in(first, s, lane + 2), _mm512_extractf64x2_pd(pairs, 1));
     if (s.is_half) {
@@ -181,7 +181,7 @@ static inline void uk_wide_store_pairs(uk_wide pairs, double *first, uk_spacing 
 
 /* Within each two lanes, exchanges a's second with b's first. */
 static inline void uk_wide_cross_over(uk_wide *a, uk_wide *b) {
-#ifdef __AVX512F__
+#ifdef __AVX512DQ__
     const uk_wide firsts = _mm512_unpacklo_pd(*a, *b);
     *b = _mm512_unpackhi_pd(*a, *b);
 #else
