@@ -47,9 +47,9 @@ PILE_STEPS = 800  # Until it has all but settled.
 STAGES = {
     "Linear algebra": r"tree_|low_rank|newton|load_matrix|assembl|amd_|sparse|sieve|solver_bal",
     "Cones": r"cones_|interior_point|ladder",
-    "Kinematics, momenta": r"frames_|links?_|bend_axes|load_momenta|equations_|load_mass|project|passive|strand|gauge",
+    "Kinematics, momenta": r"frames_|links?_|_axes|equations_|load_m|project|passive|strand|gauge",
     "Contact rows": r"contact|touch|grip|slip|constraint|closest|piece|limit|clearance",
-    "Collision search": r"search|find_|collider|least_gap|^begin|separate|support|simplex|on_|patch|collide|polytope|solid",
+    "Collision search": r"search|find_|separ|support|simplex|on_|patch|collide|polyt|solid|_gap",
 }
 Options = argparse.Namespace
 

@@ -85,7 +85,7 @@ typedef struct attempt {
     const uk_problem *problem;
     uk_cone_method method;
     uk_start start;
-    bool is_hasty;
+    bool is_hasty; /* A bold start without flush contacts. */
     bool was_labouring;
     bool outside; /* The iterate must be moved onto the central path, */
     double speed; /* at this level's square root. */

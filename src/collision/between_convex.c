@@ -47,7 +47,7 @@ static void look_and_remember(uk_meeting *m, double time, double enough) {
     *uk_parting_of(m->search, m->solids[0], m->solids[1]) = m->separation.normal;
 }
 
-UK_KERNEL static void begin(uk_meeting *m) {
+UK_KERNEL static void find_ends(uk_meeting *m) {
     const uk_query *query = &m->search->query;
     uk_vec3 shift = {0};
     m->travel = m->bulge = 0;
@@ -239,7 +239,7 @@ void uk_find_between_convex(uk_search *search, const uk_solid *first, const uk_s
     meeting.search = search;
     meeting.solids[0] = first;
     meeting.solids[1] = other;
-    begin(&meeting);
+    find_ends(&meeting);
     if (search->query.predicted) {
         predict(&meeting);
     } else {
