@@ -77,8 +77,8 @@ static void reduce_group(uk_candidate *candidates, int count) {
     }
 }
 
-/* What smoothing reaches is all kept, or its force would jump. Of the last resorts, many lie on the
- * far side of what should have been stopped on the near. */
+/* What smoothing reaches is all kept, or its force would jump; it does not reach deep overlap. Of
+ * the last resorts, many lie on the far side of what should have been stopped on the near. */
 void uk_search_reduce(uk_search *search, int first) {
     const int count = search->found.count - first;
     if (count < 2 || (count <= DIRECTIONS && search->query.predicted)) {
@@ -90,7 +90,7 @@ void uk_search_reduce(uk_search *search, int first) {
         has_better = has_better || !candidates[i].is_last_resort;
     }
     for (int i = 0; i < count; i++) {
-        const bool is_felt = search->query.reach > 0 && candidates[i].gaps[0] < search->query.reach;
+        const bool is_felt = fabs(candidates[i].gaps[0]) < search->query.reach;
         candidates[i].group = is_felt ? KEPT : UNSORTED;
         candidates[i].group =
             has_better && candidates[i].is_last_resort ? DROPPED : candidates[i].group;

@@ -229,6 +229,26 @@ def test_overlap_is_undone_gently(depth, timestep):
     assert states[-1, 2] == pytest.approx(0.05, abs=1e-6)
 
 
+@pytest.mark.parametrize("smoothing", [1e-4, 1e-3])
+def test_a_fine_mesh_deep_in_the_floor_backs_out_on_few_points_under_smoothing(smoothing):
+    """Over 100 vertices lie deeper than the smoothing reaches."""
+    points = np.random.default_rng(0).normal(size=(400, 3))
+    points *= 0.06 / np.linalg.norm(points, axis=1, keepdims=True)
+    model = ukemi.loads(
+        f'<mujoco><option timestep="0.005"/><asset><mesh name="stone" '
+        f'vertex="{" ".join(map(str, points.ravel()))}"/></asset><worldbody>'
+        '<geom type="plane" size="1 1 1"/><body pos="0 0 0.01"><freejoint/>'
+        '<geom type="mesh" mesh="stone"/></body></worldbody></mujoco>'
+    )
+    soft, hard = ukemi.Simulation(model), ukemi.Simulation(model)
+    for _ in range(20):
+        soft.step(None, smoothing)
+        hard.step()
+        assert sum(contact.distance < -11 * smoothing for contact in soft.contacts) < 30
+    assert hard.qpos[2] > 0.02
+    assert soft.qpos[2] > hard.qpos[2] - 1e-3
+
+
 def test_ant_eases_into_its_ankle_limits():
     model = ukemi.load(figures.robot_path("ant"))
     start = np.r_[model.qpos0, np.zeros(model.nv)]
