@@ -83,8 +83,9 @@ wide_sources = [] # See solvers/wide.h.
 subdir('solvers')
 subdir('src')
 
+# The check does not see a sanitizer's flags, under which no variant would run; see block.h.
 variants = []
-if cc.compiles(
+if get_option('b_sanitize') == 'none' and cc.compiles(
   '#include "solvers/block.h"\n#ifndef UK_HAS_VARIANTS\n#error\n#endif',
   args: get_option('c_args') + ['-O1'],
   include_directories: private_include,
