@@ -300,6 +300,10 @@ void uk_ilqr_mend(uk_ilqr *solver) {
             tighten_constraints(solver);
         }
     }
+    if (solver->path.violation > allowed && !uk_ilqr_has_feasible_plan(solver)) {
+        uk_ilqr_restore(solver);
+        (void)uk_ilqr_find_policy(solver); /* For the gains. */
+    }
     if (solver->path.violation > fmax(allowed, solver->best.violation)) {
         uk_trajectory_copy(solver->problem, &solver->best, &solver->path);
     }
