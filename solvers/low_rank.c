@@ -243,11 +243,19 @@ void uk_low_rank_record_solve(const uk_low_rank *update, const uk_tree *tree, uk
         }
         impulses[i] = uk_tape_close(tape);
     }
-    for (int j = 0; j < tree->size; j++) {
-        uk_tape_add(tape, 1, x[j]);
-        for (int i = 0; i < n; i++) {
-            uk_tape_add(tape, responses_of(update, tree, i)[j][i % UK_LANES], impulses[i]);
-        }
-        x[j] = uk_tape_close(tape);
+    uk_pen pen;
+    if (!uk_tape_take_pen(tape, (size_t)tree->size * (size_t)(n + 1), &pen)) {
+        return;
     }
+    for (int j = 0; j < tree->size; j++) {
+        uk_pen_add(&pen, 1, x[j]);
+        for (int i = 0; i < n; i++) {
+            const double response = responses_of(update, tree, i)[j][i % UK_LANES];
+            if (response != 0) {
+                uk_pen_add(&pen, response, impulses[i]);
+            }
+        }
+        x[j] = uk_pen_close(&pen);
+    }
+    uk_tape_return_pen(tape, pen);
 }

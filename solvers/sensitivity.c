@@ -33,7 +33,7 @@ static double per_gamma(const uk_constraint *c, int row) {
  * part out, and it is added last, from the one row of gamma: its rounding error then lies along the
  * stiff direction too. */
 static void couple(uk_tape *tape, const uk_constraint *c, double sign, uk_row *impulse) {
-    if (!uk_constraint_is_unilateral(c)) {
+    if (!uk_constraint_is_unilateral(c) || !impulse[0]) {
         return;
     }
     for (int row = 1; row < 3 && row < c->end_row; row++) {
@@ -52,9 +52,11 @@ static void add_reaction(uk_tape *tape, const uk_constraint *c, int row, const u
 }
 
 static void record_offset(uk_tape *tape, const uk_constraint *c, uk_constraint_rows *rows) {
-    double per_friction_kappa[3];
-    double per_bound[3];
-    uk_cone_sensitivities(c, per_friction_kappa, per_bound);
+    double per_friction_kappa[3] = {0};
+    double per_bound[3] = {0};
+    if (rows->friction_kappa || rows->bound || rows->mu) {
+        uk_cone_sensitivities(c, per_friction_kappa, per_bound);
+    }
     for (int row = c->first_row; row < c->end_row; row++) {
         uk_tape_add(tape, row == 0 ? c->newton.normal_inverse : 0, rows->kappa);
         uk_tape_add(tape, per_friction_kappa[row], rows->friction_kappa);
@@ -154,7 +156,7 @@ static void record_couplings(const uk_low_rank *update, const uk_problem *proble
 
 /* As uk_newton_solve. Returns whether the twists that it leaves are those of x. */
 static bool record_solve(uk_newton *newton, const uk_problem *problem, uk_tape *tape,
-                         uk_sensitivity *rows, uk_row *x) {
+                         uk_sensitivity *rows, bool wants_twists, uk_row *x) {
     const uk_tree *tree = problem->tree;
     memcpy(rows->twists, rows->wrenches, (size_t)tree->node_count * sizeof(uk_row6));
     memcpy(x, rows->forces, (size_t)tree->size * sizeof(uk_row));
@@ -172,9 +174,12 @@ static bool record_solve(uk_newton *newton, const uk_problem *problem, uk_tape *
         uk_assembly_record_solve(&newton->assembly, tape, x);
         return false;
     }
-    uk_tree_record_solve(tree, &newton->factors, tape, rows->twists, x);
-    record_couplings(&newton->low_rank, problem, tape, rows, x);
-    return newton->low_rank.rank == 0;
+    const bool is_coupled = newton->low_rank.rank > 0;
+    uk_tree_record_solve(tree, &newton->factors, is_coupled || wants_twists, tape, rows->twists, x);
+    if (is_coupled) {
+        record_couplings(&newton->low_rank, problem, tape, rows, x);
+    }
+    return wants_twists && !is_coupled;
 }
 
 /* Replaces the right side by what the solution leaves of it. The impulses stay unknowns of their
@@ -239,12 +244,13 @@ UK_KERNEL void uk_sensitivity_record(uk_solver *solver, const uk_problem *proble
     }
     uk_row *latest = rows->x;
     for (int left = needs_refinement(problem) ? 1 + rows->is_magnified : 0;; left--) {
-        const bool has_twists = record_solve(&solver->newton, problem, tape, rows, latest);
+        const bool has_twists =
+            record_solve(&solver->newton, problem, tape, rows, left > 0, latest);
         if (rows->wants_impulses) {
             record_changes(&solver->newton, problem, tape, rows, latest);
         }
-        for (int j = 0; j < problem->tree->size && latest != rows->x; j++) {
-            rows->x[j] = uk_tape_sum(tape, 1, rows->x[j], 1, latest[j]);
+        if (latest != rows->x) {
+            uk_tape_add_each(tape, problem->tree->size, latest, rows->x);
         }
         if (left == 0) {
             return;

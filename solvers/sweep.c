@@ -42,7 +42,8 @@ static inline void sweep(uk_sheet s, const uk_tape *given) {
     sum_terms(s, term, tape.terms + tape.open_row);
 }
 
-/* Copies the columns from `first` on out of a sweep's values. */
+/* Copies the columns from `first` on out of a sweep's values, which have room to spare after them.
+ */
 static void store_columns(uk_sheet s, int first, const uk_row *outputs, int output_count,
                           const uk_columns *groups, int group_count) {
     const int width = UK_WIDTH * s.halves;
@@ -51,14 +52,13 @@ static void store_columns(uk_sheet s, int first, const uk_row *outputs, int outp
         const int low = first > start ? first : start;
         const int high =
             first + width < start + group->count ? first + width : start + group->count;
-        for (int i = 0; i < output_count && low < high && group->values; i++) {
-            const double *from =
-                (const double *)s.values + (ptrdiff_t)outputs[i] * width + (low - first);
-            double *to = group->values + (ptrdiff_t)i * group->count + (low - start);
-            if (high - low == 2 * UK_WIDTH) {
-                memcpy(to, from, sizeof(uk_sheet_row));
-            } else {
-                memcpy(to, from, (size_t)(high - low) * sizeof *to);
+        const int count = group->count;
+        for (int column = low; column < high && group->values; column += UK_WIDTH) {
+            const double *from = (const double *)s.values + (column - first);
+            double *to = group->values + (column - start);
+            for (int i = 0; i < output_count; i++, to += count) {
+                uk_wide_store_some(*(const uk_wide *)(from + (ptrdiff_t)outputs[i] * width),
+                                   high - column, to);
             }
         }
     }

@@ -57,6 +57,19 @@ void uk_tape_grow_terms(uk_tape *tape) {
     }
 }
 
+void uk_tape_add_each(uk_tape *tape, int count, const uk_row *rows, uk_row *sums) {
+    uk_pen pen;
+    if (!uk_tape_take_pen(tape, 2 * (size_t)count, &pen)) {
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        uk_pen_add(&pen, 1, sums[i]);
+        uk_pen_add(&pen, 1, rows[i]);
+        sums[i] = uk_pen_close(&pen);
+    }
+    uk_tape_return_pen(tape, pen);
+}
+
 double *uk_tape_work(uk_tape *tape, size_t count) {
     const size_t wanted = count + CACHE_LINE;
     if (tape->failed || wanted > INT_MAX || !UK_RESERVE(tape->work, (int)wanted)) {
@@ -79,10 +92,7 @@ static void spread_columns(const uk_tape_stage *stage, const uk_tape_column *col
     for (int k = stage->start; k < stage->end; k++) {
         adjoints[columns[k].row] += uk_vec6_dot(&columns[k].direction, &adjoint);
     }
-#pragma GCC unroll 6
-    for (int r = 0; r < 6; r++) {
-        adjoints[stage->base.v[r]] += adjoint.v[r];
-    }
+    uk_adjoints_add6(adjoints, &stage->base, &adjoint);
 }
 
 UK_KERNEL static void sweep_backward(const uk_tape *tape, double *adjoints) {

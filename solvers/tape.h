@@ -78,13 +78,16 @@ static inline uk_row uk_tape_input(int index) {
     return index + 1;
 }
 
-/* 1 or 0, without a branch: which terms vanish is hard to predict. */
+/* 1 or 0, without a branch: which weights vanish is hard to predict. */
 static inline size_t uk_term_counts(uk_term term) {
     return (size_t)(term.row != 0) & (size_t)(term.weight != 0);
 }
 
 /* Adds a term to the open row. */
 static inline void uk_tape_add(uk_tape *tape, double weight, uk_row row) {
+    if (row == 0) {
+        return;
+    }
     if (tape->term_count == tape->term_capacity) {
         uk_tape_grow_terms(tape);
     }
@@ -93,19 +96,30 @@ static inline void uk_tape_add(uk_tape *tape, double weight, uk_row row) {
     tape->term_count += uk_term_counts(term);
 }
 
-static inline void uk_tape_add6(uk_tape *tape, double scale, const uk_vec6 *weights,
-                                const uk_row6 *rows) {
-    if (tape->term_count + 6 > tape->term_capacity) {
+/* `count` is small, and best a constant. */
+static inline void uk_tape_add_terms(uk_tape *tape, const int count, const double *weights,
+                                     const uk_row *rows) {
+    if (tape->term_count + (size_t)count > tape->term_capacity) {
         uk_tape_grow_terms(tape);
     }
     uk_term *next = tape->terms + tape->term_count;
     const uk_row sum = (uk_row)tape->row_count;
-    for (int i = 0; i < 6; i++) {
-        const uk_term term = {scale * weights->v[i], rows->v[i], sum};
+#pragma GCC unroll 6
+    for (int i = 0; i < count; i++) {
+        const uk_term term = {weights[i], rows[i], sum};
         *next = term;
         next += uk_term_counts(term);
     }
     tape->term_count = (size_t)(next - tape->terms);
+}
+
+static inline void uk_tape_add6(uk_tape *tape, double scale, const uk_vec6 *weights,
+                                const uk_row6 *rows) {
+    const uk_row *v = rows->v;
+    if (v[0] || v[1] || v[2] || v[3] || v[4] || v[5]) {
+        const uk_vec6 scaled = uk_vec6_scale(scale, weights);
+        uk_tape_add_terms(tape, 6, scaled.v, v);
+    }
 }
 
 /* Closes the open row. An empty sum is row 0, and a plain copy is the row that it copies. */
@@ -127,6 +141,39 @@ static inline uk_row uk_tape_sum(uk_tape *tape, double a, uk_row x, double b, uk
     uk_tape_add(tape, b, y);
     return uk_tape_close(tape);
 }
+
+/* Writes a run of rows several times as fast as the calls above. It stays in registers and looks
+ * at no term, so it suits terms that are seldom zero. Each row needs at least one. */
+typedef struct uk_pen {
+    uk_term *next;
+    uk_row row;
+} uk_pen;
+
+/* No row may be open, and no other call may write until the pen is returned. False when memory runs
+ * out; then it must not be used. */
+static inline bool uk_tape_take_pen(uk_tape *tape, size_t most_terms, uk_pen *pen) {
+    while (tape->term_count + most_terms > tape->term_capacity && !tape->failed) {
+        uk_tape_grow_terms(tape);
+    }
+    *pen = (uk_pen){tape->terms + tape->term_count, (uk_row)tape->row_count};
+    return !tape->failed;
+}
+
+static inline void uk_pen_add(uk_pen *pen, double weight, uk_row row) {
+    *pen->next++ = (uk_term){weight, row, pen->row};
+}
+
+static inline uk_row uk_pen_close(uk_pen *pen) {
+    return pen->row++;
+}
+
+static inline void uk_tape_return_pen(uk_tape *tape, uk_pen pen) {
+    tape->term_count = tape->open_row = (size_t)(pen.next - tape->terms);
+    tape->row_count = (size_t)pen.row;
+}
+
+/* sums[i] += rows[i] */
+void uk_tape_add_each(uk_tape *tape, int count, const uk_row *rows, uk_row *sums);
 
 /* sum += scale rows */
 static inline void uk_tape_accumulate6(uk_tape *tape, uk_row6 *sum, double scale,
@@ -196,6 +243,14 @@ static inline void uk_tape_extend6(uk_tape *tape, uk_row6 *sum, double scale,
  * call; or NULL when memory runs out. */
 void *uk_tape_add_stage(uk_tape *tape, const uk_tape_kernel *kernel, size_t bytes, int row_count,
                         uk_row *first);
+
+/* For a stage's reverse kernel. */
+static inline void uk_adjoints_add6(double *adjoints, const uk_row6 *rows, const uk_vec6 *amounts) {
+#pragma GCC unroll 6
+    for (int r = 0; r < 6; r++) {
+        adjoints[rows->v[r]] += amounts->v[r];
+    }
+}
 
 /* Columns of a Jacobian that belong to `count` inputs in a row. `values` has one row for each
  * output, or is NULL. */

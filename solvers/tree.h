@@ -64,11 +64,12 @@ void uk_tree_solve_four(const uk_tree *tree, const uk_tree_factors *factors, con
                         uk_lanes6 *wrenches, uk_lanes *forces);
 /* The same for the columns of a sweep. The twists, then x, are the rows from `first` on. It uses up
  * `wrenches`. */
-void uk_tree_solve_rows(const uk_tree *tree, const uk_tree_factors *factors, uk_row6 *wrenches,
-                        const uk_row *forces, uk_row first, struct uk_sheet sheet);
-/* The same on a tape, which the tree must outlast. */
-void uk_tree_record_solve(const uk_tree *tree, const uk_tree_factors *factors, uk_tape *tape,
-                          uk_row6 *wrenches, uk_row *forces);
+void uk_tree_solve_rows(const uk_tree *tree, const uk_tree_factors *factors, bool wants_twists,
+                        uk_row6 *wrenches, const uk_row *forces, uk_row first,
+                        struct uk_sheet sheet);
+/* The same on a tape, which the tree must outlast. Twists that are not wanted must not be used. */
+void uk_tree_record_solve(const uk_tree *tree, const uk_tree_factors *factors, bool wants_twists,
+                          uk_tape *tape, uk_row6 *wrenches, uk_row *forces);
 
 /* twist_i = sum_j axes_j x_j */
 void uk_tree_spread(const uk_tree *tree, const uk_vec6 *axes, const double *x, uk_vec6 *twists);

@@ -3,77 +3,82 @@
 
 #include "solvers/tree.h"
 
-/* A stage's data begin with the tree's address. Its rows are the twists, then x. */
-typedef struct solve_data {
+/* A stage's data are this, the pivots, the left and the right axes, and its inputs: the wrenches,
+ * the forces, and room for a copy of the wrenches. Its rows are the twists, then x. */
+typedef struct solve_head {
     const uk_tree *tree;
+    bool wants_twists;
+} solve_head;
+
+typedef struct solve_data {
     uk_tree_factors factors;
-    uk_row *inputs; /* The wrenches, the forces, and room for a copy of the wrenches. */
-    size_t wrench_rows;
-    size_t rows;
-    size_t bytes;
+    uk_row6 *wrenches;
+    uk_row *forces;
+    uk_row6 *spare;
 } solve_data;
 
-/* `data` may be NULL, to measure it. */
-static solve_data lay_out(const uk_tree *tree, void *data) {
-    const size_t size = (size_t)tree->size;
-    solve_data d = {.tree = tree, .wrench_rows = 6 * (size_t)tree->node_count};
-    d.rows = d.wrench_rows + size;
-    d.bytes = sizeof(double) + size * (sizeof(uk_tree_pivot) + 2 * sizeof(uk_vec6)) +
-              (d.rows + d.wrench_rows) * sizeof(uk_row);
-    if (data) {
-        d.factors.pivots = (uk_tree_pivot *)((double *)data + 1);
-        d.factors.matrix.left = (uk_vec6 *)(d.factors.pivots + size);
-        d.factors.matrix.right = d.factors.matrix.left + size;
-        d.inputs = (uk_row *)(d.factors.matrix.right + size);
-    }
+static size_t bytes_of(const uk_tree *tree) {
+    return sizeof(solve_head) + 2 * (size_t)tree->node_count * sizeof(uk_row6) +
+           (size_t)tree->size * (sizeof(uk_tree_pivot) + 2 * sizeof(uk_vec6) + sizeof(uk_row));
+}
+
+static solve_data data_after(solve_head *head) {
+    const uk_tree *tree = head->tree;
+    solve_data d = {.factors.pivots = (uk_tree_pivot *)(head + 1)};
+    d.factors.matrix.left = (uk_vec6 *)(d.factors.pivots + tree->size);
+    d.factors.matrix.right = d.factors.matrix.left + tree->size;
+    d.wrenches = (uk_row6 *)(d.factors.matrix.right + tree->size);
+    d.forces = (uk_row *)(d.wrenches + tree->node_count);
+    d.spare = (uk_row6 *)(d.forces + tree->size);
     return d;
 }
 
-static solve_data open_data(void *data) {
-    const uk_tree *tree = NULL;
-    memcpy((void *)&tree, data, sizeof(const void *));
-    return lay_out(tree, data);
-}
-
 static void solve_forward(void *data, uk_row first, struct uk_sheet sheet) {
-    const solve_data d = open_data(data);
-    uk_row *spare = d.inputs + d.rows;
-    memcpy(spare, d.inputs, d.wrench_rows * sizeof *spare);
-    uk_tree_solve_rows(d.tree, &d.factors, (uk_row6 *)spare, d.inputs + d.wrench_rows, first,
-                       sheet);
+    solve_head *head = data;
+    const solve_data d = data_after(head);
+    memcpy(d.spare, d.wrenches, (size_t)head->tree->node_count * sizeof *d.spare);
+    uk_tree_solve_rows(head->tree, &d.factors, head->wants_twists, d.spare, d.forces, first, sheet);
 }
 
 static void solve_reverse(void *data, uk_row first, double *adjoints) {
-    const solve_data d = open_data(data);
-    double *own = adjoints + first;
-    uk_tree_solve_transposed(d.tree, &d.factors, (uk_vec6 *)own, own + d.wrench_rows);
-    for (size_t i = 0; i < d.rows; i++) {
-        adjoints[d.inputs[i]] += own[i];
+    solve_head *head = data;
+    const uk_tree tree = *head->tree;
+    const solve_data d = data_after(head);
+    uk_vec6 *wrenches = (uk_vec6 *)(adjoints + first);
+    double *forces = (double *)(wrenches + tree.node_count);
+    uk_tree_solve_transposed(&tree, &d.factors, wrenches, forces);
+    for (int i = 0; i < tree.node_count; i++) {
+        uk_adjoints_add6(adjoints, &d.wrenches[i], &wrenches[i]);
+    }
+    for (int j = 0; j < tree.size; j++) {
+        adjoints[d.forces[j]] += forces[j];
     }
 }
 
-void uk_tree_record_solve(const uk_tree *tree, const uk_tree_factors *factors, uk_tape *tape,
-                          uk_row6 *wrenches, uk_row *forces) {
+void uk_tree_record_solve(const uk_tree *tree, const uk_tree_factors *factors, bool wants_twists,
+                          uk_tape *tape, uk_row6 *wrenches, uk_row *forces) {
     static const uk_tape_kernel kernel = {solve_forward, solve_reverse};
-    const size_t size = (size_t)tree->size;
-    solve_data d = lay_out(tree, NULL);
+    const int count = tree->node_count;
+    const int size = tree->size;
     uk_row first = 0;
-    void *data = size > 0 ? uk_tape_add_stage(tape, &kernel, d.bytes, (int)d.rows, &first) : NULL;
-    if (!data) {
+    solve_head *head =
+        size > 0 ? uk_tape_add_stage(tape, &kernel, bytes_of(tree), 6 * count + size, &first)
+                 : NULL;
+    if (!head) {
         return;
     }
-    d = lay_out(tree, data);
-    memcpy(data, (const void *)&tree, sizeof(const void *));
-    memcpy(d.factors.pivots, factors->pivots, size * sizeof(uk_tree_pivot));
-    memcpy(d.factors.matrix.left, factors->matrix.left, size * sizeof(uk_vec6));
-    memcpy(d.factors.matrix.right, factors->matrix.right, size * sizeof(uk_vec6));
-    memcpy(d.inputs, wrenches, d.wrench_rows * sizeof(uk_row));
-    memcpy(d.inputs + d.wrench_rows, forces, size * sizeof(uk_row));
-    for (int i = 0; i < tree->node_count; i++) {
+    *head = (solve_head){tree, wants_twists};
+    const solve_data d = data_after(head);
+    memcpy(d.factors.pivots, factors->pivots, (size_t)size * sizeof(uk_tree_pivot));
+    memcpy(d.factors.matrix.left, factors->matrix.left, (size_t)size * sizeof(uk_vec6));
+    memcpy(d.factors.matrix.right, factors->matrix.right, (size_t)size * sizeof(uk_vec6));
+    for (int i = 0; i < count; i++) {
+        d.wrenches[i] = wrenches[i];
         wrenches[i] = uk_rows_from(first + 6 * i);
     }
-    for (int j = 0; j < tree->size; j++) {
-        forces[j] = first + (int)d.wrench_rows + j;
+    for (int j = 0; j < size; j++) {
+        d.forces[j] = forces[j];
+        forces[j] = first + 6 * count + j;
     }
 }
 

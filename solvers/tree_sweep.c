@@ -37,8 +37,9 @@ static inline void reduce(uk_sheet s, uk_tree tree, const uk_tree_factors *facto
     }
 }
 
+/* `sums` are the wrenches as `reduce` left them, which tell where a later child needs a twist. */
 static inline void substitute(uk_sheet s, uk_tree tree, const uk_tree_factors *factors,
-                              uk_row first) {
+                              bool wants_twists, const uk_row6 *sums, uk_row first) {
     const uk_tree_pivot *const pivots = factors->pivots;
     const uk_vec6 *const right = factors->matrix.right;
     const uk_row first_x = first + 6 * tree.node_count;
@@ -56,13 +57,15 @@ static inline void substitute(uk_sheet s, uk_tree tree, const uk_tree_factors *f
             uk_sheet_store(s, first_x + j, x);
             uk_sheet_extend(&twist, 1, &right[j], x);
         }
-        uk_sheet_store6(s, first + 6 * i, &twist);
+        if (wants_twists || sums[i].v[0] == first + 6 * i) {
+            uk_sheet_store6(s, first + 6 * i, &twist);
+        }
     }
 }
 
 UK_WIDE_KERNEL(void, uk_tree_solve_rows)(const uk_tree *tree, const uk_tree_factors *factors,
-                                         uk_row6 *wrenches, const uk_row *forces, uk_row first,
-                                         uk_sheet sheet) {
+                                         bool wants_twists, uk_row6 *wrenches, const uk_row *forces,
+                                         uk_row first, uk_sheet sheet) {
     UK_WITH_CONSTANT_HALVES(reduce, sheet, *tree, factors, wrenches, forces, first);
-    UK_WITH_CONSTANT_HALVES(substitute, sheet, *tree, factors, first);
+    UK_WITH_CONSTANT_HALVES(substitute, sheet, *tree, factors, wants_twists, wrenches, first);
 }

@@ -8,7 +8,7 @@
 
 #include <limits.h>
 #include <stddef.h>
-#ifdef __AVX512DQ__
+#ifdef __AVX2__
 #include <immintrin.h>
 #endif
 
@@ -66,6 +66,8 @@ static inline uk_wide uk_wide_choose(uk_wide_mask mask, uk_wide yes, uk_wide no)
 static inline uk_wide uk_wide_min(uk_wide a, uk_wide b) {
 #ifdef __AVX512DQ__
     return _mm512_min_pd(a, b);
+#elif defined(__AVX2__)
+    return _mm256_min_pd(a, b);
 #else
     return uk_lanes_min(a, b);
 #endif
@@ -74,6 +76,8 @@ static inline uk_wide uk_wide_min(uk_wide a, uk_wide b) {
 static inline uk_wide uk_wide_max(uk_wide a, uk_wide b) {
 #ifdef __AVX512DQ__
     return _mm512_max_pd(a, b);
+#elif defined(__AVX2__)
+    return _mm256_max_pd(a, b);
 #else
     return uk_lanes_max(a, b);
 #endif
@@ -82,6 +86,8 @@ static inline uk_wide uk_wide_max(uk_wide a, uk_wide b) {
 static inline uk_wide uk_wide_sqrt(uk_wide a) {
 #ifdef __AVX512DQ__
     return _mm512_sqrt_pd(a);
+#elif defined(__AVX2__)
+    return _mm256_sqrt_pd(a);
 #else
     return uk_lanes_sqrt(a);
 #endif
@@ -95,9 +101,44 @@ static inline uk_wide uk_wide_abs(uk_wide a) {
 static inline unsigned uk_wide_less(uk_wide a, uk_wide b) {
 #ifdef __AVX512DQ__
     return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
+#elif defined(__AVX2__)
+    return (unsigned)_mm256_movemask_pd((__m256d)(a < b));
 #else
     const uk_lane_mask bits = (a < b) & (uk_lane_mask){1, 2, 4, 8};
     return (unsigned)(bits[0] + bits[1] + bits[2] + bits[3]);
+#endif
+}
+
+/* To tell whether any of several numbers has a bit set: merge them all, then ask once. */
+static inline uk_wide_mask uk_wide_merge_bits(uk_wide_mask bits, uk_wide a) {
+    return bits | (uk_wide_mask)a;
+}
+
+static inline bool uk_wide_any(uk_wide_mask bits) {
+#ifdef __AVX512DQ__
+    return _mm512_test_epi64_mask((__m512i)bits, (__m512i)bits) != 0;
+#elif defined(__AVX2__)
+    return !_mm256_testz_si256((__m256i)bits, (__m256i)bits);
+#else
+    return bits[0] || bits[1] || bits[2] || bits[3];
+#endif
+}
+
+/* Copies the first `count` lanes, or all if there are fewer. */
+static inline void uk_wide_store_some(uk_wide a, int count, double *to) {
+    if (count >= UK_WIDTH) {
+        *(uk_wide *)to = a;
+        return;
+    }
+#ifdef __AVX512DQ__
+    _mm512_mask_storeu_pd(to, (__mmask8)((1U << (unsigned)count) - 1), a);
+#else
+#pragma GCC unroll 3
+    for (int lane = 0; lane < UK_WIDTH - 1; lane++) {
+        if (lane < count) {
+            to[lane] = a[lane];
+        }
+    }
 #endif
 }
 

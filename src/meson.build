@@ -90,7 +90,8 @@ sources += files(
   'support/process_lock.c',
   'support/version.c',
 )
-wide_sources += files('collision/colliders.c', 'dynamics/momenta.c', 'dynamics/pose_sweep.c')
+wide_sources += files('collision/colliders.c', 'dynamics/momenta.c')
+wide_sources += files('dynamics/pose_maps.c', 'dynamics/pose_reverse.c', 'dynamics/pose_sweep.c')
 subdir('geometry')
 subdir('model')
 subdir('sensors')

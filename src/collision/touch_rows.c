@@ -24,7 +24,9 @@ static void record_material(const recorder *r, int side) {
     const uk_touch *touch = r->touch;
     const uk_piece *piece = &touch->pieces[side];
     uk_touch_rows *rows = r->rows;
-    rows->pieces[side] = uk_piece_record(&touch->features.sides[side], r->inputs, r->tape);
+    if (r->inputs->params->count > 0) {
+        rows->pieces[side] = uk_piece_record(&touch->features.sides[side], r->inputs, r->tape);
+    }
     if (rows->pieces[side].any) {
         uk_vec3 at = touch->start.at[side];
         if (piece->kind == UK_FEATURE_FACE) {
@@ -209,8 +211,8 @@ static void record_between(const recorder *r) {
     }
 }
 
-void uk_touch_record_start(const uk_touch *touch, const uk_touch_inputs *inputs, bool whole,
-                           uk_tape *tape, uk_touch_rows *rows) {
+UK_KERNEL void uk_touch_record_start(const uk_touch *touch, const uk_touch_inputs *inputs,
+                                     bool whole, uk_tape *tape, uk_touch_rows *rows) {
     const recorder r = {touch, inputs, tape, rows};
     *rows = (uk_touch_rows){0};
     record_material(&r, 0);
@@ -227,8 +229,8 @@ void uk_touch_record_start(const uk_touch *touch, const uk_touch_inputs *inputs,
 }
 
 /* Points that are followed are the closest, so their sliding does not change the gap. */
-uk_row uk_touch_record_end_gap(const uk_touch *touch, const uk_touch_inputs *inputs,
-                               const uk_touch_rows *rows, uk_tape *tape) {
+UK_KERNEL uk_row uk_touch_record_end_gap(const uk_touch *touch, const uk_touch_inputs *inputs,
+                                         const uk_touch_rows *rows, uk_tape *tape) {
     const uk_closest *end = &touch->end;
     uk_row3 within[2];
     for (int side = 0; side < 2; side++) {

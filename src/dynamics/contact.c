@@ -159,7 +159,7 @@ static void record_normal_row(const uk_stepper *stepper, int index, const uk_con
     }
 }
 
-void uk_contact_record(const uk_stepper *stepper, int index, uk_partials *partials) {
+UK_KERNEL void uk_contact_record(const uk_stepper *stepper, int index, uk_partials *partials) {
     uk_tape *tape = &partials->tape;
     const uk_role *role = &stepper->roles.items[index];
     const uk_constraint *c = &stepper->constraints.items[index];

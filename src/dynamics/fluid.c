@@ -95,12 +95,10 @@ static uk_mat6 wrench_slope(const uk_stepper *stepper, int body, int link) {
 }
 
 void uk_fluid_differentiate(uk_stepper *stepper, uk_span links) {
-    memset(stepper->drags + links.first, 0, (size_t)(links.end - links.first) * sizeof(uk_mat6));
     for (int body = 0; body < stepper->model->description.bodies.count; body++) {
         const int link = stepper->model->bodies[body].link;
         if (link >= links.first && link < links.end) {
             const uk_mat6 slope = wrench_slope(stepper, body, link);
-            uk_mat6_accumulate(&stepper->drags[link], -stepper->kick, &slope);
             uk_mat6_accumulate(&stepper->problem.matrix.blocks[link], -stepper->kick, &slope);
         }
     }

@@ -340,8 +340,8 @@ static void add_torque(const uk_constraint *c, uk_row3 torque, uk_partials *part
     }
 }
 
-uk_row3 uk_grips_record(const uk_stepper *stepper, int index, uk_contact_rows *rows,
-                        uk_partials *partials) {
+UK_KERNEL uk_row3 uk_grips_record(const uk_stepper *stepper, int index, uk_contact_rows *rows,
+                                  uk_partials *partials) {
     const uk_role *roles = &stepper->roles.items[index];
     const uk_contact_role *contact = &roles->contact;
     const uk_constraint *cones = &stepper->constraints.items[index];

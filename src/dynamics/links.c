@@ -7,28 +7,6 @@ static uk_vec3 gravity_of(const uk_model *model) {
     return uk_vec3_load(model->description.options.gravity);
 }
 
-/* Moving both poses alike carries the momentum along, so the start pose enters `carried` as that
- * less the end pose's part. The weight keeps its direction, and only its point moves. */
-UK_KERNEL static void map_links(const uk_stepper *stepper, uk_link_maps *maps) {
-    for (int i = 0; i < stepper->model->tree.node_count; i++) {
-        const uk_link_step *link = &stepper->links[i];
-        const double mass = stepper->model->links[i].inertia.mass;
-        const uk_vec3 com = stepper->start.links[i].com;
-        const uk_vec3 weight = uk_vec3_scale(stepper->kick * mass, gravity_of(stepper->model));
-        const uk_mat6 inertia = uk_spatial_inertia(mass, com, com, link->tensor);
-        uk_vec6 lost = link->momentum;
-        uk_vec6_accumulate(&lost, -1, &link->carried);
-        uk_link_map slope = uk_link_map_add_scaled(uk_link_map_carrying(&lost), 1 / stepper->h,
-                                                   uk_link_block(stepper, i));
-        slope.turning =
-            uk_mat3_add_scaled(uk_mat3_add_scaled(slope.turning, 1, uk_mat3_outer(com, weight)), -1,
-                               uk_mat3_diagonal(uk_vec3_dot(com, weight)));
-        slope.upper = uk_vec3_sub(slope.upper, weight);
-        maps[i].twist = slope;
-        maps[i].drift = uk_link_map_of(&inertia);
-    }
-}
-
 static void record_parameters(const uk_stepper *stepper, int i, uk_partials *partials) {
     uk_tape *tape = &partials->tape;
     uk_row6 *wrench = &partials->equations.wrenches[i];
@@ -70,11 +48,7 @@ static void record_inertia(const uk_stepper *stepper, int i, const uk_inertia_ch
 
 void uk_links_record(const uk_stepper *stepper, uk_partials *partials) {
     const uk_model *model = stepper->model;
-    const uk_pose_change change = {&stepper->start, stepper->velocity, partials->position,
-                                   partials->velocity};
-    map_links(stepper, partials->maps);
-    uk_pose_record_loaded(model, change, (uk_pose_loading){stepper->ladder.solver.loads, NULL},
-                          partials, &partials->start);
+    uk_pose_record_start(stepper, partials);
     for (int i = 0; i < model->tree.node_count && partials->params.count > 0; i++) {
         record_parameters(stepper, i, partials);
     }

@@ -28,14 +28,6 @@ bool uk_links_evaluate(uk_stepper *stepper, uk_span links, double turn_limit);
 void uk_links_complete(uk_stepper *stepper);
 void uk_links_differentiate(uk_stepper *stepper, uk_span links);
 
-/* h d(carried) / d(twist of the end pose) */
-static inline uk_link_map uk_link_block(const uk_stepper *stepper, int link) {
-    const uk_link_map block = uk_link_map_of(&stepper->problem.matrix.blocks[link]);
-    return uk_has_fluid(&stepper->model->description)
-               ? uk_link_map_add_scaled(block, -1, uk_link_map_of(&stepper->drags[link]))
-               : block;
-}
-
 /* Fills the partials' start and carried momenta, and sets the equations' wrenches and forces. */
 void uk_links_record(const uk_stepper *stepper, uk_partials *partials);
 

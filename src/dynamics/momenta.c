@@ -1,14 +1,6 @@
 /* The values of links.h, for a group of links at a time. */
 #include "src/dynamics/links.h"
-#include "src/model/frame_groups.h"
-
-/* See frame_groups.h. */
-struct uk_momentum_group {
-    uk_wide mass;
-    uk_wide33 tensor;
-    uk_wide_turn turn;
-    uk_wide_spatial carried;
-};
+#include "src/dynamics/momentum_groups.h"
 
 UK_WIDE_KERNEL(void, uk_links_layout)(uk_stepper *stepper, uk_layout *layout) {
     const int count = stepper->model->tree.node_count;
@@ -49,7 +41,9 @@ static void begin(bool is_half, uk_stepper *stepper, int group) {
     stepper->momentum_groups[group].tensor = tensor;
     uk_wide33_scatter(tensor, &link->tensor, q);
     uk_wide_spatial_scatter(twist.angular, twist.linear, link->twist.v, q);
-    uk_wide_spatial_scatter(uk_wide3_add_cross(spin, com, linear), linear, link->momentum.v, q);
+    const uk_wide3 moment = uk_wide3_add_cross(spin, com, linear);
+    stepper->momentum_groups[group].momentum = (uk_wide_spatial){moment, linear};
+    uk_wide_spatial_scatter(moment, linear, link->momentum.v, q);
     uk_wide_spatial_scatter(uk_wide3_add_cross(spin, com, fallen), fallen, link->incoming.v, q);
 }
 
@@ -64,7 +58,7 @@ UK_WIDE_KERNEL(void, uk_links_begin)(uk_stepper *stepper) {
 static void evaluate(bool is_half, const uk_stepper *stepper, int group) {
     const int first = UK_WIDTH * group;
     const uk_spacing q = uk_spacing_padded(is_half, sizeof(uk_link_step));
-    struct uk_momentum_group *own = &stepper->momentum_groups[group];
+    uk_momentum_group *own = &stepper->momentum_groups[group];
     const uk_wide_turn turn = own->turn;
     uk_link_step *link = &stepper->links[first];
     uk_vec6 *wrenches = &stepper->problem.wrenches[first];
@@ -103,7 +97,7 @@ UK_WIDE_KERNEL(bool, uk_links_evaluate)(uk_stepper *stepper, uk_span links, doub
 UK_WIDE_KERNEL(void, uk_links_complete)(uk_stepper *stepper) {
     uk_wide largest = {0};
     for (int g = 0; g < uk_group_count(stepper->model->tree.node_count); g++) {
-        const struct uk_momentum_group *own = &stepper->momentum_groups[g];
+        const uk_momentum_group *own = &stepper->momentum_groups[g];
         const int first = UK_WIDTH * g;
         uk_wide_spatial_scatter(own->carried.angular, own->carried.linear,
                                 stepper->links[first].carried.v,
@@ -135,13 +129,15 @@ static uk_wide33 spin_slope(uk_wide_turn turn, uk_wide33 bending, uk_wide33 tens
 
 /* A block is h d(carried) / d(twist of the end pose). */
 static void differentiate(bool is_half, const uk_stepper *stepper, int group) {
-    const struct uk_momentum_group *own = &stepper->momentum_groups[group];
+    uk_momentum_group *own = &stepper->momentum_groups[group];
     const uk_wide33 bending = uk_wide_log_jacobian(own->turn);
+    const uk_wide33 block =
+        uk_wide33_multiply_transposed(spin_slope(own->turn, bending, own->tensor), bending);
     const int first = UK_WIDTH * group;
+    own->spin_block = block;
     uk_wide_inertia_scatter(
         own->mass, stepper->start.link_groups[group].com, stepper->end.link_groups[group].com,
-        uk_wide33_multiply_transposed(spin_slope(own->turn, bending, own->tensor), bending),
-        &stepper->problem.matrix.blocks[first], uk_spacing_padded(is_half, sizeof(uk_mat6)));
+        block, &stepper->problem.matrix.blocks[first], uk_spacing_padded(is_half, sizeof(uk_mat6)));
 }
 
 UK_WIDE_KERNEL(void, uk_links_differentiate)(uk_stepper *stepper, uk_span links) {

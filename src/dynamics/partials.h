@@ -6,7 +6,7 @@
 #define UK_DYNAMICS_PARTIALS_H
 
 #include "solvers/sensitivity.h"
-#include "src/math/link_map.h"
+#include "src/math/spatial.h"
 #include "src/model/param_rows.h"
 
 /* How a change of qpos, velocity and joint anchors moves the links at one pose. */
@@ -54,12 +54,10 @@ typedef struct uk_partials {
     uk_pose_rows start;
     uk_pose_rows end;
     uk_pose_rows moved; /* Scratch: by parameters alone. */
-    uk_link_maps *maps; /* links: for the pose in hand. */
     uk_row6 *carried;   /* links: what changes of inertia do to their carried momenta. */
     uk_sensitivity equations;
     uk_turning_rows *turnings; /* constraints; NULL unless sensors want them. */
-    uk_vec6 *velocities;       /* links: scratch, */
-    uk_mat6 *inertias;         /* likewise. */
+    uk_vec6 *velocities;       /* links, padded: at the pose in hand. */
 } uk_partials;
 
 #endif

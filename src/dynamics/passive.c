@@ -71,49 +71,74 @@ UK_KERNEL void uk_passive_begin(uk_stepper *stepper) {
     }
 }
 
-static void record_motion(const uk_stepper *stepper, const uk_motion *motion,
-                          uk_partials *partials) {
-    uk_tape *tape = &partials->tape;
+enum { MOST_TERMS = 7 }; /* Of a row that record_state writes. */
+
+static void record_state(const uk_stepper *stepper, const uk_motion *motion, const int count,
+                         const uk_partials *partials, uk_pen *pen) {
     const uk_joint_spec *joint = joint_of(stepper->model, motion);
-    const double kick = stepper->kick;
-    const bool ball = motion->type == UK_JOINT_BALL;
-    const uk_row stiffness =
-        uk_param_row(&partials->params, UK_FIELD_JOINT_STIFFNESS, motion->joint, 0);
-    const uk_row *position = partials->position + motion->dof;
-    const uk_row3 d_position = {position[0], ball ? position[1] : 0, ball ? position[2] : 0};
-    double stretch[3] = {0};
-    uk_mat3 stretch_slope = uk_mat3_diagonal(1);
-    if (joint->stiffness > 0 || stiffness) {
-        uk_vec3_store(stretch_of(stepper->model, motion, stepper->qpos), stretch);
-        stretch_slope = ball ? uk_log_jacobian(uk_vec3_load(stretch)) : stretch_slope;
+    if (joint->stiffness == 0 && joint->damping == 0 && joint->armature == 0) {
+        return;
     }
-    for (int k = 0; k < (ball ? 3 : 1); k++) {
+    const uk_mat3 stretch_slope =
+        count == 3 && joint->stiffness > 0
+            ? uk_log_jacobian(stretch_of(stepper->model, motion, stepper->qpos))
+            : uk_mat3_diagonal(1);
+    for (int k = 0; k < count; k++) {
+        const int j = motion->dof + k;
+        const double armature = stepper->armatures[j];
+        uk_pen_add(pen, 1, partials->equations.forces[j]);
+        uk_pen_add(pen, armature, partials->velocity[j]);
+        uk_pen_add(pen, -armature - resistance(stepper, joint, j, 1, 0), partials->u[j]);
+        if (partials->u_before[j]) {
+            uk_pen_add(pen, -resistance(stepper, joint, j, 0, 1), partials->u_before[j]);
+        }
+        double slopes[3];
+        uk_vec3_store(stretch_slope.row[k], slopes);
+        for (int other = 0; other < count && joint->stiffness > 0; other++) {
+            uk_pen_add(pen, -stepper->kick * joint->stiffness * slopes[other],
+                       partials->position[motion->dof + other]);
+        }
+        partials->equations.forces[j] = uk_pen_close(pen);
+    }
+}
+
+static void record_parameters(const uk_stepper *stepper, const uk_motion *motion,
+                              uk_partials *partials) {
+    uk_tape *tape = &partials->tape;
+    const double kick = stepper->kick;
+    double stretch[3];
+    uk_vec3_store(stretch_of(stepper->model, motion, stepper->qpos), stretch);
+    for (int k = 0; k < uk_joint_nv(motion->type); k++) {
         const int j = motion->dof + k;
         const double u = stepper->u[j];
-        const double armature = stepper->armatures[j];
         uk_tape_add(tape, 1, partials->equations.forces[j]);
-        uk_tape_add(tape, armature, partials->velocity[j]);
-        uk_tape_add(tape, -armature - resistance(stepper, joint, j, 1, 0), partials->u[j]);
-        if (partials->u_before[j]) {
-            uk_tape_add(tape, -resistance(stepper, joint, j, 0, 1), partials->u_before[j]);
-        }
-        if (joint->stiffness > 0) {
-            uk_tape_add3(tape, -kick * joint->stiffness, stretch_slope.row[k], d_position);
-        }
-        if (partials->params.count > 0) {
-            uk_tape_add(tape, -kick * (stretch[k] + travel(stepper, j, u, stepper->u_before[j])),
-                        stiffness);
-            uk_tape_add(tape, -kick * uk_sensed_rate(&stepper->scheme, u, stepper->u_before[j]),
-                        uk_param_row(&partials->params, UK_FIELD_JOINT_DAMPING, motion->joint, 0));
-            uk_passive_add_armature(stepper->model, j, stepper->velocity[j] - u, partials);
-        }
+        uk_tape_add(tape, -kick * (stretch[k] + travel(stepper, j, u, stepper->u_before[j])),
+                    uk_param_row(&partials->params, UK_FIELD_JOINT_STIFFNESS, motion->joint, 0));
+        uk_tape_add(tape, -kick * uk_sensed_rate(&stepper->scheme, u, stepper->u_before[j]),
+                    uk_param_row(&partials->params, UK_FIELD_JOINT_DAMPING, motion->joint, 0));
+        uk_passive_add_armature(stepper->model, j, stepper->velocity[j] - u, partials);
         partials->equations.forces[j] = uk_tape_close(tape);
     }
 }
 
 UK_KERNEL void uk_passive_record(const uk_stepper *stepper, uk_partials *partials) {
-    for (int m = 0; m < stepper->model->motion_count; m++) {
-        record_motion(stepper, &stepper->model->motions[m], partials);
+    const uk_model *model = stepper->model;
+    const uk_motion *end = model->motions + model->motion_count;
+    uk_pen pen;
+    if (!uk_tape_take_pen(&partials->tape, MOST_TERMS * (size_t)model->nv, &pen)) {
+        return;
+    }
+    for (const uk_motion *motion = model->motions; motion < end; motion++) {
+        if (motion->type == UK_JOINT_BALL) { /* Apart, so that each count is a constant. */
+            record_state(stepper, motion, 3, partials, &pen);
+        } else {
+            record_state(stepper, motion, 1, partials, &pen);
+        }
+    }
+    uk_tape_return_pen(&partials->tape, pen);
+    for (const uk_motion *motion = model->motions;
+         motion < end && uk_passive_has_rows(&partials->params); motion++) {
+        record_parameters(stepper, motion, partials);
     }
 }
 

@@ -17,6 +17,13 @@ void uk_passive_add_armature(const uk_model *model, int dof, double scale, uk_pa
 
 /* Sets the drive and the matrix's diagonal. */
 void uk_passive_begin(uk_stepper *stepper);
+
+/* Whether any joint's stiffness, damping or armature is a parameter. */
+static inline bool uk_passive_has_rows(const uk_param_rows *params) {
+    return params->used[UK_FIELD_JOINT_STIFFNESS] || params->used[UK_FIELD_JOINT_DAMPING] ||
+           params->used[UK_FIELD_JOINT_ARMATURE];
+}
+
 /* Adds to the equations' forces. */
 void uk_passive_record(const uk_stepper *stepper, uk_partials *partials);
 

@@ -115,19 +115,27 @@ UK_KERNEL void uk_pose_record(const uk_model *model, uk_pose_change change, uk_p
 void uk_pose_map_tangents(const uk_model *model, double h, const double *u, double scale,
                           uk_mat3 (*slope)(uk_vec3), const uk_row *from, uk_tape *tape,
                           uk_row *to) {
-    for (int m = 0; m < model->motion_count; m++) {
-        const int dof = model->motions[m].dof;
-        if (model->motions[m].type != UK_JOINT_BALL) {
-            to[dof] = uk_tape_sum(tape, scale, from[dof], 0, 0);
+    uk_pen pen;
+    if (!uk_tape_take_pen(tape, 3 * (size_t)model->nv, &pen)) {
+        return;
+    }
+    const uk_motion *end = model->motions + model->motion_count;
+    for (const uk_motion *motion = model->motions; motion < end; motion++) {
+        const int dof = motion->dof;
+        if (motion->type != UK_JOINT_BALL) {
+            uk_pen_add(&pen, scale, from[dof]);
+            to[dof] = uk_pen_close(&pen);
             continue;
         }
         const uk_mat3 matrix = slope(uk_vec3_scale(h, uk_vec3_load(u + dof)));
         for (int k = 0; k < 3; k++) {
-            uk_tape_add3(tape, scale, matrix.row[k],
-                         (uk_row3){from[dof], from[dof + 1], from[dof + 2]});
-            to[dof + k] = uk_tape_close(tape);
+            uk_pen_add(&pen, scale * matrix.row[k].x, from[dof]);
+            uk_pen_add(&pen, scale * matrix.row[k].y, from[dof + 1]);
+            uk_pen_add(&pen, scale * matrix.row[k].z, from[dof + 2]);
+            to[dof + k] = uk_pen_close(&pen);
         }
     }
+    uk_tape_return_pen(tape, pen);
 }
 
 /* (twist x axis) . load = twist . (axis x* load) */

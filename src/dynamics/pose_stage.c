@@ -1,91 +1,120 @@
 #include "src/dynamics/pose_stage.h"
 
-static uk_vec6 *six_at(double *adjoints, uk_row first, int link) {
-    return (uk_vec6 *)(adjoints + first) + link;
+/* A twist or a wrench with each half in a register, whose last lane means nothing. */
+typedef struct halves {
+    uk_lanes angular;
+    uk_lanes linear;
+} halves;
+
+static halves halves_of(const uk_vec6 *a) {
+    const uk_lanes tail = *(const uk_lanes *)(a->v + 2);
+    return (halves){*(const uk_lanes *)a->v, UK_PICK4(tail, tail, 1, 2, 3, 3)};
 }
 
-static uk_pairs pull_back(uk_pairs sum, const uk_link_map *map, const uk_vec6 *wrench) {
-    const uk_vec6 a = uk_link_map_apply_transposed(map, wrench);
-    return uk_pairs_add(sum, (uk_pairs){{{a.v[0], a.v[1]}, {a.v[2], a.v[3]}, {a.v[4], a.v[5]}}});
+static void store_halves(halves a, uk_vec6 *to) {
+    *(uk_lanes *)to->v = UK_PICK4(a.angular, a.linear, 0, 1, 2, 4);
+    *(uk_pair *)(to->v + 4) = UK_PICK2(a.linear, a.linear, 1, 2);
 }
 
-static void reverse_link(const uk_pose_stage *stage, int i, double *adjoints) {
-    const uk_tree_node node = stage->tree.nodes[i];
-    const uk_staged_link *link = &stage->links[i];
-    const uk_vec6 *wrench = six_at(adjoints, stage->wrenches, i);
-    uk_pairs twist =
-        pull_back(uk_pairs_load(six_at(adjoints, stage->twists, i)), &link->maps.twist, wrench);
-    const uk_pairs drift =
-        pull_back(uk_pairs_load(six_at(adjoints, stage->drifts, i)), &link->maps.drift, wrench);
-    if (stage->has_earlier) {
-        const uk_vec6 earlier = uk_link_map_apply_transposed(&link->maps.earlier, wrench);
-#pragma GCC unroll 6
-        for (int r = 0; r < 6; r++) {
-            adjoints[link->earlier.v[r]] += earlier.v[r];
-        }
-    }
-    for (int j = node.first + node.count - 1; j >= node.first; j--) {
-        const uk_staged_axis *own = &stage->axes[j];
-        for (int k = j; k > j - own->completes; k--) {
-            const double force = adjoints[stage->forces + k];
-            twist = uk_pairs_add_scaled(twist, (uk_pair){force, force},
-                                        uk_pairs_load(&stage->axes[k].slope));
-        }
-        const uk_pairs axis = uk_pairs_load(&own->axis);
-        adjoints[own->position] = uk_pairs_weigh(adjoints[own->position], 1, axis, twist)[0] +
-                                  uk_pairs_weigh(0, 1, uk_pairs_load(&own->rate), drift)[0];
-        adjoints[own->velocity] = uk_pairs_weigh(adjoints[own->velocity], 1, axis, drift)[0];
-    }
-    if (node.parent >= 0) {
-        uk_vec6 *twist_above = six_at(adjoints, stage->twists, node.parent);
-        uk_vec6 *drift_above = six_at(adjoints, stage->drifts, node.parent);
-        uk_pairs_store(uk_pairs_add(twist, uk_pairs_load(twist_above)), twist_above);
-        uk_pairs_store(uk_pairs_add(drift, uk_pairs_load(drift_above)), drift_above);
-    }
+static uk_lanes cycle(uk_lanes a) {
+    return UK_PICK4(a, a, 1, 2, 0, 3);
 }
 
-UK_KERNEL static void reverse(void *data, uk_row first, double *adjoints) {
-    const uk_pose_stage stage = uk_pose_stage_of(data, first);
-    for (int i = stage.tree.node_count - 1; i >= 0; i--) {
-        reverse_link(&stage, i, adjoints);
-    }
+/* a x b is a cycle of this. */
+static uk_lanes early_cross(uk_lanes a, uk_lanes b) {
+    return a * cycle(b) - cycle(a) * b;
+}
+
+/* As uk_carry_twist and uk_carry_wrench. */
+static halves carry_twist(halves motion, halves a) {
+    return (halves){
+        cycle(early_cross(motion.angular, a.angular)),
+        cycle(early_cross(motion.angular, a.linear) + early_cross(motion.linear, a.angular))};
+}
+
+static halves carry_wrench(halves motion, halves a) {
+    return (halves){
+        cycle(early_cross(motion.angular, a.angular) + early_cross(motion.linear, a.linear)),
+        cycle(early_cross(motion.angular, a.linear))};
 }
 
 /* The equations are those of `displace` and uk_pose_record_axes in pose_rows.c. */
-static void stage_axes(const uk_model *model, const uk_pose_change *change, int i,
-                       const uk_vec6 *load, uk_vec6 *velocities, uk_staged_axis *axes) {
-    const uk_link *link = &model->links[i];
-    const int parent = model->tree.nodes[i].parent;
-    uk_vec6 velocity = parent == UK_WORLD ? (uk_vec6){0} : velocities[parent];
-    for (int m = link->first_motion; m < link->first_motion + link->motion_count; m++) {
-        const int first = model->motions[m].dof;
-        const int count = model->motions[m].type == UK_JOINT_BALL ? 3 : 1;
-        const uk_vec6 before = velocity;
-        for (int j = first; j < first + count; j++) {
-            const uk_vec6 axis = change->frames->axes[j];
-            axes[j] = (uk_staged_axis){axis,
-                                       uk_carry_twist(&before, &axis),
-                                       uk_carry_wrench(&axis, load),
-                                       change->d_position[j],
-                                       change->d_velocity[j],
-                                       j + 1 == first + count ? count : 0};
-            uk_vec6_accumulate(&velocity, change->velocity[j], &axis);
-        }
+static halves stage_axes(uk_pose_change change, int first, const int count, halves load,
+                         halves before, uk_staged_axis *axes) {
+    halves velocity = before;
+#pragma GCC unroll 3
+    for (int j = first; j < first + count; j++) {
+        const halves axis = halves_of(&change.frames->axes[j]);
+        uk_six_store(uk_six_load(&change.frames->axes[j]), &axes[j].axis);
+        store_halves(carry_twist(before, axis), &axes[j].rate);
+        store_halves(carry_wrench(axis, load), &axes[j].slope);
+        axes[j].position = change.d_position[j];
+        axes[j].velocity = change.d_velocity[j];
+        axes[j].completes = j + 1 == first + count ? count : 0;
+        velocity.angular += change.velocity[j] * axis.angular;
+        velocity.linear += change.velocity[j] * axis.linear;
     }
-    velocities[i] = velocity;
+    return velocity;
 }
 
-/* What parameters do to the pose is sparse and rare, and goes on top. */
+UK_KERNEL static void stage_links(const uk_model *model, const uk_pose_change *given,
+                                  const uk_vec6 *loads, const uk_pose_stage *stage,
+                                  uk_vec6 *velocities) {
+    const uk_frames frames = {.axes = given->frames->axes};
+    const uk_pose_change change = {&frames, given->velocity, given->d_position, given->d_velocity};
+    const uk_tree tree = stage->tree;
+    uk_staged_link *const links = stage->links;
+    uk_staged_axis *const axes = stage->axes;
+    const uk_motion *motion = model->motions;
+    halves velocity = {0};
+    for (int i = 0; i < tree.node_count; i++) {
+        const uk_tree_node node = tree.nodes[i];
+        const halves load = halves_of(&loads[i]);
+        links[i].is_fork = false;
+        if (node.parent == UK_WORLD) {
+            velocity = (halves){0};
+        } else if (node.parent != i - 1) {
+            velocity = halves_of(&velocities[node.parent]);
+            links[node.parent].is_fork = true;
+        }
+        for (int j = node.first; j < node.first + node.count; motion++) {
+            const bool is_ball = motion->type == UK_JOINT_BALL;
+            velocity = is_ball ? stage_axes(change, j, 3, load, velocity, axes)
+                               : stage_axes(change, j, 1, load, velocity, axes);
+            j += is_ball ? 3 : 1;
+        }
+        store_halves(velocity, &velocities[i]);
+    }
+}
+
+UK_KERNEL static void name_rows(const uk_pose_stage *given, uk_sensitivity *equations,
+                                uk_pose_rows *rows) {
+    const uk_pose_stage stage = *given;
+    for (int i = 0; i < stage.tree.node_count; i++) {
+        equations->wrenches[i] = uk_rows_from(stage.wrenches + 6 * i);
+        rows->twists[i] =
+            stage.pose.wants_twists ? uk_rows_from(stage.twists + 6 * i) : (uk_row6){0};
+        rows->drifts[i] =
+            stage.pose.wants_drifts ? uk_rows_from(stage.drifts + 6 * i) : (uk_row6){0};
+    }
+    for (int j = 0; j < stage.tree.size; j++) {
+        equations->forces[j] = stage.forces + j;
+    }
+}
+
+/* What parameters do to the pose is sparse and rare, and goes on top. It adds no stage with data,
+ * so the maps stay where they are. */
 static void add_parameters(const uk_model *model, uk_pose_change change, const uk_vec6 *loads,
-                           uk_partials *partials, uk_pose_rows *rows) {
+                           const struct uk_wide_map *maps, uk_partials *partials,
+                           uk_pose_rows *rows) {
     uk_tape *tape = &partials->tape;
     uk_pose_rows *moved = &partials->moved;
     change.d_position = change.d_velocity = partials->zeros;
     uk_pose_record(model, change, partials, moved);
     uk_pose_record_axes(model, change.frames, moved, loads, partials);
     for (int i = 0; i < model->tree.node_count; i++) {
-        const uk_mat6 per_twist = uk_link_map_matrix(&partials->maps[i].twist);
-        const uk_mat6 per_drift = uk_link_map_matrix(&partials->maps[i].drift);
+        const uk_mat6 per_twist = uk_pose_map_matrix(maps, i, UK_BY_TWIST);
+        const uk_mat6 per_drift = uk_pose_map_matrix(maps, i, UK_BY_DRIFT);
         uk_tape_add_product(tape, 1, &per_twist, &moved->twists[i]);
         uk_tape_add_product(tape, 1, &per_drift, &moved->drifts[i]);
         uk_tape_close6(tape, &partials->equations.wrenches[i]);
@@ -94,49 +123,67 @@ static void add_parameters(const uk_model *model, uk_pose_change change, const u
     }
 }
 
-UK_KERNEL static void fill(const uk_model *model, const uk_pose_change *change,
-                           uk_pose_loading loading, const uk_pose_stage *stage,
-                           uk_partials *partials, uk_pose_rows *rows) {
-    const bool wants_drifts = model->linkage.gauges.count > model->linkage.first_tie;
-    for (int i = 0; i < model->tree.node_count; i++) {
-        const int parent = model->tree.nodes[i].parent;
-        uk_staged_link *link = &stage->links[i];
-        link->maps.twist = partials->maps[i].twist;
-        link->maps.drift = partials->maps[i].drift;
-        if (loading.earlier) {
-            link->maps.earlier = partials->maps[i].earlier;
-            link->earlier = loading.earlier[i];
-        }
-        link->stores_drift = wants_drifts;
-        if (parent != UK_WORLD && parent != i - 1) {
-            stage->links[parent].stores_drift = true;
-        }
-        stage_axes(model, change, i, &loading.loads[i], partials->velocities, stage->axes);
-        rows->twists[i] = uk_rows_from(stage->twists + 6 * i);
-        rows->drifts[i] = wants_drifts ? uk_rows_from(stage->drifts + 6 * i) : (uk_row6){0};
-        partials->equations.wrenches[i] = uk_rows_from(stage->wrenches + 6 * i);
+/* False when memory runs out. Gauges that are ties or braces read drifts, and at the end only they
+ * and a lead's tendons read twists. */
+static bool open_stage(const uk_stepper *stepper, bool is_end, uk_tape *tape,
+                       uk_pose_stage *stage) {
+    static const uk_tape_kernel kernel = {uk_pose_stage_forward, uk_pose_stage_reverse};
+    const uk_model *model = stepper->model;
+    const int count = model->tree.node_count;
+    const size_t per_cause = UK_MAP_ENTRIES * sizeof(double) + sizeof(uk_vec6);
+    const size_t bytes =
+        sizeof(uk_staged_pose) + (size_t)uk_padded(count) * UK_POSE_CAUSES * per_cause +
+        (size_t)model->nv * sizeof(uk_staged_axis) + (size_t)count * sizeof(uk_staged_link);
+    uk_row first = 0;
+    uk_staged_pose *pose = uk_tape_add_stage(tape, &kernel, bytes, 18 * count + model->nv, &first);
+    if (!pose) {
+        return false;
     }
-    for (int j = 0; j < model->nv; j++) {
-        partials->equations.forces[j] = stage->forces + j;
+    const bool wants_drifts = model->linkage.gauges.count > model->linkage.first_tie;
+    const bool wants_twists = !is_end || wants_drifts || stepper->scheme.leads;
+    *pose = (uk_staged_pose){&model->tree, is_end, wants_twists, wants_drifts};
+    *stage = uk_pose_stage_of(pose, first);
+    return true;
+}
+
+static void close_stage(const uk_model *model, uk_pose_change change, const uk_vec6 *loads,
+                        const uk_pose_stage *stage, uk_partials *partials, uk_pose_rows *rows) {
+    stage_links(model, &change, loads, stage, partials->velocities);
+    name_rows(stage, &partials->equations, rows);
+    if (uk_params_move_links(&partials->params)) {
+        add_parameters(model, change, loads, stage->maps, partials, rows);
     }
 }
 
-void uk_pose_record_loaded(const uk_model *model, uk_pose_change change, uk_pose_loading loading,
-                           uk_partials *partials, uk_pose_rows *rows) {
-    static const uk_tape_kernel kernel = {uk_pose_stage_forward, reverse};
-    const int count = model->tree.node_count;
-    const size_t bytes = sizeof(uk_staged_pose) + (size_t)count * sizeof(uk_staged_link) +
-                         (size_t)model->nv * sizeof(uk_staged_axis);
-    uk_row first = 0;
-    uk_staged_pose *data =
-        uk_tape_add_stage(&partials->tape, &kernel, bytes, 18 * count + model->nv, &first);
-    if (!data) {
+void uk_pose_record_start(const uk_stepper *stepper, uk_partials *partials) {
+    uk_pose_stage stage;
+    if (!open_stage(stepper, false, &partials->tape, &stage)) {
         return;
     }
-    *data = (uk_staged_pose){&model->tree, loading.earlier != NULL};
-    const uk_pose_stage stage = uk_pose_stage_of(data, first);
-    fill(model, &change, loading, &stage, partials, rows);
-    if (uk_params_move_links(&partials->params)) {
-        add_parameters(model, change, loading.loads, partials, rows);
+    uk_pose_map_start(stepper, stage.maps);
+    const uk_pose_change change = {&stepper->start, stepper->velocity, partials->position,
+                                   partials->velocity};
+    close_stage(stepper->model, change, stepper->ladder.solver.loads, &stage, partials,
+                &partials->start);
+}
+
+void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *partials) {
+    uk_pose_stage stage;
+    if (!open_stage(stepper, true, &partials->tape, &stage)) {
+        return;
     }
+    uk_vec6 *own = stepper->twists;
+    uk_tree_spread(&stage.tree, stepper->end.axes, stepper->next_velocity, partials->velocities);
+    uk_pose_map_end(stepper, partials->velocities, stage.maps, own);
+    for (int i = stage.tree.node_count - 1; i >= 0; i--) {
+        const int parent = stage.tree.nodes[i].parent;
+        stage.links[i].start = partials->start.twists[i];
+        if (parent != UK_WORLD) {
+            uk_pairs_store(uk_pairs_add(uk_pairs_load(&own[parent]), uk_pairs_load(&own[i])),
+                           &own[parent]);
+        }
+    }
+    const uk_pose_change change = {&stepper->end, stepper->next_velocity, partials->position,
+                                   partials->zeros};
+    close_stage(stepper->model, change, loads ? loads : own, &stage, partials, &partials->end);
 }

@@ -4,28 +4,29 @@
 #define UK_DYNAMICS_POSE_STAGE_H
 
 #include "src/dynamics/pose_rows.h"
+#include "src/dynamics/stepper.h"
 
-typedef struct uk_pose_loading {
-    const uk_vec6 *loads;   /* As in uk_pose_record_axes. */
-    const uk_row6 *earlier; /* links: twists at an earlier pose, or NULL. */
-} uk_pose_loading;
+/* Each fills the partials' twists and drifts of its pose, as far as anything may need them. It sets
+ * the equations' wrenches to the change in the links' own, and their forces to the turning of the
+ * axes under the links' loads. At the start a link's wrench is  incoming - carried. */
+void uk_pose_record_start(const uk_stepper *stepper, uk_partials *partials);
+/* At the end it is  carried - inertia twist.  `loads` sums those over each subtree, with any other
+ * impulses; NULL if there are none. */
+void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *partials);
 
-/* Fills the twists and drifts of `rows`; the drifts only if some gauge may need them. Sets the
- * equations' wrenches by the partials' maps, and their forces to the turning of the axes. */
-void uk_pose_record_loaded(const uk_model *model, uk_pose_change change, uk_pose_loading loading,
-                           uk_partials *partials, uk_pose_rows *rows);
+/* The rest is shared with pose_maps.c and pose_sweep.c. */
 
-/* The rest is shared with pose_sweep.c. The stage's data are this, its links and then its axes. */
+/* A link's wrench is a map of each of these: its twist, its drift, and its twist at the start. */
+typedef enum uk_pose_cause { UK_BY_TWIST, UK_BY_DRIFT, UK_BY_START, UK_POSE_CAUSES } uk_pose_cause;
+enum { UK_MAP_ENTRIES = 16 };
+
+/* The stage's data are this, its maps, room for the reverse sweep, its axes and its links. */
 typedef struct uk_staged_pose {
     const uk_tree *tree;
-    bool has_earlier;
+    bool is_end; /* Then no velocity changes. */
+    bool wants_twists;
+    bool wants_drifts;
 } uk_staged_pose;
-
-typedef struct uk_staged_link {
-    uk_link_maps maps;
-    uk_row6 earlier;
-    bool stores_drift;
-} uk_staged_link;
 
 typedef struct uk_staged_axis {
     uk_vec6 axis;
@@ -36,32 +37,52 @@ typedef struct uk_staged_axis {
     int completes; /* The axes of the motion that it is the last of, or 0. */
 } uk_staged_axis;
 
+typedef struct uk_staged_link {
+    uk_row6 start; /* Its twist there. */
+    bool is_fork;  /* It has a child other than the next link. */
+} uk_staged_link;
+
 /* A stage's data, and the first of each kind of its rows. */
 typedef struct uk_pose_stage {
+    uk_staged_pose pose;
     uk_tree tree;
-    bool has_earlier;
-    uk_staged_link *links;
+    ptrdiff_t padded;         /* The count of links. */
+    struct uk_wide_map *maps; /* For each group of links, one for each cause. */
+    uk_vec6 *shares;          /* For each cause, each link's adjoint of it. */
     uk_staged_axis *axes;
+    uk_staged_link *links;
     uk_row twists;
-    uk_row drifts;
     uk_row wrenches;
     uk_row forces;
+    uk_row drifts;
 } uk_pose_stage;
 
-static inline uk_pose_stage uk_pose_stage_of(void *data, uk_row first) {
-    uk_staged_pose *pose = data;
-    const int count = pose->tree->node_count;
-    uk_staged_link *links = (uk_staged_link *)(pose + 1);
-    return (uk_pose_stage){*pose->tree,
-                           pose->has_earlier,
-                           links,
-                           (uk_staged_axis *)(links + count),
+static inline uk_pose_stage uk_pose_stage_of(uk_staged_pose *pose, uk_row first) {
+    const uk_tree tree = *pose->tree;
+    const ptrdiff_t padded = uk_padded(tree.node_count);
+    double *maps = (double *)(pose + 1);
+    uk_vec6 *shares = (uk_vec6 *)(maps + padded * UK_POSE_CAUSES * UK_MAP_ENTRIES);
+    uk_staged_axis *axes = (uk_staged_axis *)(shares + padded * UK_POSE_CAUSES);
+    return (uk_pose_stage){*pose,
+                           tree,
+                           padded,
+                           (struct uk_wide_map *)maps,
+                           shares,
+                           axes,
+                           (uk_staged_link *)(axes + tree.size),
                            first,
-                           first + 6 * count,
-                           first + 12 * count,
-                           first + 18 * count};
+                           first + 6 * tree.node_count,
+                           first + 12 * tree.node_count,
+                           first + 12 * tree.node_count + tree.size};
 }
 
+void uk_pose_map_start(const uk_stepper *stepper, struct uk_wide_map *maps);
+/* From the links' `velocities`. This also writes each one's wrench. Both arrays are padded. */
+void uk_pose_map_end(const uk_stepper *stepper, const uk_vec6 *velocities, struct uk_wide_map *maps,
+                     uk_vec6 *wrenches);
+uk_mat6 uk_pose_map_matrix(const struct uk_wide_map *maps, int link, uk_pose_cause cause);
+
 void uk_pose_stage_forward(void *data, uk_row first, struct uk_sheet sheet);
+void uk_pose_stage_reverse(void *data, uk_row first, double *adjoints);
 
 #endif

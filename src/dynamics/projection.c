@@ -162,34 +162,6 @@ uk_outcome uk_project(uk_stepper *stepper, uk_side side) {
     return isfinite(sum) ? UK_SOLVED : UK_STALLED;
 }
 
-/* Each link's wrench is  carried - inertia twist.  This leaves each subtree's sum of them in the
- * stepper's twists. */
-UK_KERNEL static void map_links(uk_stepper *stepper, uk_partials *partials) {
-    const uk_tree *tree = &stepper->model->tree;
-    uk_mat6 *inertias = partials->inertias;
-    uk_tree_spread(tree, stepper->end.axes, stepper->next_velocity, partials->velocities);
-    uk_link_inertias(uk_moving_link(stepper, 0), stepper->end.links, tree->node_count, inertias);
-    for (int i = 0; i < tree->node_count; i++) {
-        const uk_vec6 *carried = &stepper->links[i].carried;
-        const uk_link_map block = uk_link_block(stepper, i);
-        const uk_vec6 given = uk_mat6_apply(&inertias[i], &partials->velocities[i]);
-        const uk_vec6 taken = uk_vec6_scale(-1, &given);
-        partials->maps[i] = (uk_link_maps){
-            .twist = uk_link_map_add_scaled(uk_link_map_carrying(&taken), 1 / stepper->h, block),
-            .drift =
-                uk_link_map_add_scaled((uk_link_map){.mass = 0}, -1, uk_link_map_of(&inertias[i])),
-            .earlier =
-                uk_link_map_add_scaled(uk_link_map_carrying(carried), -1 / stepper->h, block)};
-        stepper->twists[i] = *carried;
-        uk_vec6_accumulate(&stepper->twists[i], 1, &taken);
-    }
-    for (int i = tree->node_count - 1; i >= 0; i--) {
-        if (tree->nodes[i].parent != UK_WORLD) {
-            uk_vec6_accumulate(&stepper->twists[tree->nodes[i].parent], 1, &stepper->twists[i]);
-        }
-    }
-}
-
 static void record_inertias(const uk_stepper *stepper, uk_partials *partials) {
     const uk_model *model = stepper->model;
     for (int i = 0; i < model->tree.node_count; i++) {
@@ -206,6 +178,30 @@ static void record_inertias(const uk_stepper *stepper, uk_partials *partials) {
             uk_tape_extend6(&partials->tape, &partials->equations.wrenches[link], -1, &momentum,
                             changes[k].row);
         }
+    }
+}
+
+static void record_armatures(const uk_stepper *stepper, uk_partials *partials) {
+    const int nv = stepper->model->nv;
+    const double *armatures = stepper->mass.matrix.diagonal;
+    uk_row *forces = partials->equations.forces;
+    uk_pen pen;
+    if (!uk_tape_take_pen(&partials->tape, 2 * (size_t)nv, &pen)) {
+        return;
+    }
+    for (int j = 0; j < nv; j++) {
+        if (armatures[j] != 0) {
+            uk_pen_add(&pen, 1, forces[j]);
+            uk_pen_add(&pen, armatures[j], partials->u[j]);
+            forces[j] = uk_pen_close(&pen);
+        }
+    }
+    uk_tape_return_pen(&partials->tape, pen);
+    for (int j = 0; j < nv && uk_passive_has_rows(&partials->params); j++) {
+        uk_tape_add(&partials->tape, 1, forces[j]);
+        uk_passive_add_armature(stepper->model, j, stepper->u[j] - stepper->next_velocity[j],
+                                partials);
+        forces[j] = uk_tape_close(&partials->tape);
     }
 }
 
@@ -234,29 +230,17 @@ static void record_tied_solve(uk_stepper *stepper, uk_partials *partials) {
 void uk_projection_record(uk_stepper *stepper, uk_partials *partials) {
     const uk_model *model = stepper->model;
     uk_row *forces = partials->equations.forces;
-    const uk_pose_change change = {&stepper->end, stepper->next_velocity, partials->position,
-                                   partials->zeros};
-    const uk_pose_loading loading = {is_tied(stepper) ? stepper->projector.solver.loads
-                                                      : stepper->twists,
-                                     partials->start.twists};
-    map_links(stepper, partials);
-    uk_pose_record_loaded(model, change, loading, partials, &partials->end);
+    uk_pose_record_end(stepper, is_tied(stepper) ? stepper->projector.solver.loads : NULL,
+                       partials);
     if (uk_any_inertia_rows(&partials->params)) {
         record_inertias(stepper, partials);
     }
-    for (int j = 0; j < model->nv; j++) {
-        uk_tape_add(&partials->tape, 1, forces[j]);
-        uk_tape_add(&partials->tape, stepper->mass.matrix.diagonal[j], partials->u[j]);
-        if (partials->params.count > 0) {
-            uk_passive_add_armature(model, j, stepper->u[j] - stepper->next_velocity[j], partials);
-        }
-        forces[j] = uk_tape_close(&partials->tape);
-    }
+    record_armatures(stepper, partials);
     if (is_tied(stepper)) {
         record_tied_solve(stepper, partials);
         return;
     }
-    uk_tree_record_solve(&model->tree, &stepper->mass, &partials->tape,
+    uk_tree_record_solve(&model->tree, &stepper->mass, false, &partials->tape,
                          partials->equations.wrenches, forces);
     memcpy(partials->velocity, forces, (size_t)model->nv * sizeof *forces);
 }

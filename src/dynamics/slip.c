@@ -126,9 +126,6 @@ static void record_belt(const uk_stepper *stepper, const uk_contact_role *contac
     const uk_touch *touch = &contact->touch;
     const int geom = touch->features.sides[side].geom;
     const uk_row first = uk_param_row(rows->inputs.params, UK_FIELD_GEOM_SURFACE_VELOCITY, geom, 0);
-    if (!first && !stepper->has_rich_friction) {
-        return;
-    }
     const belt b = belt_of(stepper, contact, side);
     const uk_row3 d_origin = uk_touch_record_motion(
         touch, &rows->inputs, side, b.origin,
@@ -173,12 +170,14 @@ void uk_slip_prepare_rows(const uk_stepper *stepper, const uk_contact_role *cont
             point.x == markers[side].x && point.y == markers[side].y && point.z == markers[side].z;
         rows->levers[side] = is_same ? (uk_row3){0} : uk_tape_plus3(tape, point, -1, markers[side]);
     }
-    record_belt(stepper, contact, 0, rows);
-    record_belt(stepper, contact, 1, rows);
+    if (stepper->has_rich_friction || inputs->params->used[UK_FIELD_GEOM_SURFACE_VELOCITY]) {
+        record_belt(stepper, contact, 0, rows);
+        record_belt(stepper, contact, 1, rows);
+    }
 }
 
-void uk_slip_record(const uk_stepper *stepper, const uk_contact_role *contact,
-                    const uk_contact_rows *rows, uk_vec3 direction) {
+UK_KERNEL void uk_slip_record(const uk_stepper *stepper, const uk_contact_role *contact,
+                              const uk_contact_rows *rows, uk_vec3 direction) {
     const uk_touch *touch = &contact->touch;
     uk_tape_add3(rows->tape, -1, on_drift(&contact->slip, direction), rows->lag);
     uk_tape_add3(rows->tape, 1, direction, rows->conveyed);

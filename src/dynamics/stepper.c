@@ -54,7 +54,6 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, stepper->u_before, model->nv);
     UK_TAKE(layout, stepper->activations, model->na);
     UK_TAKE(layout, stepper->applied, model->description.bodies.count);
-    UK_TAKE(layout, stepper->drags, links);
     UK_TAKE(layout, stepper->pulls, stepper->pull_count);
     lay_out_linkage(stepper, &model->linkage, layout);
     uk_braces_layout(stepper, layout);

@@ -173,7 +173,6 @@ struct uk_stepper {
     double pace;         /* m/s or rad/s: the most that any velocity may come to. */
     double external_impulse; /* N s: the size of all the external wrenches, as pushes. */
     uk_vec6 *applied;        /* bodies: impulses on them, if there are externals or body forces. */
-    uk_mat6 *drags;          /* links: the fluid's part of each block. */
     uk_pull *pulls;          /* The actuators', then the tendons'. */
     int pull_count;
 

@@ -40,11 +40,9 @@ static void lay_out(uk_step_record *recording, const uk_model *model, uk_layout 
     lay_out_pose(&partials->start, model, layout);
     lay_out_pose(&partials->end, model, layout);
     lay_out_pose(&partials->moved, model, layout);
-    UK_TAKE(layout, partials->maps, model->tree.node_count);
-    UK_TAKE(layout, partials->inertias, model->tree.node_count);
     UK_TAKE(layout, partials->carried, model->tree.node_count);
     uk_sensitivity_layout(&partials->equations, &model->tree, layout);
-    UK_TAKE(layout, partials->velocities, model->tree.node_count);
+    UK_TAKE(layout, partials->velocities, uk_padded(model->tree.node_count));
     UK_TAKE(layout, recording->outputs, uk_model_ndx(model));
 }
 
@@ -182,9 +180,7 @@ static void record_lead(const uk_stepper *stepper, uk_partials *partials) {
 uk_factoring uk_record_advance(uk_stepper *stepper, uk_partials *partials) {
     const uk_row *change = partials->equations.x;
     map_motions(stepper, stepper->h, uk_exp_jacobian, change, &partials->tape, partials->position);
-    for (int j = 0; j < stepper->model->nv; j++) {
-        partials->u[j] = uk_tape_sum(&partials->tape, 1, partials->u[j], 1, change[j]);
-    }
+    uk_tape_add_each(&partials->tape, stepper->model->nv, change, partials->u);
     uk_projection_record(stepper, partials);
     if (stepper->scheme.leads) {
         record_lead(stepper, partials);

@@ -44,14 +44,17 @@ static inline uk_term3 uk_term_along(double scale, uk_vec3 direction, uk_row row
 /* Adds scale weights . rows to the open row. */
 static inline void uk_tape_add3(uk_tape *tape, double scale, uk_vec3 weights, uk_row3 rows) {
     if (uk_rows_any(rows)) {
-        uk_tape_add(tape, scale * weights.x, rows.x);
-        uk_tape_add(tape, scale * weights.y, rows.y);
-        uk_tape_add(tape, scale * weights.z, rows.z);
+        uk_tape_add_terms(tape, 3,
+                          (const double[]){scale * weights.x, scale * weights.y, scale * weights.z},
+                          (const uk_row[]){rows.x, rows.y, rows.z});
     }
 }
 
 /* a + scale b */
 static inline uk_row3 uk_tape_plus3(uk_tape *tape, uk_row3 a, double scale, uk_row3 b) {
+    if (scale == 1 && !uk_rows_any(a)) {
+        return b;
+    }
     if (uk_rows_any(b)) {
         a.x = uk_tape_sum(tape, 1, a.x, scale, b.x);
         a.y = uk_tape_sum(tape, 1, a.y, scale, b.y);
@@ -67,12 +70,11 @@ uk_row3 uk_tape_sum3(uk_tape *tape, const uk_term3 *terms, int count);
     uk_tape_sum3((tape), (const uk_term3[]){__VA_ARGS__},                                          \
                  (int)(sizeof((const uk_term3[]){__VA_ARGS__}) / sizeof(uk_term3)))
 
+/* base + a x rows */
+uk_row3 uk_tape_plus_cross(uk_tape *tape, uk_row3 base, uk_vec3 a, uk_row3 rows);
+
 /* The displacement, under a twist, of a point of the frame; and `extra` on top. */
-static inline uk_row3 uk_tape_move_point(uk_tape *tape, const uk_row6 *twist, uk_vec3 point,
-                                         uk_row3 extra) {
-    return UK_SUM3(tape, uk_term_scaled(1, uk_rows_linear(twist)),
-                   uk_term_cross(-1, point, uk_rows_angular(twist)), uk_term_scaled(1, extra));
-}
+uk_row3 uk_tape_move_point(uk_tape *tape, const uk_row6 *twist, uk_vec3 point, uk_row3 extra);
 
 /* wrench += scale d(force through point) */
 void uk_tape_add_force(uk_tape *tape, uk_row6 *wrench, double scale, uk_vec3 point, uk_row3 d_point,

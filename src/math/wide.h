@@ -142,6 +142,11 @@ static inline uk_wide33 uk_wide33_skew(uk_wide diagonal, uk_wide3 a) {
     return (uk_wide33){{{diagonal, -a.z, a.y}, {a.z, diagonal, -a.x}, {-a.y, a.x, diagonal}}};
 }
 
+static inline uk_wide33 uk_wide33_scale(uk_wide scale, uk_wide33 m) {
+    return (uk_wide33){{uk_wide3_scale(scale, m.row[0]), uk_wide3_scale(scale, m.row[1]),
+                        uk_wide3_scale(scale, m.row[2])}};
+}
+
 /* m + a b' */
 static inline uk_wide33 uk_wide33_add_outer(uk_wide33 m, uk_wide3 a, uk_wide3 b) {
     return (uk_wide33){{uk_wide3_add_scaled(m.row[0], a.x, b),
@@ -222,19 +227,57 @@ static inline uk_wide33 uk_wide_log_jacobian(uk_wide_turn turn) {
                                uk_wide3_scale(turn.coefficient, turn.phi), turn.phi);
 }
 
+/* The linear maps from twists to wrenches that inertias, and their derivatives, give rise to:
+ *
+ *   moment = turning angular + upper x linear,   force = lower x angular + mass linear. */
+typedef struct uk_wide_map {
+    uk_wide33 turning;
+    uk_wide3 upper;
+    uk_wide3 lower;
+    uk_wide mass;
+} uk_wide_map;
+
+static inline uk_wide_spatial uk_wide_map_apply(const uk_wide_map *m, uk_wide_spatial a) {
+    return (uk_wide_spatial){
+        uk_wide3_add_cross(uk_wide33_apply(m->turning, a.angular), m->upper, a.linear),
+        uk_wide3_add_cross(uk_wide3_scale(m->mass, a.linear), m->lower, a.angular)};
+}
+
+static inline uk_wide_spatial uk_wide_map_apply_transposed(const uk_wide_map *m,
+                                                           uk_wide_spatial a) {
+    uk_wide3 angular = uk_wide3_scale(a.angular.x, m->turning.row[0]);
+    angular = uk_wide3_add_scaled(angular, a.angular.y, m->turning.row[1]);
+    angular = uk_wide3_add_scaled(angular, a.angular.z, m->turning.row[2]);
+    return (uk_wide_spatial){
+        uk_wide3_add_cross(angular, a.linear, m->lower),
+        uk_wide3_add_cross(uk_wide3_scale(m->mass, a.linear), a.angular, m->upper)};
+}
+
+/* m + a b' - (a . b) I,  which is  m + [b] [a]. */
+static inline uk_wide33 uk_wide33_add_crosses(uk_wide33 m, uk_wide3 a, uk_wide3 b) {
+    const uk_wide diagonal = uk_wide3_dot(a, b);
+    m = uk_wide33_add_outer(m, a, b);
+    m.row[0].x -= diagonal;
+    m.row[1].y -= diagonal;
+    m.row[2].z -= diagonal;
+    return m;
+}
+
+static inline uk_wide_map uk_wide_inertia(uk_wide mass, uk_wide3 applied, uk_wide3 sensed,
+                                          uk_wide33 tensor) {
+    const uk_wide3 back = uk_wide3_scale(-mass, sensed);
+    return (uk_wide_map){uk_wide33_add_crosses(tensor, back, applied),
+                         uk_wide3_scale(mass, applied), back, mass};
+}
+
 /* Writes uk_spatial_inertia. */
 static inline void uk_wide_inertia_scatter(uk_wide mass, uk_wide3 applied, uk_wide3 sensed,
                                            uk_wide33 tensor, uk_mat6 *first, uk_spacing q) {
     const uk_wide zero = {0};
-    const uk_wide3 moment = uk_wide3_scale(mass, applied);
-    const uk_wide3 back = uk_wide3_scale(-mass, sensed);
-    const uk_wide diagonal = uk_wide3_dot(sensed, moment);
-    uk_wide33 rotational = uk_wide33_add_outer(tensor, back, applied);
-    rotational.row[0].x += diagonal;
-    rotational.row[1].y += diagonal;
-    rotational.row[2].z += diagonal;
-    const uk_wide33 upper = uk_wide33_skew(zero, moment);
-    const uk_wide33 lower = uk_wide33_skew(zero, back);
+    const uk_wide_map map = uk_wide_inertia(mass, applied, sensed, tensor);
+    const uk_wide33 rotational = map.turning;
+    const uk_wide33 upper = uk_wide33_skew(zero, map.upper);
+    const uk_wide33 lower = uk_wide33_skew(zero, map.lower);
     const uk_wide33 linear = {{{mass, zero, zero}, {zero, mass, zero}, {zero, zero, mass}}};
 #pragma GCC unroll 3
     for (int r = 0; r < 3; r++) {
