@@ -17,5 +17,5 @@ sources += files(
   'tree.c',
   'tree_rows.c',
 )
-wide_sources += files('sweep.c', 'tree_sweep.c')
+wide_sources += files('sweep.c', 'tree_factor.c', 'tree_sweep.c')
 subdir('ilqr')

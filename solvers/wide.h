@@ -66,8 +66,6 @@ static inline uk_wide uk_wide_choose(uk_wide_mask mask, uk_wide yes, uk_wide no)
 static inline uk_wide uk_wide_min(uk_wide a, uk_wide b) {
 #ifdef __AVX512DQ__
     return _mm512_min_pd(a, b);
-#elif defined(__AVX2__)
-    return _mm256_min_pd(a, b);
 #else
     return uk_lanes_min(a, b);
 #endif
@@ -76,8 +74,6 @@ static inline uk_wide uk_wide_min(uk_wide a, uk_wide b) {
 static inline uk_wide uk_wide_max(uk_wide a, uk_wide b) {
 #ifdef __AVX512DQ__
     return _mm512_max_pd(a, b);
-#elif defined(__AVX2__)
-    return _mm256_max_pd(a, b);
 #else
     return uk_lanes_max(a, b);
 #endif
@@ -86,8 +82,6 @@ static inline uk_wide uk_wide_max(uk_wide a, uk_wide b) {
 static inline uk_wide uk_wide_sqrt(uk_wide a) {
 #ifdef __AVX512DQ__
     return _mm512_sqrt_pd(a);
-#elif defined(__AVX2__)
-    return _mm256_sqrt_pd(a);
 #else
     return uk_lanes_sqrt(a);
 #endif
@@ -101,8 +95,6 @@ static inline uk_wide uk_wide_abs(uk_wide a) {
 static inline unsigned uk_wide_less(uk_wide a, uk_wide b) {
 #ifdef __AVX512DQ__
     return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
-#elif defined(__AVX2__)
-    return (unsigned)_mm256_movemask_pd((__m256d)(a < b));
 #else
     const uk_lane_mask bits = (a < b) & (uk_lane_mask){1, 2, 4, 8};
     return (unsigned)(bits[0] + bits[1] + bits[2] + bits[3]);

@@ -1,0 +1,168 @@
+/* The factorisation of tree.h. */
+#include "solvers/tree_passes.h"
+#include "solvers/wide.h"
+
+/* With 32 registers, it pays to start on a coordinate before the last one's update of the block.
+ * With 16, the spills cost more than the wait. */
+enum { DEFERS_UPDATES = UK_WIDTH == 8 };
+
+/* A block in squares of two rows and two columns. */
+typedef struct squares {
+    uk_lanes at[3][3];
+} squares;
+
+static inline uk_lanes load_square(const uk_mat6 *block, size_t row, size_t column) {
+    return UK_PICK4(*(const uk_pair *)&block->row[2 * row].v[2 * column],
+                    *(const uk_pair *)&block->row[2 * row + 1].v[2 * column], 0, 1, 2, 3);
+}
+
+static inline uk_lanes sum_in_rows(uk_lanes square) {
+    return square + UK_PICK4(square, square, 1, 0, 3, 2);
+}
+
+/* Here and in repeat_pair, GCC would choose a shuffle that is twice as slow on AMD's processors. */
+static inline uk_lanes sum_in_columns(uk_lanes square) {
+#ifdef __AVX2__
+    return square + _mm256_permute2f128_pd(square, square, 1);
+#else
+    return square + UK_PICK4(square, square, 2, 3, 0, 1);
+#endif
+}
+
+static inline uk_lanes repeat_pair(const uk_vec6 *a, size_t k) {
+#ifdef __AVX2__
+    return _mm256_broadcast_pd((const __m128d *)&a->v[2 * k]);
+#else
+    return (uk_lanes){a->v[2 * k], a->v[2 * k + 1], a->v[2 * k], a->v[2 * k + 1]};
+#endif
+}
+
+/* An elimination whose update of the block is still owed:  block -= column row' / d. */
+typedef struct debt {
+    uk_lanes row[3];
+    uk_lanes column[3];
+    uk_lanes scaled[3]; /* column / d */
+    uk_lanes inverse;
+} debt;
+
+static inline void settle(squares *block, const debt *owed) {
+#pragma GCC unroll 9
+    for (int k = 0; k < 9; k++) {
+        block->at[k / 3][k % 3] -= owed->scaled[k / 3] * owed->row[k % 3];
+    }
+}
+
+static inline uk_lanes weigh(const uk_lanes weights[3], uk_lanes a, uk_lanes b, uk_lanes c) {
+    return weights[0] * a + weights[1] * b + weights[2] * c;
+}
+
+/* Eliminates one coordinate from the block of all that lies below it. If updates are deferred, the
+ * products are taken with the block as it was before the last elimination, and then corrected. */
+static inline void eliminate(squares *block, debt *owed, const uk_tree_matrix *matrix, int j,
+                             uk_tree_pivot *pivot) {
+    uk_lanes down[3];
+    uk_lanes across[3];
+    debt own;
+#pragma GCC unroll 3
+    for (size_t k = 0; k < 3; k++) {
+        const uk_lanes left = repeat_pair(&matrix->left[j], k);
+        down[k] = UK_PICK4(left, left, 0, 0, 3, 3);
+        across[k] = repeat_pair(&matrix->right[j], k);
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        own.row[k] = weigh(down, block->at[0][k], block->at[1][k], block->at[2][k]);
+    }
+    uk_lanes whole = sum_in_columns(
+        sum_in_rows(((uk_lanes){matrix->diagonal[j], 0, 0, 0} + own.row[0] * across[0]) +
+                    (own.row[1] * across[1] + own.row[2] * across[2])));
+    const uk_lanes felt =
+        sum_in_columns(weigh(down, owed->column[0], owed->column[1], owed->column[2]));
+    const uk_lanes caused = sum_in_rows(weigh(across, owed->row[0], owed->row[1], owed->row[2]));
+    if (DEFERS_UPDATES) {
+        whole -= felt * caused * owed->inverse;
+    }
+    own.inverse = 1 / whole;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        own.column[k] =
+            sum_in_rows(weigh(across, block->at[k][0], block->at[k][1], block->at[k][2]));
+        own.row[k] = sum_in_columns(own.row[k]);
+        if (DEFERS_UPDATES) {
+            own.row[k] -= felt * owed->inverse * owed->row[k];
+            own.column[k] -= caused * owed->scaled[k];
+        }
+        own.scaled[k] = own.inverse * own.column[k];
+    }
+    settle(block, DEFERS_UPDATES ? owed : &own);
+    owed->inverse = own.inverse;
+    pivot->inverse = own.inverse[0];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        const uk_lanes row = own.inverse * own.row[k];
+        ((uk_pair *)pivot->row.v)[k] = UK_PICK2(row, row, 0, 1);
+        ((uk_pair *)pivot->column.v)[k] = UK_PICK2(own.scaled[k], own.scaled[k], 0, 2);
+        owed->row[k] = own.row[k];
+        owed->column[k] = own.column[k];
+        owed->scaled[k] = own.scaled[k];
+    }
+}
+
+static inline void add_squares(const squares *block, uk_mat6 *sum) {
+#pragma GCC unroll 9
+    for (size_t k = 0; k < 9; k++) {
+        const uk_lanes square = block->at[k / 3][k % 3];
+        uk_vec6 *rows = &sum->row[2 * (k / 3)];
+        ((uk_pair *)rows[0].v)[k % 3] += UK_PICK2(square, square, 0, 1);
+        ((uk_pair *)rows[1].v)[k % 3] += UK_PICK2(square, square, 2, 3);
+    }
+}
+
+UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_factors *factors,
+                                               uk_vec6 *restrict wrenches,
+                                               double *restrict forces) {
+    const uk_tree_matrix matrix = factors->matrix;
+    const uk_tree forest = *tree;
+    uk_tree_pivot *const pivots = factors->pivots;
+    squares block = {0};
+    debt owed = {0};
+    uk_pairs wrench = {0};
+    double flaws = 0; /* NaN once an inverse is not finite. */
+    for (int i = forest.node_count - 1; i >= 0; i--) {
+        const uk_tree_node node = forest.nodes[i];
+#pragma GCC unroll 9
+        for (size_t k = 0; k < 9; k++) {
+            block.at[k / 3][k % 3] += load_square(&matrix.blocks[i], k / 3, k % 3);
+        }
+        wrench = wrenches ? uk_pairs_add(wrench, uk_pairs_load(&wrenches[i])) : wrench;
+        for (int j = node.first + node.count - 1; j >= node.first; j--) {
+            eliminate(&block, &owed, &matrix, j, &pivots[j]);
+            flaws += 0 * owed.inverse[0];
+            if (wrenches) {
+                wrench = reduce(wrench, &matrix.left[j], &pivots[j].column, pivots[j].inverse,
+                                &forces[j]);
+            }
+        }
+        wrench = wrenches ? hand_up(node, i, wrench, wrenches) : wrench;
+        if (!follows_parent(node, i)) {
+            if (node.parent >= 0 && DEFERS_UPDATES) {
+                settle(&block, &owed);
+            }
+            if (node.parent >= 0) {
+                add_squares(&block, &matrix.blocks[node.parent]);
+            }
+            block = (squares){0};
+            owed = (debt){0};
+        }
+    }
+    if (wrenches) {
+        substitute(forest, factors, false, wrenches, forces);
+    }
+    for (int j = forest.size - 1; j >= 0 && isnan(flaws); j--) {
+        if (!isfinite(pivots[j].inverse)) {
+            pivots[j].inverse = 0;
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,59 @@
+/* The steps of a tree's solve, which the factorisation takes too. */
+#ifndef UK_SOLVERS_TREE_PASSES_H
+#define UK_SOLVERS_TREE_PASSES_H
+
+#include "solvers/tree.h"
+
+/* A first child follows its parent, so the two hand over in registers. */
+static inline bool follows_parent(uk_tree_node node, int i) {
+    return node.parent == i - 1 && i > 0;
+}
+
+/* Returns what a node's wrench leaves for the node before it. */
+static inline uk_pairs hand_up(uk_tree_node node, int i, uk_pairs wrench, uk_vec6 *wrenches) {
+    if (follows_parent(node, i)) {
+        return wrench;
+    }
+    if (node.parent >= 0) {
+        uk_pairs_store(uk_pairs_add(wrench, uk_pairs_load(&wrenches[node.parent])),
+                       &wrenches[node.parent]);
+    }
+    return (uk_pairs){0};
+}
+
+/* The twist of a node's parent, given that of the node before it. */
+static inline uk_pairs hand_down(uk_tree_node node, int i, uk_pairs before, const uk_vec6 *twists) {
+    if (follows_parent(node, i)) {
+        return before;
+    }
+    return node.parent >= 0 ? uk_pairs_load(&twists[node.parent]) : (uk_pairs){0};
+}
+
+/* Turns a force into its x for a parent at rest, and returns the wrench that is left. */
+static inline uk_pairs reduce(uk_pairs wrench, const uk_vec6 *axis, const uk_vec6 *column,
+                              double inverse, double *force) {
+    const uk_pair whole = uk_pairs_weigh(*force, 1, uk_pairs_load(axis), wrench);
+    *force = inverse * whole[0];
+    return uk_pairs_add_scaled(wrench, -whole, uk_pairs_load(column));
+}
+
+/* The transpose exchanges left with right, and rows with columns. */
+static inline void substitute(uk_tree forest, const uk_tree_factors *factors, const bool transposed,
+                              uk_vec6 *restrict twists, double *restrict x) {
+    const uk_tree_pivot *const pivots = factors->pivots;
+    const uk_vec6 *const right = transposed ? factors->matrix.left : factors->matrix.right;
+    uk_pairs twist = {0};
+    for (int i = 0; i < forest.node_count; i++) {
+        const uk_tree_node node = forest.nodes[i];
+        twist = hand_down(node, i, twist, twists);
+        for (int j = node.first; j < node.first + node.count; j++) {
+            const uk_vec6 *row = transposed ? &pivots[j].column : &pivots[j].row;
+            const uk_pair solved = uk_pairs_weigh(x[j], -1, uk_pairs_load(row), twist);
+            x[j] = solved[0];
+            twist = uk_pairs_add_scaled(twist, solved, uk_pairs_load(&right[j]));
+        }
+        uk_pairs_store(twist, &twists[i]);
+    }
+}
+
+#endif
