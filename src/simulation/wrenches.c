@@ -8,6 +8,7 @@
 
 static void lay_out(uk_wrenches *w, const uk_model *model, uk_layout *layout) {
     UK_TAKE(layout, w->joints, w->count);
+    UK_TAKE(layout, w->inertias, model->description.bodies.count);
     UK_TAKE(layout, w->loads, model->tree.node_count);
     UK_TAKE(layout, w->needs, model->description.bodies.count);
     UK_TAKE(layout, w->impulses, model->linkage.gauges.count);
@@ -28,6 +29,10 @@ bool uk_wrenches_create(uk_wrenches *wrenches, const uk_model *model) {
     wrenches->memory = layout.block;
     wrenches->closures = wrenches->joints + description->joints.count;
     wrenches->bodies = wrenches->closures + description->closures.count;
+    for (int body = 0; body < description->bodies.count; body++) {
+        wrenches->inertias[body] = uk_inertia_transform(
+            model->bodies[body].pose, uk_body_inertia(&description->bodies.items[body]));
+    }
     return true;
 }
 
@@ -170,32 +175,30 @@ static bool is_welded(const uk_model *model, int body) {
 }
 
 /* What a welded body gains in momentum by the blow. */
-static uk_vec6 momentum_gain(const blow *b, int body) {
+static uk_vec6 momentum_gain(const uk_inertia *inertia, const blow *b, int body) {
     const uk_stepper *stepper = b->stepper;
     const uk_placement place = stepper->model->bodies[body];
-    const uk_inertia inertia = uk_inertia_transform(
-        place.pose, uk_body_inertia(&stepper->model->description.bodies.items[body]));
     const uk_link_step *link = &stepper->links[place.link];
     const uk_link_frame *start = &stepper->start.links[place.link];
-    const uk_vec3 com = uk_frame_point(start, inertia.com);
+    const uk_vec3 com = uk_frame_point(start, inertia->com);
     const uk_vec3 travel = uk_pose_displace(stepper->end.links[place.link].motion, com);
     const uk_vec3 turn = uk_mat3_apply(
         start->matrix,
-        uk_mat3_apply(inertia.tensor, uk_mat3_apply_transposed(start->matrix, link->turn)));
+        uk_mat3_apply(inertia->tensor, uk_mat3_apply_transposed(start->matrix, link->turn)));
     const uk_vec6 carried =
-        uk_wrench_at(com, uk_vec3_scale(inertia.mass, travel), uk_link_bend(link, 1, turn));
-    uk_vec6 gain = momentum_of(&inertia, &b->pose.frames->links[place.link],
+        uk_wrench_at(com, uk_vec3_scale(inertia->mass, travel), uk_link_bend(link, 1, turn));
+    uk_vec6 gain = momentum_of(inertia, &b->pose.frames->links[place.link],
                                b->side == UK_LEFT ? &link->twist : &stepper->twists[place.link]);
     uk_vec6_accumulate(&gain, -1 / stepper->h, &carried);
     return uk_vec6_scale(b->side == UK_LEFT ? -1 : 1, &gain);
 }
 
 /* That, less gravity's impulse and those applied to it. */
-static uk_vec6 own_need(const blow *b, int body) {
+static uk_vec6 own_need(const uk_wrenches *w, const blow *b, int body) {
     const uk_stepper *stepper = b->stepper;
     const uk_description *description = &stepper->model->description;
     const bool moves = stepper->model->bodies[body].link != UK_WORLD;
-    uk_vec6 need = moves ? momentum_gain(b, body) : (uk_vec6){0};
+    uk_vec6 need = moves ? momentum_gain(&w->inertias[body], b, body) : (uk_vec6){0};
     if (b->side == UK_RIGHT) {
         return need;
     }
@@ -253,7 +256,7 @@ static void add_bodies(uk_wrenches *w, const blow *b) {
     const uk_link_frame *frames = b->pose.frames->links;
     for (int body = 0; body < model->description.bodies.count; body++) {
         w->needs[body] = is_welded(model, body)
-                             ? own_need(b, body)
+                             ? own_need(w, b, body)
                              : uk_vec6_scale(-1, &w->loads[model->bodies[body].link]);
     }
     if (w->has_welds && b->side == UK_LEFT) {

@@ -11,6 +11,7 @@ typedef struct uk_wrenches {
     uk_vec6 *bodies; /* About the origin of its frame. */
     int count;
     bool has_welds;
+    uk_inertia *inertias; /* bodies: each in its link's frame. */
 
     /* Scratch. */
     uk_vec6 *loads;   /* links */
