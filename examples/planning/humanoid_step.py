@@ -9,6 +9,7 @@ import ukemi
 
 MODEL = Path(__file__).with_name("humanoid.xml")
 STEPS = 60
+STANDING = 48  # A knot at which it stands, and whose gains still look far enough ahead.
 
 
 def ramp(first: int, last: int) -> Array:
@@ -40,13 +41,14 @@ def task(seed: int | None = None) -> Task:
 
 
 def stays_up(task: Task, plan: ukemi.Plan, push: Array) -> bool:
-    """Follows the plan under its gains after a push in m/s, then holds its end for 3 s."""
+    """Follows the plan under its gains after a push in m/s, then holds the goal for 3 s."""
     sim = ukemi.Simulation(task.model)
     sim.state = task.start
     sim.qvel = np.r_[push, np.zeros(task.model.nv - len(push))]
-    for knot in np.minimum(np.arange(STEPS + 75), STEPS - 1):
-        error = tangent(task.model, plan.states[knot], sim.state)
-        sim.step(plan.ctrl[knot] + plan.gains[knot] @ error)
+    for state, ctrl, gains in zip(plan.states[:-1], plan.ctrl, plan.gains, strict=True):
+        sim.step(ctrl + gains @ tangent(task.model, state, sim.state))
+    for _ in range(75):
+        sim.step(plan.gains[STANDING] @ tangent(task.model, task.goal, sim.state))
     return bool(np.abs(tangent(task.model, task.goal, sim.state)[:6]).max() < 0.15)
 
 
