@@ -149,8 +149,11 @@ bool uk_ilqr_leap(uk_ilqr *solver, double merit) {
     return true;
 }
 
+/* A step that runs into a row of the constraints must be short, and shows the next one that row.
+ * A controller's update has no later iterations in which to come upon it otherwise. */
 static bool backtrack(uk_ilqr *solver) {
-    for (int i = 0; i < HALVINGS; i++) {
+    const int halvings = solver->is_update && solver->problem->rows > 0 ? 2 * HALVINGS : HALVINGS;
+    for (int i = 0; i < halvings; i++) {
         const double length = ldexp(1, -i);
         const double expected = expected_change(solver, length);
         double allowed = expected < 0 ? SUFFICIENT_SHARE * expected : 0;
@@ -242,11 +245,11 @@ void uk_ilqr_restore(uk_ilqr *solver) {
     uk_trajectory_copy(solver->problem, path, &solver->held);
     solver->lagrangian.penalty = fmax(penalty, path->cost / (allowed * allowed));
     bool goes_on = uk_ilqr_judge(solver, path);
-    for (int i = 0; i < RESTORATIONS && goes_on && path->violation > allowed; i++) {
-        const double before = path->violation;
+    const int tries = solver->is_update ? 2 * RESTORATIONS : RESTORATIONS;
+    for (int i = 0; i < tries && goes_on && path->violation > allowed; i++) {
+        const double enough = solver->is_update ? INFINITY : 0.7 * path->violation;
         solver->damping = RESTORING_DAMPING * path->cost / merit_scale(solver);
-        goes_on =
-            uk_ilqr_find_policy(solver) && backtrack(solver) && path->violation < 0.7 * before;
+        goes_on = uk_ilqr_find_policy(solver) && backtrack(solver) && path->violation < enough;
     }
     uk_trajectory_copy(solver->problem, &solver->held, path);
     solver->lagrangian.penalty = penalty;

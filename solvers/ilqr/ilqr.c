@@ -56,7 +56,8 @@ static uk_ilqr_outcome failure(const uk_ilqr *solver, bool stepped) {
     return stepped ? UK_ILQR_NOT_FINITE : UK_ILQR_STEP_FAILED;
 }
 
-static void reset(uk_ilqr *solver) {
+static void reset(uk_ilqr *solver, bool is_update) {
+    solver->is_update = is_update;
     solver->iterations = 0;
     solver->smoothing = solver->settings.smoothing;
     solver->patience = 0;
@@ -98,7 +99,7 @@ static bool find_final_gains(uk_ilqr *solver) {
 uk_ilqr_outcome uk_ilqr_solve(uk_ilqr *solver, bool has_states) {
     const uk_control_problem *problem = solver->problem;
     uk_trajectory *path = &solver->path;
-    reset(solver);
+    reset(solver, false);
     load_guess(solver);
     bool stepped = offer_rollout(solver, path->states, NULL);
     solver->first_cost = solver->has_best ? solver->best.cost : 0;
@@ -143,7 +144,7 @@ void uk_ilqr_shift(uk_ilqr *solver) {
 }
 
 uk_ilqr_outcome uk_ilqr_resume(uk_ilqr *solver, const double *state) {
-    reset(solver);
+    reset(solver, true);
     /* After a large disturbance, the old gains can do more harm than good. */
     const bool with_gains = offer_rollout(solver, state, &solver->riccati);
     const bool without = offer_rollout(solver, state, NULL);
@@ -151,7 +152,7 @@ uk_ilqr_outcome uk_ilqr_resume(uk_ilqr *solver, const double *state) {
         return failure(solver, with_gains || without);
     }
     uk_trajectory_copy(solver->problem, &solver->best, &solver->path);
-    solver->lagrangian.penalty = fmin(solver->lagrangian.penalty, 100 * solver->first_penalty);
+    solver->lagrangian.penalty = fmin(solver->lagrangian.penalty, 10 * solver->first_penalty);
     solver->futile_updates = 0;
     const uk_ilqr_outcome outcome = uk_ilqr_iterate(solver);
     if (outcome == UK_ILQR_OUT_OF_ITERATIONS) {

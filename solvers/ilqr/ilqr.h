@@ -60,6 +60,7 @@ struct uk_ilqr {
     int futile_updates;
     int last_advance;    /* When the best plan last became feasible or 1% cheaper, */
     double advance_cost; /* and its cost then. */
+    bool is_update;      /* A controller's: see uk_ilqr_resume. */
     bool may_ease;       /* The final cost, after the first step of a descent. */
     bool has_best;
     bool callback_failed;

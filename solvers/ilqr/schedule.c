@@ -184,9 +184,16 @@ static bool is_best_enough(const uk_ilqr *solver) {
            solver->iterations >= solver->last_advance + IDLE_ITERATIONS;
 }
 
+/* Those after a step that was cut short belong to no minimum. A full solve outlasts that error, but
+ * a controller would act on it. */
+static bool may_move_multipliers(const uk_ilqr *solver) {
+    const bool is_cut_short = solver->length > 0 && solver->length < 1;
+    return solver->gain < UPDATE_GAIN && !(solver->is_update && is_cut_short);
+}
+
 static uk_ilqr_outcome seek_feasibility(uk_ilqr *solver) {
     smooth_while_seeking(solver);
-    if (solver->gain < UPDATE_GAIN) {
+    if (may_move_multipliers(solver)) {
         if (solver->path.violation < RESTORABLE * solver->settings.constraint_tolerance) {
             uk_ilqr_restore(solver);
         }
@@ -296,7 +303,7 @@ void uk_ilqr_mend(uk_ilqr *solver) {
             break;
         }
         uk_ilqr_descend(solver);
-        if (solver->path.violation > allowed && solver->gain < UPDATE_GAIN) {
+        if (solver->path.violation > allowed && may_move_multipliers(solver)) {
             tighten_constraints(solver);
         }
     }

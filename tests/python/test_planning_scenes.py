@@ -108,9 +108,11 @@ def test_arm_leaves_the_saddle_under_an_overhead_bound():
     assert tip_height(solve(hanging_arm(), 30, EFFORT, constraints=overhead)) > 0.5 - 1e-4
 
 
-def test_controller_keeps_the_bounds_that_its_targets_cross():
-    bead = '<body><joint name="x" type="slide" axis="1 0 0"/><geom size="0.1" mass="2"/></body>'
-    model = scene(0.1, bead, '<motor joint="x"/>')
+@pytest.mark.parametrize("iterations", [1, 5])
+@pytest.mark.parametrize("mass", [1.5, 2, 2.3, 3])
+def test_controller_keeps_the_bounds_that_its_targets_cross(mass, iterations):
+    bead = f'<joint name="x" type="slide" axis="1 0 0"/><geom size="0.1" mass="{mass}"/>'
+    model = scene(0.1, f"<body>{bead}</body>", '<motor joint="x"/>')
     wave = np.c_[np.sin(0.2 * np.arange(80)), np.zeros(80)]
     most = np.array([0.5, 0.8])
     controller = ukemi.PredictiveController(
@@ -118,6 +120,7 @@ def test_controller_keeps_the_bounds_that_its_targets_cross():
         np.zeros((12, 1)),
         ukemi.QuadraticCost(wave, [10, 0], 0.01, [10, 0]),
         constraints=ukemi.StateBounds([0, 0], -most, most),
+        iterations=iterations,
     )
     sim, places = ukemi.Simulation(model), []
     for _ in range(60):
