@@ -2,9 +2,14 @@
 #include "solvers/tree_passes.h"
 #include "solvers/wide.h"
 
-/* With 32 registers, it pays to start on a coordinate before the last one's update of the block.
- * With 16, the spills cost more than the wait. */
-enum { DEFERS_UPDATES = UK_WIDTH == 8 };
+/* With AVX-512's registers, it pays to start on a coordinate before the last one's update of the
+ * block. With AVX2's, the spills cost more than the wait. The plain build takes the former way, so
+ * that any machine tests both. */
+#if defined(__AVX2__) && !defined(__AVX512DQ__)
+enum { DEFERS_UPDATES = false };
+#else
+enum { DEFERS_UPDATES = true };
+#endif
 
 /* A block in squares of two rows and two columns. */
 typedef struct squares {
@@ -37,7 +42,7 @@ static inline uk_lanes repeat_pair(const uk_vec6 *a, size_t k) {
 #endif
 }
 
-/* An elimination whose update of the block is still owed:  block -= column row' / d. */
+/* An elimination, and the update that it owes the block:  block -= column row' / d. */
 typedef struct debt {
     uk_lanes row[3];
     uk_lanes column[3];
@@ -56,8 +61,22 @@ static inline uk_lanes weigh(const uk_lanes weights[3], uk_lanes a, uk_lanes b, 
     return weights[0] * a + weights[1] * b + weights[2] * c;
 }
 
-/* Eliminates one coordinate from the block of all that lies below it. If updates are deferred, the
- * products are taken with the block as it was before the last elimination, and then corrected. */
+/* Corrects a row and a column that were taken from a block with a debt, and returns the excess of
+ * their d. */
+static inline uk_lanes allow_for(const debt *owed, const uk_lanes down[3], const uk_lanes across[3],
+                                 debt *own) {
+    const uk_lanes felt =
+        sum_in_columns(weigh(down, owed->column[0], owed->column[1], owed->column[2]));
+    const uk_lanes caused = sum_in_rows(weigh(across, owed->row[0], owed->row[1], owed->row[2]));
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        own->row[k] -= felt * owed->inverse * owed->row[k];
+        own->column[k] -= caused * owed->scaled[k];
+    }
+    return felt * caused * owed->inverse;
+}
+
+/* Eliminates one coordinate from the block of all that lies below it. */
 static inline void eliminate(squares *block, debt *owed, const uk_tree_matrix *matrix, int j,
                              uk_tree_pivot *pivot) {
     uk_lanes down[3];
@@ -76,22 +95,18 @@ static inline void eliminate(squares *block, debt *owed, const uk_tree_matrix *m
     uk_lanes whole = sum_in_columns(
         sum_in_rows(((uk_lanes){matrix->diagonal[j], 0, 0, 0} + own.row[0] * across[0]) +
                     (own.row[1] * across[1] + own.row[2] * across[2])));
-    const uk_lanes felt =
-        sum_in_columns(weigh(down, owed->column[0], owed->column[1], owed->column[2]));
-    const uk_lanes caused = sum_in_rows(weigh(across, owed->row[0], owed->row[1], owed->row[2]));
-    if (DEFERS_UPDATES) {
-        whole -= felt * caused * owed->inverse;
-    }
-    own.inverse = 1 / whole;
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         own.column[k] =
             sum_in_rows(weigh(across, block->at[k][0], block->at[k][1], block->at[k][2]));
         own.row[k] = sum_in_columns(own.row[k]);
-        if (DEFERS_UPDATES) {
-            own.row[k] -= felt * owed->inverse * owed->row[k];
-            own.column[k] -= caused * owed->scaled[k];
-        }
+    }
+    if (DEFERS_UPDATES) {
+        whole -= allow_for(owed, down, across, &own);
+    }
+    own.inverse = 1 / whole;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
         own.scaled[k] = own.inverse * own.column[k];
     }
     settle(block, DEFERS_UPDATES ? owed : &own);
@@ -108,7 +123,10 @@ static inline void eliminate(squares *block, debt *owed, const uk_tree_matrix *m
     }
 }
 
-static inline void add_squares(const squares *block, uk_mat6 *sum) {
+static inline void add_to_parent(squares *block, const debt *owed, uk_mat6 *sum) {
+    if (DEFERS_UPDATES) {
+        settle(block, owed);
+    }
 #pragma GCC unroll 9
     for (size_t k = 0; k < 9; k++) {
         const uk_lanes square = block->at[k / 3][k % 3];
@@ -145,11 +163,8 @@ UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_fact
         }
         wrench = wrenches ? hand_up(node, i, wrench, wrenches) : wrench;
         if (!follows_parent(node, i)) {
-            if (node.parent >= 0 && DEFERS_UPDATES) {
-                settle(&block, &owed);
-            }
             if (node.parent >= 0) {
-                add_squares(&block, &matrix.blocks[node.parent]);
+                add_to_parent(&block, &owed, &matrix.blocks[node.parent]);
             }
             block = (squares){0};
             owed = (debt){0};
