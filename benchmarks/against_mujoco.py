@@ -88,11 +88,21 @@ def report_steps(options: Options) -> None:
     print_table("A step on one core, with both loops in C:", rows)
 
 
+def price_row(robot: str, us: dict[str, float]) -> Row:
+    row = {"Model": robot}
+    for call, label, bound in ("linearize", "`A` and `B`", 1), ("product", "A product", 0.5):
+        row[f"{label} over `step`, at most {bound:g}"] = at_most(
+            us[call] / us["python_step"] - 1, bound
+        )
+        row[f"{label} over a rollout's step"] = at_most(us[call] / us["step"] - 1, bound)
+    return row | {"In a backward pass": f"{us['backward'] / us['step']:.2f}"}
+
+
 def report_gradients(options: Options) -> None:
-    rows = []
+    rows, prices = [], []
     for robot in filter(GYMNASIUM.__contains__, options.robots):
         race = race_of(robot, options)
-        names = "step", "linearize", "peer_linearize", "product", "backward"
+        names = "step", "python_step", "linearize", "peer_linearize", "product", "backward"
         us = median_microseconds({name: getattr(race, name) for name in names}, options.repeats)
         rows.append(
             {
@@ -102,12 +112,11 @@ def report_gradients(options: Options) -> None:
                 "Speed-up, at least 4 or 10": at_least(
                     us["peer_linearize"] / us["linearize"], 10 if robot == "humanoid" else 4
                 ),
-                "`A` and `B` over a step, at most 1": at_most(us["linearize"] / us["step"] - 1, 1),
-                "A product over a step, at most 0.5": at_most(us["product"] / us["step"] - 1, 0.5),
-                "In a backward pass": f"{us['backward'] / us['step']:.2f}",
             }
         )
+        prices.append(price_row(robot, us))
     print_table("Gradients at smoothing 0:", rows)
+    print_table("What they add to a step:", prices)
 
 
 def report_batches(options: Options) -> None:

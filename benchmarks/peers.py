@@ -97,6 +97,14 @@ class Race:
                 sim.step(ctrl)
         return seconds / self.count
 
+    def python_step(self) -> float:
+        """Unlike a rollout's step, it pays for the call, and reports contacts and wrenches."""
+        seconds = 0.0
+        for episode in self.ctrl:
+            step = self.simulation().step
+            seconds += sum(seconds_of(partial(step, ctrl)) for ctrl in episode)
+        return seconds / self.count
+
     def linearize(self) -> float:
         return self.along_episodes(lambda sim, ctrl: partial(sim.linearize, ctrl))
 

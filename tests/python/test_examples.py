@@ -59,7 +59,7 @@ def test_the_benchmark_prints_a_row_for_each_case():
     first_cells = re.findall(r"^\| (\w+)", output, flags=re.MULTILINE)
     robots = ["Model", "hopper", "ant"]
     assert first_cells[:-1] == [
-        *3 * robots,
+        *4 * robots,
         "Scene",
         "40",
         "50",
