@@ -83,9 +83,10 @@ wide_sources = [] # See solvers/wide.h.
 subdir('solvers')
 subdir('src')
 
-# The check does not see a sanitizer's flags, under which no variant would run; see block.h.
+# The check does not see the flags of the sanitizers under which block.h takes no variants.
+sanitizers = get_option('b_sanitize')
 variants = []
-if get_option('b_sanitize') == 'none' and cc.compiles(
+if not (sanitizers.contains('address') or sanitizers.contains('thread')) and cc.compiles(
   '#include "solvers/block.h"\n#ifndef UK_HAS_VARIANTS\n#error\n#endif',
   args: get_option('c_args') + ['-O1'],
   include_directories: private_include,

@@ -2,7 +2,7 @@
  *
  * A derivative is written once, by recording the analytic partials of each quantity. Sweeping the
  * rows forward gives Jacobians, many columns at a time; sweeping them backward gives a
- * vector-Jacobian product. Row 0 is always zero, and terms in it are not stored.
+ * vector-Jacobian product. Row 0 is always zero, and only a pen stores terms in it.
  *
  * Where rows come six at a time, or by a whole solve, one stage stands for them all. No row may be
  * open while a stage is added. */

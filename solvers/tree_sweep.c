@@ -9,7 +9,7 @@ static inline void add_rows(uk_sheet s, const uk_row6 *rows, uk_sheet_six *sum) 
     }
 }
 
-/* As in tree.c, a first child hands its wrench up in registers. The others add theirs to the
+/* As in tree_passes.h, a first child hands its wrench up in registers. The others add theirs to the
  * parent's input, and `wrenches` then names the rows of that sum. */
 static inline void reduce(uk_sheet s, uk_tree tree, const uk_tree_factors *factors,
                           uk_row6 *wrenches, const uk_row *forces, uk_row first) {

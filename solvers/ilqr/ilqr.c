@@ -9,6 +9,9 @@
 #include "solvers/ilqr/schedule.h"
 #include "solvers/lazy_layout.h"
 
+/* The most that an update inherits, in first penalties. A stiffer one cuts its few steps short. */
+static const double RESUMED_PENALTY = 10;
+
 static void lay_out(uk_ilqr *solver, uk_layout *layout) {
     uk_trajectory_layout(&solver->path, solver->problem, layout);
     uk_trajectory_layout(&solver->trial, solver->problem, layout);
@@ -152,7 +155,8 @@ uk_ilqr_outcome uk_ilqr_resume(uk_ilqr *solver, const double *state) {
         return failure(solver, with_gains || without);
     }
     uk_trajectory_copy(solver->problem, &solver->best, &solver->path);
-    solver->lagrangian.penalty = fmin(solver->lagrangian.penalty, 10 * solver->first_penalty);
+    solver->lagrangian.penalty =
+        fmin(solver->lagrangian.penalty, RESUMED_PENALTY * solver->first_penalty);
     solver->futile_updates = 0;
     const uk_ilqr_outcome outcome = uk_ilqr_iterate(solver);
     if (outcome == UK_ILQR_OUT_OF_ITERATIONS) {

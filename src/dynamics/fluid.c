@@ -1,7 +1,5 @@
 #include "src/dynamics/fluid.h"
 
-#include <string.h>
-
 #include "src/dynamics/applied.h"
 
 /* A force or a torque, in world axes, and its derivatives. */

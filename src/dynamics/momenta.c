@@ -39,7 +39,6 @@ static void begin(bool is_half, uk_stepper *stepper, int group) {
                              linear.z + mass * fall.z};
     stepper->momentum_groups[group].mass = mass;
     stepper->momentum_groups[group].tensor = tensor;
-    uk_wide33_scatter(tensor, &link->tensor, q);
     uk_wide_spatial_scatter(twist.angular, twist.linear, link->twist.v, q);
     const uk_wide3 moment = uk_wide3_add_cross(spin, com, linear);
     stepper->momentum_groups[group].momentum = (uk_wide_spatial){moment, linear};

@@ -14,7 +14,7 @@ void uk_pose_record_start(const uk_stepper *stepper, uk_partials *partials);
  * impulses; NULL if there are none. */
 void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *partials);
 
-/* The rest is shared with pose_maps.c and pose_sweep.c. */
+/* The rest is shared with pose_maps.c, pose_sweep.c and pose_reverse.c. */
 
 /* A link's wrench is a map of each of these: its twist, its drift, and its twist at the start. */
 typedef enum uk_pose_cause { UK_BY_TWIST, UK_BY_DRIFT, UK_BY_START, UK_POSE_CAUSES } uk_pose_cause;

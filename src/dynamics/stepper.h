@@ -13,7 +13,6 @@
 #include "src/dynamics/scheme.h"
 
 typedef struct uk_link_step {
-    uk_mat3 tensor;     /* Inertia about the com, in world axes at the start. */
     uk_vec6 twist;      /* At the start, */
     uk_vec6 momentum;   /* likewise. */
     uk_vec6 incoming;   /* That, plus the impulse of gravity and the external wrenches. */

@@ -36,7 +36,7 @@ static uk_row3 record_cross(uk_tape *tape, uk_row3 base, uk_vec3 a, uk_row3 rows
     return (uk_row3){sums[0], sums[1], sums[2]};
 }
 
-uk_row3 uk_tape_plus_cross(uk_tape *tape, uk_row3 base, uk_vec3 a, uk_row3 rows) {
+static uk_row3 plus_cross(uk_tape *tape, uk_row3 base, uk_vec3 a, uk_row3 rows) {
     return uk_rows_any(rows) ? record_cross(tape, base, a, rows, (uk_row3){0}) : base;
 }
 
@@ -50,8 +50,8 @@ uk_row3 uk_tape_move_point(uk_tape *tape, const uk_row6 *twist, uk_vec3 point, u
 void uk_tape_add_force(uk_tape *tape, uk_row6 *wrench, double scale, uk_vec3 point, uk_row3 d_point,
                        uk_vec3 force, uk_row3 d_force) {
     uk_row3 moment =
-        uk_tape_plus_cross(tape, uk_rows_angular(wrench), uk_vec3_scale(-scale, force), d_point);
-    moment = uk_tape_plus_cross(tape, moment, uk_vec3_scale(scale, point), d_force);
+        plus_cross(tape, uk_rows_angular(wrench), uk_vec3_scale(-scale, force), d_point);
+    moment = plus_cross(tape, moment, uk_vec3_scale(scale, point), d_force);
     const uk_row3 linear = uk_tape_plus3(tape, uk_rows_linear(wrench), scale, d_force);
     *wrench = (uk_row6){{moment.x, moment.y, moment.z, linear.x, linear.y, linear.z}};
 }

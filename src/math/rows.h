@@ -70,9 +70,6 @@ uk_row3 uk_tape_sum3(uk_tape *tape, const uk_term3 *terms, int count);
     uk_tape_sum3((tape), (const uk_term3[]){__VA_ARGS__},                                          \
                  (int)(sizeof((const uk_term3[]){__VA_ARGS__}) / sizeof(uk_term3)))
 
-/* base + a x rows */
-uk_row3 uk_tape_plus_cross(uk_tape *tape, uk_row3 base, uk_vec3 a, uk_row3 rows);
-
 /* The displacement, under a twist, of a point of the frame; and `extra` on top. */
 uk_row3 uk_tape_move_point(uk_tape *tape, const uk_row6 *twist, uk_vec3 point, uk_row3 extra);
 
