@@ -78,14 +78,20 @@ static bool put(writer *out, const void *item, size_t size) {
     return true;
 }
 
-/* As many as fit. */
+/* The first ones that fit. The table's own order would depend on its size, and so on earlier steps.
+ */
 static void put_warm_start(const uk_warm_start *warm, writer *out) {
-    out->head = (header){.kind = WARM_START};
+    const size_t most = out->room / sizeof(stored_force);
+    const int count = (int)(warm->index.count < most ? warm->index.count : most);
+    out->head = (header){.kind = WARM_START,
+                         .length = (uint32_t)((size_t)count * sizeof(stored_force)),
+                         .count = count};
+    memset(out->body, 0, out->head.length); /* A restored snapshot may have left gaps. */
     for (unsigned i = 0; i < warm->index.capacity; i++) {
         const uk_key_slot slot = warm->index.slots[i];
-        if (slot.epoch == warm->index.epoch) {
+        if (slot.epoch == warm->index.epoch && slot.index < count) {
             const stored_force force = {slot.key, warm->forces.items[slot.index]};
-            out->head.count += put(out, &force, sizeof force);
+            memcpy(out->body + (size_t)slot.index * sizeof force, &force, sizeof force);
         }
     }
 }

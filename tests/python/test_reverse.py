@@ -185,6 +185,31 @@ def randomised():
     return model, state, 0.3 * normal((5, 6, model.nu)), params
 
 
+def test_a_world_with_more_contacts_than_its_memo_holds_ignores_the_world_before():
+    balls = "".join(
+        f'<geom size="0.01" pos="{0.03 * i} {0.03 * j} {1e-5 * (i + j)}"/>'
+        for i in range(11)
+        for j in range(11)
+    )
+    slabs = "".join(
+        f'<geom type="box" size="1 1 0.1" pos="5 0 {-0.1 - 1e-5 * i}"/>' for i in range(10)
+    )
+    model = ukemi.loads(
+        f'<mujoco><worldbody><geom type="plane" size="1 1 1"/>{slabs}'
+        f'<body pos="0 0 0.01"><freejoint/>{balls}</body></worldbody></mujoco>'
+    )
+    states = np.tile(ukemi.Simulation(model).state, (2, 1))
+    states[:, 7:] = 0.1
+    states[0, 0] = 5  # Over the slabs, where its contacts make the solver's tables grow.
+
+    def gradient(states):
+        ctrl = np.zeros((len(states), 4, 0))
+        found, pullback = ukemi.rollout_vjp(model, states, ctrl, smoothing=1e-3, threads=1)
+        return pullback(np.ones_like(found)).state[-1]
+
+    assert_array_equal(gradient(states), gradient(states[1:]))
+
+
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_each_world_has_the_bits_of_its_own_model_alone(randomised, threads):
     model, state, ctrl, params = randomised
