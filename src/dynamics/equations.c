@@ -219,6 +219,9 @@ void uk_equations_begin(uk_stepper *stepper) {
     uk_frames_place(stepper->model, stepper->qpos, &stepper->start);
     uk_links_begin(stepper);
     uk_applied_begin(stepper);
+    if (uk_has_fluid(&stepper->model->description)) {
+        uk_fluid_begin(stepper);
+    }
     uk_passive_begin(stepper);
     uk_gauges_begin(stepper);
     uk_actuators_begin(stepper);

@@ -12,6 +12,10 @@
 #include "src/dynamics/stepper.h"
 #include "src/model/drag_box.h"
 
+void uk_fluid_layout(uk_stepper *stepper, uk_layout *layout);
+/* Places the boxes. This and the three after it are only for a model that has a fluid. */
+void uk_fluid_begin(uk_stepper *stepper);
+
 /* The impulse on a body that moves, once its link is evaluated. */
 uk_vec6 uk_fluid_impulse(const uk_stepper *stepper, int body);
 

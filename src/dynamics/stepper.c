@@ -8,6 +8,7 @@
 #include "src/dynamics/braces.h"
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/equations.h"
+#include "src/dynamics/fluid.h"
 #include "src/dynamics/limits.h"
 #include "src/dynamics/links.h"
 #include "src/dynamics/passive.h"
@@ -57,6 +58,7 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, stepper->pulls, stepper->pull_count);
     lay_out_linkage(stepper, &model->linkage, layout);
     uk_braces_layout(stepper, layout);
+    uk_fluid_layout(stepper, layout);
     uk_projector_layout(stepper, layout);
     UK_TAKE(layout, stepper->next_velocity, model->nv);
     uk_frames_layout(&stepper->start, model, layout);

@@ -172,7 +172,8 @@ struct uk_stepper {
     double pace;         /* m/s or rad/s: the most that any velocity may come to. */
     double external_impulse; /* N s: the size of all the external wrenches, as pushes. */
     uk_vec6 *applied;        /* bodies: impulses on them, if there are externals or body forces. */
-    uk_pull *pulls;          /* The actuators', then the tendons'. */
+    struct uk_placed_box *drag_boxes; /* bodies, if there is a fluid. */
+    uk_pull *pulls;                   /* The actuators', then the tendons'. */
     int pull_count;
 
     uk_gauge_step *gauges;
