@@ -69,6 +69,14 @@ static uk_status write_mesh(FILE *file, const uk_geom_spec *geom, uk_stop stop, 
     return UK_OK;
 }
 
+/* MuJoCo refuses a size of 0. */
+static void put_size(FILE *file, uk_shape shape, const double *size) {
+    const double least = 1e-15; /* m */
+    uk_xml_numbers(file, "size",
+                   (double[]){fmax(size[0], least), fmax(size[1], least), fmax(size[2], least)},
+                   uk_shape_dimension_count(shape));
+}
+
 /* A mesh geom that has no mesh becomes a speck that touches nothing, and so keeps its number. */
 static void write_geom(FILE *file, int depth, const uk_geom_spec *geom) {
     uk_mjcf_open_tag(file, depth, "geom", geom->name);
@@ -83,7 +91,7 @@ static void write_geom(FILE *file, int depth, const uk_geom_spec *geom) {
     } else if (geom->shape == UK_SHAPE_PLANE) {
         uk_xml_numbers(file, "size", (double[]){size[0], size[1], size[2] > 0 ? size[2] : 1}, 3);
     } else {
-        uk_xml_numbers(file, "size", size, uk_shape_dimension_count(geom->shape));
+        put_size(file, geom->shape, size);
     }
     put_pose(file, geom->position, geom->quaternion);
     uk_xml_numbers(file, "friction",
@@ -117,15 +125,10 @@ static void write_joint(FILE *file, int depth, const uk_joint_spec *joint) {
     uk_xml_raw(file, "/>\n");
 }
 
-/* MuJoCo refuses a size of 0. */
 static void write_site(FILE *file, int depth, const uk_site_spec *site) {
-    const double speck = 1e-9; /* m */
-    const double *size = site->dimensions;
     uk_mjcf_open_tag(file, depth, "site", site->name);
     uk_xml_text(file, "type", shape_words[site->shape]);
-    uk_xml_numbers(file, "size",
-                   (double[]){fmax(size[0], speck), fmax(size[1], speck), fmax(size[2], speck)},
-                   uk_shape_dimension_count(site->shape));
+    put_size(file, site->shape, site->dimensions);
     put_pose(file, site->position, site->quaternion);
     uk_xml_raw(file, "/>\n");
 }

@@ -75,6 +75,16 @@ def test_a_urdf_moves_the_same_in_either_format(tmp_path, floating, ending):
     assert_moves_the_same(model, ukemi.load(tmp_path / f"saved.{ending}", ground=ending == "urdf"))
 
 
+def test_a_point_is_saved_as_a_ball_that_mujoco_takes(tmp_path):
+    model = ukemi.loads(
+        '<mujoco><worldbody><body><freejoint/><geom size=".1"/><geom size="0" pos="0 0 -.2"/>'
+        '<site size="0"/></body></worldbody></mujoco>'
+    )
+    model.save(tmp_path / "point.xml")
+    peer = mujoco.MjModel.from_xml_path(str(tmp_path / "point.xml"))
+    assert peer.geom_size[:, 0] == pytest.approx([0.1, 0], abs=1e-14)
+
+
 def test_a_urdf_takes_its_meshes_along(tmp_path):
     model = ukemi.loads("""<mujoco>
         <asset><mesh name="m" vertex="0 0 0 .2 0 0 0 .2 0 0 0 .2"/></asset>
