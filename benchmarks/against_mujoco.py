@@ -6,6 +6,7 @@ The robots that are not Gymnasium's come from the folder in UKEMI_DATA, and are 
 """
 
 import argparse
+import itertools
 import os
 import platform
 import re
@@ -41,7 +42,13 @@ PUBLISHED = {
     "cassie": "agility_cassie/scene.xml",
     "shadow_hand": "shadow_hand/scene_right.xml",
 }
+GRIPPER = "robotiq_2f85/scene.xml"
+ARMS = (
+    "panda_urdf/example-robot-data/robots/panda_description/urdf/panda.urdf",
+    "xarm6/xarm6_with_gripper.urdf",
+)
 WORLDS = 64
+LOSS_STEPS = 500  # MuJoCo diverges in longer runs of the arms.
 PILE_STEPS = 800  # Until it has all but settled.
 # The first pattern that a function's name matches gives its stage.
 STAGES = {
@@ -109,7 +116,7 @@ def report_gradients(options: Options) -> None:
                 "Model": robot,
                 "`linearize`": f"{us['linearize']:.1f}",
                 "`mjd_transitionFD`": f"{us['peer_linearize']:.1f}",
-                "Speed-up, at least 4 or 10": at_least(
+                "Speed-up, at least 4; 10 for the humanoid": at_least(
                     us["peer_linearize"] / us["linearize"], 10 if robot == "humanoid" else 4
                 ),
             }
@@ -151,10 +158,10 @@ def report_growth(options: Options) -> None:
         rows.append(
             {
                 "Scene": f"{size}, then {10 * size} {label}",
-                "Step": f"{us['small']:.0f}, {us['large']:.0f}",
-                "Growth, under 15": at_most(us["large"] / us["small"], 15),
-                "MB": f"{small / 1e6:.1f}, {large / 1e6:.1f}",
-                "Its growth, under 15": at_most(large / small, 15),
+                "Step": f"{us['small']:.0f}, then {us['large']:.0f}",
+                "Ratio, under 15": at_most(us["large"] / us["small"], 15),
+                "MB": f"{small / 1e6:.1f}, then {large / 1e6:.1f}",
+                "Their ratio, under 15": at_most(large / small, 15),
             }
         )
     print_table("A chain on ball joints, and boxes in stacks of five:", rows)
@@ -165,6 +172,22 @@ def report_pile(options: Options) -> None:
     races = {f"friction {mu}": Race(growth.pile(200, mu), 1, steps) for mu in (0.5, 1)}
     rows = [step_row(name, race, 1, 5) for name, race in races.items()]
     print_table("200 mixed shapes that fall into a bin:", rows)
+
+
+def report_losses(options: Options) -> None:
+    def row_of(label: str, source: Path | str) -> Row:
+        race = Race(source, 1, min(options.steps, LOSS_STEPS), options.seed)
+        return step_row(label, race, options.repeats, 2)
+
+    rows = [row_of("five stacked boxes", growth.stacks(5))]
+    if data := os.environ.get("UKEMI_DATA"):
+        rows.append(row_of("robotiq_2f85", Path(data, "robots", GRIPPER)))
+        with tempfile.TemporaryDirectory() as folder:
+            saved = Path(folder, "arm.xml")  # MuJoCo gives a URDF's joints no motors.
+            for arm, timestep in itertools.product(map(Path, ARMS), (0.002, 0.01)):
+                ukemi.load(Path(data, "robots", arm), timestep).save(saved)
+                rows.append(row_of(f"`{arm.name}`", saved))
+    print_table("Scenes that suit it less:", rows)
 
 
 def report_calls(options: Options) -> None:
@@ -221,6 +244,7 @@ REPORTS: dict[str, Callable[[Options], None]] = {
     "batches": report_batches,
     "growth": report_growth,
     "pile": report_pile,
+    "losses": report_losses,
     "calls": report_calls,
     "profile": report_profile,
     "plot": report_plot,
