@@ -65,7 +65,9 @@ def compile_engines(folder: Path) -> ctypes.CDLL:
     output = folder / "engines.so"
     source = Path(__file__).with_name("planning_engines.c")
     flags = f"-O2 -shared -fPIC -I{ROOT} -I{ROOT}/include -L{LIBRARY} -Wl,-rpath,{LIBRARY}"
-    subprocess.run(["cc", source, *flags.split(), "-lukemi", "-lm", "-o", output], check=True)
+    subprocess.run(
+        ["cc", source, "-Wno-psabi", *flags.split(), "-lukemi", "-lm", "-o", output], check=True
+    )
     return ctypes.CDLL(str(output))
 
 
