@@ -78,8 +78,7 @@ static bool put(writer *out, const void *item, size_t size) {
     return true;
 }
 
-/* The first ones that fit. The table's own order would depend on its size, and so on earlier steps.
- */
+/* The first ones that fit. The table's own order depends on its size, and so on earlier steps. */
 static void put_warm_start(const uk_warm_start *warm, writer *out) {
     const size_t most = out->room / sizeof(stored_force);
     const int count = (int)(warm->index.count < most ? warm->index.count : most);
