@@ -31,22 +31,12 @@ from peers import (
     print_table,
     seconds_of,
 )
-from robot_files import ASSETS
+from robot_files import A1, ASSETS, CASSIE, PANDA, PANDA_URDF, ROBOTIQ, SHADOW_HAND, XARM
 
 import ukemi
 
 GYMNASIUM = ("hopper", "half_cheetah", "ant", "humanoid")
-PUBLISHED = {
-    "a1": "unitree_a1/xml/a1.xml",
-    "panda": "franka_sim/franka_panda.xml",
-    "cassie": "agility_cassie/scene.xml",
-    "shadow_hand": "shadow_hand/scene_right.xml",
-}
-GRIPPER = "robotiq_2f85/scene.xml"
-ARMS = (
-    "panda_urdf/example-robot-data/robots/panda_description/urdf/panda.urdf",
-    "xarm6/xarm6_with_gripper.urdf",
-)
+PUBLISHED = {"a1": A1, "panda": PANDA, "cassie": CASSIE, "shadow_hand": SHADOW_HAND}
 WORLDS = 64
 LOSS_STEPS = 500  # MuJoCo diverges in longer runs of the arms.
 PILE_STEPS = 800  # Until it has all but settled.
@@ -181,10 +171,10 @@ def report_losses(options: Options) -> None:
 
     rows = [row_of("five stacked boxes", growth.stacks(5))]
     if data := os.environ.get("UKEMI_DATA"):
-        rows.append(row_of("robotiq_2f85", Path(data, "robots", GRIPPER)))
+        rows.append(row_of("robotiq_2f85", Path(data, "robots", ROBOTIQ)))
         with tempfile.TemporaryDirectory() as folder:
             saved = Path(folder, "arm.xml")  # MuJoCo gives a URDF's joints no motors.
-            for arm, timestep in itertools.product(map(Path, ARMS), (0.002, 0.01)):
+            for arm, timestep in itertools.product(map(Path, (PANDA_URDF, XARM)), (0.002, 0.01)):
                 ukemi.load(Path(data, "robots", arm), timestep).save(saved)
                 rows.append(row_of(f"`{arm.name}`", saved))
     print_table("Scenes that suit it less:", rows)
