@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "solvers/reuse.h"
+
 enum { MOST_SHORT_STEPS = 3 }; /* In a row, of an attempt that stays in the cones. */
 enum { UNSETTLED_OVERLOADS = 3 };
 enum { HARD_ITERATIONS = 8 }; /* After these, a steady start risks no acceptable residual. */
@@ -12,6 +14,8 @@ static const double SPIN_PER_SLIP = 20;
  * That can take a slow iteration, so only two in a row are put down to rounding. */
 static const double FINE_RESIDUAL = 1e-9;
 static const double IDLE_SHARE = 1e-4; /* See uk_newton_load. */
+/* About how an error in the cones shows in the other equations, where those are not measured. */
+static const double IMBALANCE_PER_ERROR = 3;
 
 /* What sets the starts apart. These were fitted to piles of 8 to 200 bodies, and to robots. */
 typedef struct manner {
@@ -37,6 +41,11 @@ void uk_solver_layout(uk_solver *solver, const uk_tree *tree, uk_layout *layout)
     UK_TAKE(layout, solver->loads, tree->node_count);
     UK_TAKE(layout, solver->imbalance, tree->size);
     UK_TAKE(layout, solver->step, tree->size);
+}
+
+void uk_solver_free(uk_solver *solver) {
+    uk_newton_free(&solver->newton);
+    uk_cones_free(&solver->cones);
 }
 
 UK_KERNEL double uk_solver_balance(uk_solver *solver, const uk_problem *problem) {
@@ -71,15 +80,6 @@ static double initial_error(uk_solver *solver, const uk_problem *problem) {
     return error;
 }
 
-static bool is_overloaded(const uk_problem *problem) {
-    for (int i = 0; i < problem->constraint_count; i++) {
-        if (problem->constraints[i].point.impulse[0] > problem->constraints[i].impulse_limit) {
-            return true;
-        }
-    }
-    return false;
-}
-
 typedef struct attempt {
     uk_solver *solver;
     const uk_problem *problem;
@@ -87,6 +87,7 @@ typedef struct attempt {
     uk_start start;
     bool is_hasty; /* A bold start without flush contacts. */
     bool was_labouring;
+    bool was_extrapolated;
     bool outside; /* The iterate must be moved onto the central path, */
     double speed; /* at this level's square root. */
     double cones_residual;
@@ -96,6 +97,7 @@ typedef struct attempt {
     int short_steps;     /* In a row, */
     int overloads;       /* likewise. */
     uk_factoring factoring;
+    uk_reuse reuse;
 } attempt;
 
 /* Constraints per coordinate, if over 1. Their impulses and their give add up on the few unknowns.
@@ -135,37 +137,45 @@ static double starting_speed(const attempt *a) {
     return a->start == UK_START_COLD ? uk_max(speed, a->problem->speed_scale) : speed;
 }
 
-static void move_inside(attempt *a, bool is_first) {
-    uk_solver *solver = a->solver;
-    if (is_first) {
-        a->speed = starting_speed(a);
-        if (a->start == UK_START_BOLD) {
-            uk_cones_foresee(a->problem, solver->imbalance, a->is_hasty ? 0.25 : 0, solver->step,
-                             solver->newton.twists);
-        }
+static void move_inside(attempt *a, double stopping) {
+    if (a->outside) {
+        uk_cones_start(&a->solver->cones, a->speed * a->speed, stopping);
     }
-    uk_cones_start(a->problem, a->speed * a->speed, is_first ? 0 : MANNERS[a->start].stopping);
     a->outside = false;
+}
+
+/* False when memory runs out. */
+static bool begin(attempt *a) {
+    uk_solver *solver = a->solver;
+    a->outside = a->problem->constraint_count > 0;
+    if (a->outside) {
+        a->speed = starting_speed(a);
+    }
+    if (a->outside && a->start == UK_START_BOLD) {
+        uk_cones_foresee(a->problem, solver->imbalance, a->is_hasty ? 0.25 : 0, solver->step,
+                         solver->newton.twists);
+    }
+    return uk_cones_open(&solver->cones, a->problem);
 }
 
 /* Solves for the step that aims at `level`. False if the matrix cannot be factored. */
 static bool find_step(attempt *a, double level, double correction) {
-    uk_cones_aim(a->problem, a->method, level, correction);
+    uk_cones_aim(&a->solver->cones, a->method, level, correction);
     a->factoring =
         uk_newton_solve(&a->solver->newton, a->problem, a->solver->imbalance, a->solver->step);
     if (a->factoring == UK_FACTORED) {
-        uk_cones_complete_step(a->problem, a->method);
+        uk_cones_complete_step(&a->solver->cones, a->method);
     }
     return a->factoring == UK_FACTORED;
 }
 
 /* Likewise, and returns how much of it stays in the cones. */
 static double find_reach(attempt *a, double level, double correction) {
-    return find_step(a, level, correction) ? uk_cones_reach(a->problem) : 1;
+    return find_step(a, level, correction) ? uk_cones_reach(&a->solver->cones) : 1;
 }
 
 static void find_whole_step(attempt *a, double level) {
-    a->outside = find_step(a, level, 0) && !uk_cones_hold(a->problem, 1.01);
+    a->outside = find_step(a, level, 0) && !uk_cones_hold(&a->solver->cones, 1.01);
 }
 
 /* The predictor aims at kappa itself, not at zero, so the corrector's second-order term vanishes
@@ -174,9 +184,9 @@ static double predict_and_correct(attempt *a) {
     const double predicted = find_reach(a, 0, 0);
     double reach = predicted;
     if (predicted < 0.99) {
-        const double level = uk_cones_level(a->problem, 0);
+        const double level = uk_cones_level(&a->solver->cones, 0);
         const double ratio =
-            level > 0 ? uk_min(1, uk_cones_level(a->problem, predicted) / level) : 1;
+            level > 0 ? uk_min(1, uk_cones_level(&a->solver->cones, predicted) / level) : 1;
         reach = find_reach(a, ratio * ratio * ratio * level, 1);
         if (reach < 0.15) { /* The second-order term misled: centre instead. */
             reach = find_reach(a, uk_max(0.5, ratio) * level, 0);
@@ -189,7 +199,7 @@ static double predict_and_correct(attempt *a) {
      * This goes on across, and takes those back to the path a little higher up. */
     if (reach < 0.04 && a->method != UK_CONES_CONVEX) {
         a->outside = true;
-        a->speed = 2 * sqrt(uk_cones_level(a->problem, 0));
+        a->speed = 2 * sqrt(uk_cones_level(&a->solver->cones, 0));
         return 0.4;
     }
     return uk_min(1, (reach > 0.9 ? 0.999 : 0.98) * reach);
@@ -220,7 +230,7 @@ static double follow_warily(attempt *a) {
         const uk_constraint *c = &a->problem->constraints[i];
         if (uk_constraint_is_unilateral(c)) {
             load = uk_max(load, c->point.impulse[0] / c->mass);
-            change = uk_max(change, fabs(c->step.impulse[0]) / c->mass);
+            change = uk_max(change, fabs(c->newton.impulse_step[0]) / c->mass);
         }
     }
     return 3 * change > load ? load / (3 * change) : 1;
@@ -268,23 +278,29 @@ static bool is_over(attempt *a, int iteration, uk_outcome *outcome) {
     const bool is_labouring =
         residual > a->previous / 2 || ((a->start == UK_START_STEADY || a->start == UK_START_WARY) &&
                                        iteration >= HARD_ITERATIONS);
-    /* Free motion alone keeps its energy well enough to show the difference. */
-    const double balance_tolerance = problem->constraint_count > 0 ? problem->balance_tolerance : 0;
+    /* Free motion alone keeps its energy well enough to show the difference. And a linear model's
+     * error is alike from step to step, so it would add up. */
+    const double balance_tolerance =
+        problem->constraint_count > 0 && !a->was_extrapolated ? problem->balance_tolerance : 0;
     const bool is_met = a->cones_residual <= problem->tolerance &&
                         residual <= uk_max(problem->tolerance, balance_tolerance);
-    const bool converged = (is_met && iteration > 0) ||
-                           (residual <= problem->acceptable && is_labouring &&
-                            (residual > FINE_RESIDUAL || a->was_labouring)) ||
-                           will_do_for_throng(a);
+    const bool has_levelled_off = residual <= problem->acceptable && is_labouring &&
+                                  (residual > FINE_RESIDUAL || a->was_labouring);
+    const bool converged = !a->solver->cones.is_extrapolated &&
+                           ((is_met && iteration > 0) || has_levelled_off || will_do_for_throng(a));
     a->idle_iterations = residual < 0.8 * a->best ? 0 : a->idle_iterations + 1;
     a->best = a->idle_iterations == 0 ? residual : a->best;
+    if (iteration > 0) {
+        uk_reuse_note_progress(&a->reuse, problem, a->previous, residual);
+    }
     a->previous = residual;
     a->was_labouring = is_labouring;
+    a->was_extrapolated = a->solver->cones.is_extrapolated;
     const bool stalled = !isfinite(residual) || iteration == MANNERS[a->start].most_iterations ||
                          a->idle_iterations >= MANNERS[a->start].patience ||
                          a->short_steps >= MOST_SHORT_STEPS;
     /* Whole steps' impulses mean nothing until they have settled, or stay too high. */
-    a->overloads = is_overloaded(problem) ? a->overloads + 1 : 0;
+    a->overloads = uk_cones_are_overloaded(&a->solver->cones) ? a->overloads + 1 : 0;
     const bool overloaded =
         a->overloads >= (converged || !leaves_cones(a->start) ? 1 : UNSETTLED_OVERLOADS);
     if (overloaded || converged) {
@@ -302,23 +318,99 @@ static double leeway(const attempt *a) {
            (leaves_cones(a->start) ? 1 : uk_max(0.1, 1 / crowding(a->problem)));
 }
 
-static uk_factoring iterate(attempt *a, double *x) {
+static void load_matrix(attempt *a) {
     const uk_problem *problem = a->problem;
-    a->solver->iterations++;
-    if (problem->differentiate) {
+    if (problem->differentiate && !uk_reuses_matrix(&a->reuse, problem, a->solver->residual)) {
         problem->differentiate(problem);
+        a->reuse.stale = 0;
     }
-    uk_cones_linearize(problem, a->method, leeway(a));
+    uk_cones_linearize(&a->solver->cones, a->method, leeway(a), problem->speed_scale);
     uk_newton_load(&a->solver->newton, problem, IDLE_SHARE);
+}
+
+/* x += alpha step.  Returns the largest change. */
+UK_KERNEL static double advance(int size, double alpha, const double *step, double *x) {
+    uk_lanes sizes = {0};
+    int j = 0;
+    for (; j + UK_LANES <= size; j += UK_LANES) {
+        const uk_lanes own = {step[j], step[j + 1], step[j + 2], step[j + 3]};
+        *(uk_lanes *)(x + j) += alpha * own;
+        sizes = uk_lanes_max(sizes, uk_lanes_abs(own));
+    }
+    double largest = uk_lanes_largest(sizes);
+    for (; j < size; j++) {
+        x[j] += alpha * step[j];
+        largest = uk_max(largest, fabs(step[j]));
+    }
+    return alpha * largest;
+}
+
+static uk_factoring iterate(attempt *a, double *x) {
+    uk_solver *solver = a->solver;
+    solver->iterations++;
+    /* Evaluating moves the taps' slopes, which a sparse solve's impulses must share with its
+     * matrix. */
+    if ((solver->newton.is_sparse && !solver->cones.is_extrapolated) ||
+        !uk_reuses_factors(&a->reuse, a->problem, solver->residual)) {
+        load_matrix(a);
+    }
     const double alpha = choose_step(a);
     if (a->factoring == UK_FACTORED) {
         a->short_steps = alpha < 0.01 && !leaves_cones(a->start) ? a->short_steps + 1 : 0;
-        uk_cones_advance(problem, alpha);
-        for (int j = 0; j < problem->tree->size; j++) {
-            x[j] += alpha * a->solver->step[j];
-        }
+        uk_cones_advance(&solver->cones, alpha);
+        uk_reuse_note_step(&a->reuse, advance(a->problem->tree->size, alpha, solver->step, x));
     }
     return a->factoring;
+}
+
+/* At the x last evaluated. */
+static void measure(attempt *a, double stopping) {
+    uk_solver *solver = a->solver;
+    move_inside(a, stopping);
+    uk_cones_write_impulses(&solver->cones);
+    a->cones_residual = uk_cones_residual(&solver->cones, a->method);
+    solver->residual = uk_max(a->cones_residual, uk_solver_balance(solver, a->problem));
+    a->reuse.unseen = 0;
+}
+
+/* The cones bend far more than the rest of the problem. While their error is the larger, a linear
+ * model of the rest serves, and this measures that. */
+static bool extrapolate(attempt *a) {
+    uk_solver *solver = a->solver;
+    if (a->reuse.curvature == 0 || a->problem->constraint_count == 0) {
+        return false;
+    }
+    move_inside(a, MANNERS[a->start].stopping);
+    a->cones_residual = uk_cones_residual(&solver->cones, a->method);
+    if (!(a->cones_residual > uk_max(a->problem->tolerance, uk_reuse_model_error(&a->reuse)))) {
+        return false;
+    }
+    memset(solver->imbalance, 0, (size_t)a->problem->tree->size * sizeof(double));
+    solver->residual = IMBALANCE_PER_ERROR * a->cones_residual;
+    return true;
+}
+
+static uk_outcome run(attempt *a, double *x) {
+    measure(a, 0);
+    uk_outcome outcome = UK_STALLED;
+    for (int iteration = 0; !is_over(a, iteration, &outcome); iteration++) {
+        const uk_factoring factoring = iterate(a, x);
+        if (factoring != UK_FACTORED) {
+            return factoring == UK_FACTOR_SINGULAR ? UK_STALLED : UK_OUT_OF_MEMORY;
+        }
+        if (uk_should_stop(a->solver->stop)) {
+            return UK_INTERRUPTED;
+        }
+        if (extrapolate(a)) {
+            continue;
+        }
+        if (!a->problem->evaluate(a->problem, x)) {
+            return UK_OUT_OF_BOUNDS;
+        }
+        uk_cones_read_values(&a->solver->cones);
+        measure(a, MANNERS[a->start].stopping);
+    }
+    return outcome;
 }
 
 uk_outcome uk_interior_point(uk_solver *solver, const uk_problem *problem, uk_cone_method method,
@@ -328,28 +420,19 @@ uk_outcome uk_interior_point(uk_solver *solver, const uk_problem *problem, uk_co
                  method,
                  start,
                  .is_hasty = start == UK_START_BOLD && !has_flush_contacts(problem),
-                 .outside = problem->constraint_count > 0,
                  .previous = INFINITY,
-                 .best = INFINITY};
-    for (int iteration = 0;; iteration++) {
-        if (uk_should_stop(solver->stop)) {
-            return UK_INTERRUPTED;
-        }
-        if (!problem->evaluate(problem, x)) {
-            return UK_OUT_OF_BOUNDS;
-        }
-        if (a.outside) {
-            move_inside(&a, iteration == 0);
-        }
-        a.cones_residual = uk_cones_residual(problem, a.method);
-        solver->residual = uk_max(a.cones_residual, uk_solver_balance(solver, problem));
-        uk_outcome outcome = UK_STALLED;
-        if (is_over(&a, iteration, &outcome)) {
-            return outcome;
-        }
-        const uk_factoring factoring = iterate(&a, x);
-        if (factoring != UK_FACTORED) {
-            return factoring == UK_FACTOR_SINGULAR ? UK_STALLED : UK_OUT_OF_MEMORY;
-        }
+                 .best = INFINITY,
+                 .reuse = uk_reuse_begin(start == UK_START_BOLD ? problem->curvature : 0)};
+    if (uk_should_stop(solver->stop)) {
+        return UK_INTERRUPTED;
     }
+    if (!problem->evaluate(problem, x)) {
+        return UK_OUT_OF_BOUNDS;
+    }
+    if (!begin(&a)) {
+        return UK_OUT_OF_MEMORY;
+    }
+    const uk_outcome outcome = run(&a, x);
+    uk_cones_write_points(&solver->cones);
+    return outcome;
 }

@@ -35,6 +35,7 @@ typedef enum uk_start {
 
 typedef struct uk_solver {
     uk_newton newton;
+    uk_cones cones;
     uk_stop stop;   /* Asked before each iteration. */
     int iterations; /* Counts on until the caller resets it. */
     /* At the last iterate: */
@@ -46,6 +47,7 @@ typedef struct uk_solver {
 } uk_solver;
 
 void uk_solver_layout(uk_solver *solver, const uk_tree *tree, uk_layout *layout);
+void uk_solver_free(uk_solver *solver);
 
 /* Fills the loads and the imbalance at the x last evaluated, and returns the largest as a velocity.
  */

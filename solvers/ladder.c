@@ -32,7 +32,7 @@ bool uk_ladder_create(uk_ladder *ladder, const uk_tree *tree) {
 }
 
 void uk_ladder_free(uk_ladder *ladder) {
-    uk_newton_free(&ladder->solver.newton);
+    uk_solver_free(&ladder->solver);
     free(ladder->frozen.items);
     free(ladder->memory);
 }

@@ -3,7 +3,9 @@
 #ifndef UK_SOLVERS_LANES_H
 #define UK_SOLVERS_LANES_H
 
+#include <limits.h>
 #include <math.h>
+#include <stdbool.h>
 
 #include "solvers/block.h"
 
@@ -25,9 +27,34 @@ typedef long long uk_lane_mask __attribute__((vector_size(32)));
     ((uk_lanes){UK_ENTRY(a, b, i), UK_ENTRY(a, b, j), UK_ENTRY(a, b, k), UK_ENTRY(a, b, l)})
 #endif
 
+static inline uk_lanes uk_lanes_all(double value) {
+    return value - (uk_lanes){0};
+}
+
 /* `mask` is the outcome of comparing lanes. */
 static inline uk_lanes uk_lanes_choose(uk_lane_mask mask, uk_lanes yes, uk_lanes no) {
     return (uk_lanes)((mask & (uk_lane_mask)yes) | (~mask & (uk_lane_mask)no));
+}
+
+/* 0 in the other lanes. */
+static inline uk_lanes uk_lanes_keep(uk_lane_mask mask, uk_lanes a) {
+    return (uk_lanes)(mask & (uk_lane_mask)a);
+}
+
+static inline bool uk_lanes_any(uk_lane_mask mask) {
+    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+}
+
+static inline uk_lanes uk_lanes_abs(uk_lanes a) {
+    return (uk_lanes)((uk_lane_mask)a & LLONG_MAX);
+}
+
+static inline double uk_lanes_sum(uk_lanes a) {
+    return (a[0] + a[1]) + (a[2] + a[3]);
+}
+
+static inline double uk_lanes_largest(uk_lanes a) {
+    return uk_max(uk_max(a[0], a[1]), uk_max(a[2], a[3]));
 }
 
 /* As uk_min and uk_max. */

@@ -212,7 +212,7 @@ UK_KERNEL void uk_low_rank_solve(const uk_low_rank *update, const uk_tree *tree,
             impulses[i] -= update->lu[i][j] * impulses[j];
         }
         impulses[i] *= update->lu[i][i];
-        update->constraints[i]->step.impulse[update->rows[i]] = impulses[i];
+        update->constraints[i]->newton.impulse_step[update->rows[i]] = impulses[i];
     }
     for (int j = 0; j < tree->size; j++) {
         uk_lanes sum = {0};

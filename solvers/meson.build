@@ -3,6 +3,8 @@ sources += files(
   'assembly.c',
   'boxed.c',
   'chain.c',
+  'cone_starts.c',
+  'cone_steps.c',
   'cones.c',
   'dense.c',
   'interior_point.c',

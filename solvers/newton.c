@@ -101,7 +101,7 @@ static void recover_impulse(uk_constraint *c) {
     const double *change = c->newton.value_step;
     for (int row = c->first_row; row < c->end_row; row++) {
         const double *stiffness = c->newton.stiffness[row];
-        c->step.impulse[row] =
+        c->newton.impulse_step[row] =
             c->newton.offset[row] -
             (stiffness[0] * change[0] + stiffness[1] * change[1] + stiffness[2] * change[2]);
     }

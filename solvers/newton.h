@@ -25,7 +25,7 @@ void uk_newton_free(uk_newton *newton);
 void uk_newton_load(uk_newton *newton, const uk_problem *problem, double idle_share);
 uk_factoring uk_newton_factor(uk_newton *newton, const uk_problem *problem);
 
-/* Fills the step in x that removes `residual`, and each constraint's value_step and step.impulse.
+/* Fills the step in x that removes `residual`, and each constraint's value_step and impulse_step.
  * It factors the matrix if need be, which is quicker than doing so first. */
 uk_factoring uk_newton_solve(uk_newton *newton, const uk_problem *problem, const double *residual,
                              double *step);

@@ -23,28 +23,21 @@
 
 #include "solvers/tree.h"
 
-/* A point of a constraint's cones, or a direction through them. */
+/* A point of a constraint's cones. */
 typedef struct uk_cone_point {
     double impulse[3];
     double slack[3];
     double speed;
 } uk_cone_point;
 
-/* The cones' Newton equations, solved in closed form. With z the step of the friction slacks and b
- * that of beta_0, the friction impulse steps by  f - F z + g b  and the speed by  e + p.z - w b. */
+/* The cones' Newton equations, solved in closed form:  impulse_step = offset - stiffness
+ * value_step.
+ */
 typedef struct uk_cone_newton {
-    double give;           /* The regularisation, as a compliance. */
-    double normal_inverse; /* 1 / (s + gamma compliance) */
-    double F[2][2];
-    double g[2];
-    double p[2];
-    double w;
-    double e;
-    double relief[2][2]; /* (I + regularisation F)^-1 */
-    /* The outcome: d(impulse) = offset - stiffness d(value). */
-    double offset[3];
     double stiffness[3][3];
+    double offset[3];
     double value_step[3];
+    double impulse_step[3];
     bool is_idle; /* Too soft to be worth a place in the Newton matrix. */
 } uk_cone_newton;
 
@@ -86,7 +79,6 @@ typedef struct uk_constraint {
     uk_cone_point point; /* In: the impulses of a warm start. Out: the solution. */
 
     /* The solver's own. */
-    uk_cone_point step;
     uk_cone_newton newton;
     double warm_impulse[3]; /* As it came in. */
     double shift;           /* Added to value_0 in a convex problem. */
@@ -123,6 +115,7 @@ struct uk_problem {
 
     const double *mobilities; /* size: turn each equation's residual into a velocity. */
     double speed_scale;       /* A velocity that is typical of the problem. */
+    double curvature;         /* s/m: about a linear model's error per squared change in x, or 0. */
     double tolerance;         /* The residual to aim for in the cones, */
     double balance_tolerance; /* in the other equations, if more, */
     double acceptable;        /* and one that will do once it has stopped falling fast. */

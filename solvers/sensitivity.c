@@ -18,7 +18,10 @@ uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem)
     if (problem->differentiate) {
         problem->differentiate(problem);
     }
-    uk_cones_linearize(problem, UK_CONES_JORDAN, 0);
+    if (!uk_cones_open(&solver->cones, problem)) {
+        return UK_FACTOR_NO_MEMORY;
+    }
+    uk_cones_linearize(&solver->cones, UK_CONES_JORDAN, 0, problem->speed_scale);
     uk_newton_load(&solver->newton, problem, 0);
     return uk_newton_factor(&solver->newton, problem);
 }
@@ -51,17 +54,17 @@ static void add_reaction(uk_tape *tape, const uk_constraint *c, int row, const u
     }
 }
 
-static void record_offset(uk_tape *tape, const uk_constraint *c, uk_constraint_rows *rows) {
-    double per_friction_kappa[3] = {0};
-    double per_bound[3] = {0};
-    if (rows->friction_kappa || rows->bound || rows->mu) {
-        uk_cone_sensitivities(c, per_friction_kappa, per_bound);
-    }
+static void record_offset(const uk_cones *cones, int index, const uk_constraint *c, uk_tape *tape,
+                          uk_constraint_rows *rows) {
+    const bool has_slopes = rows->kappa || rows->friction_kappa || rows->bound || rows->mu;
+    const uk_cone_slopes slopes = has_slopes ? uk_cones_slopes(cones, index) : (uk_cone_slopes){0};
     for (int row = c->first_row; row < c->end_row; row++) {
-        uk_tape_add(tape, row == 0 ? c->newton.normal_inverse : 0, rows->kappa);
-        uk_tape_add(tape, per_friction_kappa[row], rows->friction_kappa);
-        uk_tape_add(tape, per_bound[row], rows->bound);
-        uk_tape_add(tape, per_bound[row] * c->point.impulse[0], rows->mu);
+        if (has_slopes) {
+            uk_tape_add(tape, row == 0 ? slopes.per_kappa : 0, rows->kappa);
+            uk_tape_add(tape, slopes.per_friction_kappa[row], rows->friction_kappa);
+            uk_tape_add(tape, slopes.per_bound[row], rows->bound);
+            uk_tape_add(tape, slopes.per_bound[row] * c->point.impulse[0], rows->mu);
+        }
         add_reaction(tape, c, row, rows->value);
         rows->offset[row] = uk_tape_close(tape);
     }
@@ -212,7 +215,7 @@ static void record_remainder(const uk_newton *newton, const uk_problem *problem,
 static bool needs_refinement(const uk_problem *problem) {
     for (int i = 0; i < problem->constraint_count; i++) {
         const uk_constraint *c = &problem->constraints[i];
-        for (int row = 0; row < 3 && c->coordinate < 0; row++) {
+        for (int row = c->first_row; row < c->end_row && c->coordinate < 0; row++) {
             if (fabs(c->newton.stiffness[row][row]) > REFINE_ABOVE * c->mass) {
                 return true;
             }
@@ -240,7 +243,8 @@ static void record_changes(const uk_newton *newton, const uk_problem *problem, u
 UK_KERNEL void uk_sensitivity_record(uk_solver *solver, const uk_problem *problem, uk_tape *tape,
                                      uk_sensitivity *rows) {
     for (int i = 0; i < problem->constraint_count; i++) {
-        record_offset(tape, &problem->constraints[i], &rows->constraints.items[i]);
+        record_offset(&solver->cones, i, &problem->constraints[i], tape,
+                      &rows->constraints.items[i]);
     }
     uk_row *latest = rows->x;
     for (int left = needs_refinement(problem) ? 1 + rows->is_magnified : 0;; left--) {

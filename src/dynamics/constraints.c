@@ -16,12 +16,15 @@ static bool reserve_warm_start(uk_warm_start *warm, int count) {
 
 bool uk_constraints_reserve(uk_stepper *stepper) {
     const int contacts = 4 * stepper->search.colliders.count;
+    const int ties = stepper->model->linkage.end_tie - stepper->model->linkage.first_tie;
     const int count =
         2 * (stepper->model->nv + stepper->model->linkage.gauges.count) + contacts + 1;
     /* Constraints take kilobytes each, and a large model seldom has all that it could. */
     enum { MOST_AHEAD = 8192 };
     const int ahead = count < MOST_AHEAD ? count : MOST_AHEAD;
     return UK_RESERVE(stepper->constraints, ahead) && UK_RESERVE(stepper->roles, ahead) &&
+           uk_cones_reserve(&stepper->ladder.solver.cones, stepper->constraints.capacity) &&
+           uk_cones_reserve(&stepper->projector.solver.cones, ties) &&
            UK_RESERVE(stepper->search.found, contacts) &&
            UK_RESERVE(stepper->impacts, stepper->has_restitution ? contacts : 0) &&
            uk_key_map_reserve(&stepper->role_index, (unsigned)count) &&

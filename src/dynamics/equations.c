@@ -17,6 +17,8 @@ static const double LARGEST_TURN = 5;
 static const double LEAST_SPEED = 1e-3;
 /* m/s: about the speed at which overlap is undone. */
 static const double LEAST_PACE = 0.2;
+/* 1/m: a step's equations are not linear because the links turn, by about h u times this. */
+static const double CURVATURE = 0.1;
 /* s/m: at the default tolerance, a throng in hard contact may keep 0.5% of what it falls in a step.
  */
 static const double THRONG_LENIENCY = 5e3;
@@ -204,6 +206,7 @@ UK_KERNEL static void set_scales(uk_stepper *stepper) {
         fastest = uk_max(fastest, fabs(stepper->velocity[j]) + stepper->own_changes[j]);
     }
     stepper->pace = LEAST_PACE + fall + fastest;
+    stepper->problem.curvature = CURVATURE * stepper->h;
     stepper->problem.speed_scale = uk_max(LEAST_SPEED, fall);
     /* Velocities are differences of positions over h; this allows them 1e-12 of relative error. */
     const double noise = 1e-12 * (uk_max(1, model->scales.length) / stepper->h + stepper->pace);

@@ -245,6 +245,7 @@ void uk_island_open(uk_stepper *stepper, int leader) {
         renumber(stepper, &problem->constraints[problem->constraint_count++]);
     }
     problem->speed_scale = stepper->problem.speed_scale;
+    problem->curvature = stepper->problem.curvature;
     problem->tolerance = stepper->problem.tolerance;
     problem->balance_tolerance = stepper->problem.balance_tolerance;
     problem->acceptable = stepper->problem.acceptable;

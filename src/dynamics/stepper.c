@@ -108,7 +108,7 @@ void uk_stepper_free(uk_stepper *stepper) {
     uk_constraints_free(stepper);
     uk_islands_free(&stepper->islands);
     uk_search_free(&stepper->search);
-    uk_newton_free(&stepper->projector.solver.newton);
+    uk_solver_free(&stepper->projector.solver);
     uk_ladder_free(&stepper->ladder);
     free(stepper->memory);
 }
