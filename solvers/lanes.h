@@ -123,6 +123,11 @@ static inline uk_pairs uk_pairs_load(const uk_vec6 *a) {
     return (uk_pairs){{p[0], p[1], p[2]}};
 }
 
+/* Likewise, for entries that are in registers. */
+static inline uk_pairs uk_pairs_of(uk_vec6 a) {
+    return (uk_pairs){{{a.v[0], a.v[1]}, {a.v[2], a.v[3]}, {a.v[4], a.v[5]}}};
+}
+
 static inline void uk_pairs_store(uk_pairs a, uk_vec6 *to) {
     uk_pair *p = (uk_pair *)to->v;
     p[0] = a.p[0];

@@ -25,7 +25,8 @@ static inline uk_lanes sum_in_rows(uk_lanes square) {
     return square + UK_PICK4(square, square, 1, 0, 3, 2);
 }
 
-/* Here and in repeat_pair, GCC would choose a shuffle that is twice as slow on AMD's processors. */
+/* Here and in the next two, GCC would choose a shuffle that is twice as slow on AMD's processors.
+ */
 static inline uk_lanes sum_in_columns(uk_lanes square) {
 #ifdef __AVX2__
     return square + _mm256_permute2f128_pd(square, square, 1);
@@ -40,6 +41,66 @@ static inline uk_lanes repeat_pair(const uk_vec6 *a, size_t k) {
 #else
     return (uk_lanes){a->v[2 * k], a->v[2 * k + 1], a->v[2 * k], a->v[2 * k + 1]};
 #endif
+}
+
+/* One entry of each row. */
+static inline uk_pair first_column(uk_lanes square) {
+#ifdef __AVX2__
+    return _mm256_castpd256_pd128(
+        _mm256_blend_pd(square, _mm256_permute2f128_pd(square, square, 1), 2));
+#else
+    return UK_PICK2(square, square, 0, 2);
+#endif
+}
+
+static inline uk_lanes spread_pair(const uk_vec6 *a, size_t k) {
+    const uk_lanes pairs = repeat_pair(a, k);
+    return UK_PICK4(pairs, pairs, 0, 0, 3, 3);
+}
+
+static inline uk_lanes weigh(const uk_lanes weights[3], uk_lanes a, uk_lanes b, uk_lanes c) {
+    return weights[0] * a + weights[1] * b + weights[2] * c;
+}
+
+/* Eliminates one coordinate from the block of all that lies below it:  block -= column row' / d.
+ * The row waits in the pivot, which leaves the block its registers. */
+static inline void eliminate(squares *block, const uk_tree_matrix *matrix, int j,
+                             uk_tree_pivot *pivot) {
+    const uk_vec6 *left = &matrix->left[j];
+    const uk_vec6 *right = &matrix->right[j];
+    const uk_lanes down[3] = {spread_pair(left, 0), spread_pair(left, 1), spread_pair(left, 2)};
+    uk_lanes row[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        row[k] = sum_in_columns(weigh(down, block->at[0][k], block->at[1][k], block->at[2][k]));
+        ((uk_pair *)pivot->row.v)[k] = UK_PICK2(row[k], row[k], 0, 1);
+    }
+    const uk_lanes inverse =
+        1 / sum_in_rows((matrix->diagonal[j] / 2 + row[0] * repeat_pair(right, 0)) +
+                        (row[1] * repeat_pair(right, 1) + row[2] * repeat_pair(right, 2)));
+    __asm__("" ::: "memory"); /* Or the compiler would keep the row, and spill the block. */
+    const uk_lanes across[3] = {repeat_pair(right, 0), repeat_pair(right, 1),
+                                repeat_pair(right, 2)};
+    uk_lanes column[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        column[k] =
+            inverse * sum_in_rows(weigh(across, block->at[k][0], block->at[k][1], block->at[k][2]));
+    }
+    pivot->inverse = inverse[0];
+#pragma GCC unroll 3
+    for (size_t k = 0; k < 3; k++) {
+        const uk_lanes own = repeat_pair(&pivot->row, k);
+#pragma GCC unroll 3
+        for (int r = 0; r < 3; r++) {
+            block->at[r][k] -= column[r] * own;
+        }
+        ((uk_pair *)pivot->row.v)[k] = UK_PICK2(own, own, 0, 1) * UK_PICK2(inverse, inverse, 0, 1);
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        ((uk_pair *)pivot->column.v)[k] = first_column(column[k]);
+    }
 }
 
 /* An elimination, and the update that it owes the block:  block -= column row' / d. */
@@ -57,10 +118,6 @@ static inline void settle(squares *block, const debt *owed) {
     }
 }
 
-static inline uk_lanes weigh(const uk_lanes weights[3], uk_lanes a, uk_lanes b, uk_lanes c) {
-    return weights[0] * a + weights[1] * b + weights[2] * c;
-}
-
 /* Corrects a row and a column that were taken from a block with a debt, and returns the excess of
  * their d. */
 static inline uk_lanes allow_for(const debt *owed, const uk_lanes down[3], const uk_lanes across[3],
@@ -76,16 +133,15 @@ static inline uk_lanes allow_for(const debt *owed, const uk_lanes down[3], const
     return felt * caused * owed->inverse;
 }
 
-/* Eliminates one coordinate from the block of all that lies below it. */
-static inline void eliminate(squares *block, debt *owed, const uk_tree_matrix *matrix, int j,
-                             uk_tree_pivot *pivot) {
+/* As `eliminate`, but it settles the last coordinate's debt, and leaves its own. */
+static inline void eliminate_on_credit(squares *block, debt *owed, const uk_tree_matrix *matrix,
+                                       int j, uk_tree_pivot *pivot) {
     uk_lanes down[3];
     uk_lanes across[3];
     debt own;
 #pragma GCC unroll 3
     for (size_t k = 0; k < 3; k++) {
-        const uk_lanes left = repeat_pair(&matrix->left[j], k);
-        down[k] = UK_PICK4(left, left, 0, 0, 3, 3);
+        down[k] = spread_pair(&matrix->left[j], k);
         across[k] = repeat_pair(&matrix->right[j], k);
     }
 #pragma GCC unroll 3
@@ -101,15 +157,13 @@ static inline void eliminate(squares *block, debt *owed, const uk_tree_matrix *m
             sum_in_rows(weigh(across, block->at[k][0], block->at[k][1], block->at[k][2]));
         own.row[k] = sum_in_columns(own.row[k]);
     }
-    if (DEFERS_UPDATES) {
-        whole -= allow_for(owed, down, across, &own);
-    }
+    whole -= allow_for(owed, down, across, &own);
     own.inverse = 1 / whole;
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         own.scaled[k] = own.inverse * own.column[k];
     }
-    settle(block, DEFERS_UPDATES ? owed : &own);
+    settle(block, owed);
     owed->inverse = own.inverse;
     pivot->inverse = own.inverse[0];
 #pragma GCC unroll 3
@@ -123,10 +177,75 @@ static inline void eliminate(squares *block, debt *owed, const uk_tree_matrix *m
     }
 }
 
-static inline void add_to_parent(squares *block, const debt *owed, uk_mat6 *sum) {
-    if (DEFERS_UPDATES) {
-        settle(block, owed);
+/* A root's first coordinates, as far as they slide along x, y and z in that order. */
+typedef struct slides {
+    int coordinates[3]; /* For each axis, or -1. */
+    int end;
+} slides;
+
+static inline bool slides_along(const uk_vec6 *axis, const int k) {
+    uk_vec6 unit = {0};
+    unit.v[3 + k] = 1;
+    return !uk_lanes_any((*(const uk_lanes *)axis->v != *(const uk_lanes *)unit.v) |
+                         (*(const uk_lanes *)(axis->v + 2) != *(const uk_lanes *)(unit.v + 2)));
+}
+
+static inline slides slides_of(const uk_tree_matrix *matrix, uk_tree_node root) {
+    slides s = {.end = root.first};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        const bool does = s.end < root.first + root.count &&
+                          slides_along(&matrix->left[s.end], k) &&
+                          slides_along(&matrix->right[s.end], k);
+        s.coordinates[k] = does ? s.end++ : -1;
     }
+    return s;
+}
+
+/* Their equations are entries of the block, so these need no products with axes. Nothing lies above
+ * them, so a pivot needs entries only for the slides before it. Returns the sum of the inverses. */
+static inline double eliminate_slides(const squares *block, slides s, uk_pairs wrench,
+                                      const uk_tree_factors *factors, double *forces) {
+    double matrix[3][3];
+    double pushes[3] = {wrench.p[1][1], wrench.p[2][0], wrench.p[2][1]};
+    double sum = 0;
+#pragma GCC unroll 9
+    for (int k = 0; k < 9; k++) {
+        const int r = 3 + k / 3;
+        const int c = 3 + k % 3;
+        matrix[r - 3][c - 3] = block->at[r / 2][c / 2][2 * (r % 2) + c % 2];
+    }
+#pragma GCC unroll 3
+    for (int k = 2; k >= 0; k--) {
+        const int j = s.coordinates[k];
+        if (j < 0) {
+            continue;
+        }
+        const double inverse = 1 / (matrix[k][k] + factors->matrix.diagonal[j]);
+        const double force = pushes[k] + (forces ? forces[j] : 0);
+        uk_tree_pivot pivot = {.inverse = inverse};
+#pragma GCC unroll 2
+        for (int r = 0; r < k; r++) {
+            pivot.column.v[3 + r] = inverse * matrix[r][k];
+            pivot.row.v[3 + r] = inverse * matrix[k][r];
+            pushes[r] -= pivot.column.v[3 + r] * force;
+#pragma GCC unroll 2
+            for (int c = 0; c < k; c++) {
+                matrix[r][c] -= pivot.column.v[3 + r] * matrix[k][c];
+            }
+        }
+        uk_pairs_store(uk_pairs_of(pivot.column), &factors->pivots[j].column);
+        uk_pairs_store(uk_pairs_of(pivot.row), &factors->pivots[j].row);
+        factors->pivots[j].inverse = inverse;
+        sum += inverse;
+        if (forces) {
+            forces[j] = inverse * force;
+        }
+    }
+    return sum;
+}
+
+static inline void add_to_parent(const squares *block, uk_mat6 *sum) {
 #pragma GCC unroll 9
     for (size_t k = 0; k < 9; k++) {
         const uk_lanes square = block->at[k / 3][k % 3];
@@ -153,22 +272,33 @@ UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_fact
             block.at[k / 3][k % 3] += load_square(&matrix.blocks[i], k / 3, k % 3);
         }
         wrench = wrenches ? uk_pairs_add(wrench, uk_pairs_load(&wrenches[i])) : wrench;
-        for (int j = node.first + node.count - 1; j >= node.first; j--) {
-            eliminate(&block, &owed, &matrix, j, &pivots[j]);
-            flaws += 0 * owed.inverse[0];
+        const slides own = node.parent < 0 ? slides_of(&matrix, node) : (slides){.end = node.first};
+        for (int j = node.first + node.count - 1; j >= own.end; j--) {
+            if (DEFERS_UPDATES) {
+                eliminate_on_credit(&block, &owed, &matrix, j, &pivots[j]);
+            } else {
+                eliminate(&block, &matrix, j, &pivots[j]);
+            }
+            flaws += 0 * pivots[j].inverse;
             if (wrenches) {
                 wrench = reduce(wrench, &matrix.left[j], &pivots[j].column, pivots[j].inverse,
                                 &forces[j]);
             }
         }
-        wrench = wrenches ? hand_up(node, i, wrench, wrenches) : wrench;
-        if (!follows_parent(node, i)) {
-            if (node.parent >= 0) {
-                add_to_parent(&block, &owed, &matrix.blocks[node.parent]);
-            }
-            block = (squares){0};
-            owed = (debt){0};
+        if (follows_parent(node, i)) {
+            continue;
         }
+        if (DEFERS_UPDATES) {
+            settle(&block, &owed);
+        }
+        if (node.parent >= 0) {
+            add_to_parent(&block, &matrix.blocks[node.parent]);
+        } else {
+            flaws += 0 * eliminate_slides(&block, own, wrench, factors, wrenches ? forces : NULL);
+        }
+        wrench = wrenches ? hand_up(node, i, wrench, wrenches) : wrench;
+        block = (squares){0};
+        owed = (debt){0};
     }
     if (wrenches) {
         substitute(forest, factors, false, wrenches, forces);
