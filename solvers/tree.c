@@ -3,7 +3,7 @@
 #include "solvers/tree_passes.h"
 
 void uk_tree_factors_layout(uk_tree_factors *factors, const uk_tree *tree, uk_layout *layout) {
-    UK_TAKE(layout, factors->matrix.blocks, tree->node_count);
+    UK_TAKE(layout, factors->matrix.blocks, uk_padded(tree->node_count));
     UK_TAKE(layout, factors->matrix.diagonal, tree->size);
     UK_TAKE(layout, factors->pivots, tree->size);
 }

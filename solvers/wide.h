@@ -237,4 +237,33 @@ static inline void uk_wide_scatter2(uk_wide a, uk_wide b, double *first, uk_spac
     uk_wide_store_pairs(b, first, s, 1);
 }
 
+/* Four numbers in a row. Stores are what limits AVX2, and this takes half as many. */
+static inline void uk_wide_scatter4(uk_wide a, uk_wide b, uk_wide c, uk_wide d, double *first,
+                                    uk_spacing s) {
+#if defined(__AVX2__) && !defined(__AVX512DQ__)
+    uk_wide_cross_over(&a, &b);
+    uk_wide_cross_over(&c, &d);
+    _mm256_storeu_pd(first, _mm256_insertf128_pd(a, _mm256_castpd256_pd128(c), 1));
+    _mm256_storeu_pd((double *)uk_record_in(first, s, 1),
+                     _mm256_insertf128_pd(b, _mm256_castpd256_pd128(d), 1));
+    _mm256_storeu_pd((double *)uk_record_in(first, s, 2), _mm256_permute2f128_pd(a, c, 0x31));
+    _mm256_storeu_pd((double *)uk_record_in(first, s, 3), _mm256_permute2f128_pd(b, d, 0x31));
+#else
+    uk_wide_scatter2(a, b, first, s);
+    uk_wide_scatter2(c, d, first + 2, s);
+#endif
+}
+
+/* An even `count` of numbers in a row. */
+static inline void uk_wide_scatter(const uk_wide *numbers, const int count, double *first,
+                                   uk_spacing s) {
+#pragma GCC unroll 9
+    for (int k = 0; k + 4 <= count; k += 4) {
+        uk_wide_scatter4(numbers[k], numbers[k + 1], numbers[k + 2], numbers[k + 3], first + k, s);
+    }
+    if (count % 4 != 0) {
+        uk_wide_scatter2(numbers[count - 2], numbers[count - 1], first + count - 2, s);
+    }
+}
+
 #endif

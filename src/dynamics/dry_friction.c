@@ -30,8 +30,17 @@ static uk_row friction_loss_row(const uk_model *model, uk_line line, const uk_pa
                : uk_param_row(params, UK_FIELD_TENDON_FRICTIONLOSS, line.gauge, 0);
 }
 
+bool uk_model_has_dry_friction(const uk_model *model) {
+    for (int i = 0; i < line_count(model); i++) {
+        if (friction_loss_of(model, line_at(model, i)) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool uk_dry_friction_add(uk_stepper *stepper) {
-    for (int i = 0; i < line_count(stepper->model); i++) {
+    for (int i = 0; stepper->has_dry_friction && i < line_count(stepper->model); i++) {
         const uk_line line = line_at(stepper->model, i);
         const double friction_loss = friction_loss_of(stepper->model, line);
         if (friction_loss == 0 || !uk_line_moves(stepper, line)) {

@@ -5,6 +5,8 @@
 #include "src/dynamics/partials.h"
 #include "src/dynamics/stepper.h"
 
+bool uk_model_has_dry_friction(const uk_model *model);
+
 /* False when memory runs out. */
 bool uk_dry_friction_add(uk_stepper *stepper);
 void uk_dry_friction_record(const uk_stepper *stepper, int index, uk_partials *partials);

@@ -24,12 +24,17 @@ static const double CURVATURE = 0.1;
 static const double THRONG_LENIENCY = 5e3;
 static const double THRONG_OVERLAP = 2e-7; /* m */
 
-bool uk_equations_turn_too_far(uk_stepper *stepper, const uk_problem *problem, const double *u) {
-    double total_rate = 0;
-    for (int j = 0; j < problem->tree->size; j++) {
-        total_rate += fabs(u[j]);
+static double sum_of_sizes(const double *numbers, int count) {
+    double sums[2] = {0, count % 2 ? fabs(numbers[count - 1]) : 0};
+    for (int j = 0; j + 1 < count; j += 2) {
+        sums[0] += fabs(numbers[j]);
+        sums[1] += fabs(numbers[j + 1]);
     }
-    if (stepper->h * total_rate < LARGEST_TURN) {
+    return sums[0] + sums[1];
+}
+
+bool uk_equations_turn_too_far(uk_stepper *stepper, const uk_problem *problem, const double *u) {
+    if (stepper->h * sum_of_sizes(u, problem->tree->size) < LARGEST_TURN) {
         return false;
     }
     uk_tree_spread(problem->tree, problem->matrix.left, u, stepper->twists);
@@ -200,7 +205,7 @@ UK_KERNEL static void set_scales(uk_stepper *stepper) {
     double fastest = 0;
     for (int j = 0; j < model->nv; j++) {
         const double diagonal = stepper->problem.matrix.diagonal[j];
-        const double resisting = uk_max(0, diagonal - uk_dof_joint(model, j)->armature);
+        const double resisting = uk_max(0, diagonal - stepper->armatures[j]);
         stepper->own_changes[j] = fabs(stepper->drive[j] - diagonal * stepper->velocity[j]) /
                                   (model->scales.dof_mass[j] + resisting);
         fastest = uk_max(fastest, fabs(stepper->velocity[j]) + stepper->own_changes[j]);
@@ -217,7 +222,7 @@ UK_KERNEL static void set_scales(uk_stepper *stepper) {
 }
 
 void uk_equations_begin(uk_stepper *stepper) {
-    stepper->is_placed = false;
+    stepper->is_placed = stepper->any_pull_resists = false;
     stepper->kick = stepper->scheme.kick * stepper->h;
     uk_frames_place(stepper->model, stepper->qpos, &stepper->start);
     uk_links_begin(stepper);

@@ -28,6 +28,9 @@ bool uk_links_evaluate(uk_stepper *stepper, uk_span links, double turn_limit);
 void uk_links_complete(uk_stepper *stepper);
 void uk_links_differentiate(uk_stepper *stepper, uk_span links);
 
+/* The links' inertias at the start pose or at the end. `inertias` is padded. */
+void uk_links_load_inertias(const uk_stepper *stepper, uk_side side, uk_mat6 *inertias);
+
 /* Fills the partials' start and carried momenta, and sets the equations' wrenches and forces. */
 void uk_links_record(const uk_stepper *stepper, uk_partials *partials);
 

@@ -145,3 +145,24 @@ UK_WIDE_KERNEL(void, uk_links_differentiate)(uk_stepper *stepper, uk_span links)
         UK_ON_GROUP(links_from(stepper, g), differentiate, stepper, g);
     }
 }
+
+static void load_inertias(bool is_half, const uk_stepper *stepper, int group, uk_side side,
+                          uk_mat6 *inertias) {
+    const uk_momentum_group *own = &stepper->momentum_groups[group];
+    const uk_link_group *at =
+        &(side == UK_LEFT ? &stepper->start : &stepper->end)->link_groups[group];
+    uk_wide33 tensor = own->tensor;
+    if (side == UK_RIGHT) {
+        tensor = uk_wide33_congruence(uk_wide_quat_matrix(at->turn), tensor);
+    }
+    uk_wide_inertia_scatter(own->mass, at->com, at->com, tensor, inertias,
+                            uk_spacing_padded(is_half, sizeof *inertias));
+}
+
+UK_WIDE_KERNEL(void, uk_links_load_inertias)(const uk_stepper *stepper, uk_side side,
+                                             uk_mat6 *inertias) {
+    for (int g = 0; g < uk_group_count(stepper->model->tree.node_count); g++) {
+        UK_ON_GROUP(links_from(stepper, g), load_inertias, stepper, g, side,
+                    inertias + (ptrdiff_t)UK_WIDTH * g);
+    }
+}

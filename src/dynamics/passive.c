@@ -40,6 +40,12 @@ void uk_passive_init(uk_stepper *stepper) {
         const uk_joint_spec *joint = uk_dof_joint(stepper->model, j);
         stepper->armatures[j] =
             joint->armature + spring_armature_slope(stepper->model, j) * joint->stiffness;
+        stepper->dampings[j] = joint->damping;
+    }
+    for (int m = 0; m < stepper->model->motion_count; m++) {
+        if (joint_of(stepper->model, &stepper->model->motions[m])->stiffness > 0) {
+            stepper->springs[stepper->spring_count++] = m;
+        }
     }
 }
 
@@ -51,22 +57,32 @@ void uk_passive_add_armature(const uk_model *model, int dof, double scale, uk_pa
                 uk_param_row(&partials->params, UK_FIELD_JOINT_STIFFNESS, joint, 0));
 }
 
+static void add_spring(const uk_stepper *stepper, int j, double stiffness, double stretch) {
+    const double rate = stepper->kick * stiffness;
+    stepper->drive[j] -= rate * (stretch + travel(stepper, j, 0, stepper->u_before[j]));
+    stepper->problem.matrix.diagonal[j] += rate * travel(stepper, j, 1, 0);
+}
+
 UK_KERNEL void uk_passive_begin(uk_stepper *stepper) {
     const uk_model *model = stepper->model;
-    for (int m = 0; m < model->motion_count; m++) {
-        const uk_motion *motion = &model->motions[m];
-        const uk_joint_spec *joint = joint_of(model, motion);
-        double stretch[3] = {0};
-        if (joint->stiffness > 0) {
-            uk_vec3_store(stretch_of(model, motion, stepper->qpos), stretch);
-        }
-        for (int k = 0; k < (motion->type == UK_JOINT_BALL ? 3 : 1); k++) {
-            const int j = motion->dof + k;
-            const double armature = stepper->armatures[j];
-            stepper->drive[j] = armature * stepper->velocity[j] -
-                                stepper->kick * joint->stiffness * stretch[k] -
-                                resistance(stepper, joint, j, 0, stepper->u_before[j]);
-            stepper->problem.matrix.diagonal[j] = armature + resistance(stepper, joint, j, 1, 0);
+    const double now = stepper->kick * stepper->scheme.rate_now;
+    const double before = stepper->kick * stepper->scheme.rate_before;
+    double *drive = stepper->drive;
+    double *diagonal = stepper->problem.matrix.diagonal;
+    for (int j = 0; j < model->nv; j++) {
+        const double armature = stepper->armatures[j];
+        const double damping = stepper->dampings[j];
+        drive[j] = armature * stepper->velocity[j] - before * damping * stepper->u_before[j];
+        diagonal[j] = armature + now * damping;
+    }
+    for (int s = 0; s < stepper->spring_count; s++) {
+        const uk_motion *motion = &model->motions[stepper->springs[s]];
+        const double stiffness = joint_of(model, motion)->stiffness;
+        const uk_vec3 stretch = stretch_of(model, motion, stepper->qpos);
+        add_spring(stepper, motion->dof, stiffness, stretch.x);
+        if (motion->type == UK_JOINT_BALL) {
+            add_spring(stepper, motion->dof + 1, stiffness, stretch.y);
+            add_spring(stepper, motion->dof + 2, stiffness, stretch.z);
         }
     }
 }

@@ -10,7 +10,7 @@
 #include "src/dynamics/partials.h"
 #include "src/dynamics/stepper.h"
 
-/* Fills the stepper's armatures. */
+/* Fills the stepper's armatures, dampings and springs. */
 void uk_passive_init(uk_stepper *stepper);
 /* Adds `scale` times the change in one of them to the tape's open row. */
 void uk_passive_add_armature(const uk_model *model, int dof, double scale, uk_partials *partials);

@@ -31,12 +31,11 @@ static double joint_imbalance(const uk_stepper *stepper, int dof) {
 }
 
 /* The mass matrix of the step, which has the springs' armature in it. */
-static void load_mass(const uk_stepper *stepper, const uk_frames *frames, uk_tree_matrix *matrix) {
+static void load_mass(const uk_stepper *stepper, uk_side side, uk_tree_matrix *matrix) {
     const uk_model *model = stepper->model;
-    uk_link_inertias(uk_moving_link(stepper, 0), frames->links, model->tree.node_count,
-                     matrix->blocks);
+    uk_links_load_inertias(stepper, side, matrix->blocks);
     memcpy(matrix->diagonal, stepper->armatures, (size_t)model->nv * sizeof(double));
-    matrix->left = matrix->right = frames->axes;
+    matrix->left = matrix->right = side == UK_LEFT ? stepper->start.axes : stepper->end.axes;
 }
 
 UK_KERNEL static void load_momenta(const uk_stepper *stepper, uk_vec6 *wrenches, double *forces) {
@@ -142,7 +141,7 @@ static bool is_tied(const uk_stepper *stepper) {
 
 uk_outcome uk_project(uk_stepper *stepper, uk_side side) {
     const uk_model *model = stepper->model;
-    load_mass(stepper, side == UK_LEFT ? &stepper->start : &stepper->end, &stepper->mass.matrix);
+    load_mass(stepper, side, &stepper->mass.matrix);
     list_ties(stepper, side);
     if (is_tied(stepper)) {
         if (!project_onto_ties(stepper)) {

@@ -26,6 +26,7 @@ void uk_pull_begin(uk_stepper *stepper, double place, uk_pull *pull) {
             pull->kp * uk_sensed_travel(scheme, h, 1, 0) + pull->kv * scheme->rate_now;
         /* A tendon within one link has no rate to resist, but it still loads the welds. */
         pull->resistance = uk_line_moves(stepper, pull->line) ? pull->gear * per_rate : 0;
+        stepper->any_pull_resists = stepper->any_pull_resists || pull->resistance != 0;
     }
     const double clamped = uk_clamp(pull->at_rest, pull->range[0], pull->range[1]);
     pull->is_clamped = pull->resistance == 0 && clamped != pull->at_rest;
@@ -58,7 +59,7 @@ static uk_constraint *draft(uk_stepper *stepper, uk_role_kind kind, int index, i
 }
 
 bool uk_pulls_add(uk_stepper *stepper) {
-    for (int p = 0; p < stepper->pull_count && stepper->model->linkage.gauges.count > 0; p++) {
+    for (int p = 0; stepper->any_pull_resists && p < stepper->pull_count; p++) {
         const uk_pull *pull = &stepper->pulls[p];
         if (pull->line.gauge < 0 || pull->resistance == 0) {
             continue;
@@ -136,7 +137,7 @@ static bool add_force_limit(uk_stepper *stepper, int index, int end) {
 }
 
 bool uk_force_limits_find(uk_stepper *stepper, bool predicting) {
-    for (int p = 0; p < stepper->pull_count; p++) {
+    for (int p = 0; stepper->any_pull_resists && p < stepper->pull_count; p++) {
         const uk_pull *pull = &stepper->pulls[p];
         if (pull->resistance == 0) {
             continue;

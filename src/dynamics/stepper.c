@@ -7,6 +7,7 @@
 #include "src/dynamics/applied.h"
 #include "src/dynamics/braces.h"
 #include "src/dynamics/constraints.h"
+#include "src/dynamics/dry_friction.h"
 #include "src/dynamics/equations.h"
 #include "src/dynamics/fluid.h"
 #include "src/dynamics/limits.h"
@@ -69,7 +70,9 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, stepper->drive, model->nv);
     UK_TAKE(layout, stepper->own_changes, model->nv);
     UK_TAKE(layout, stepper->ranges, model->motion_count);
+    UK_TAKE(layout, stepper->springs, model->motion_count);
     UK_TAKE(layout, stepper->armatures, model->nv);
+    UK_TAKE(layout, stepper->dampings, model->nv);
     UK_TAKE(layout, stepper->mobilities, model->nv);
     uk_search_layout(&stepper->search, model, layout);
     UK_TAKE(layout, stepper->problem.forces, model->nv);
@@ -94,6 +97,7 @@ bool uk_stepper_create(uk_stepper *stepper, const uk_model *model, double tolera
     stepper->has_rich_friction = uk_model_has_rich_friction(model);
     stepper->has_restitution = uk_model_has_restitution(model);
     stepper->has_body_forces = uk_model_has_body_forces(model);
+    stepper->has_dry_friction = uk_model_has_dry_friction(model);
     init_linkage(stepper, model);
     uk_search_init(&stepper->search, model);
     uk_passive_init(stepper);

@@ -136,13 +136,17 @@ struct uk_stepper {
     bool has_externals;
     bool has_rich_friction; /* See materials.h. */
     bool has_restitution;
+    bool has_dry_friction;
     bool reads_end_frames; /* At every iterate, for some gauge. */
     bool has_body_forces;  /* See applied.h; the external wrenches aside. */
 
     double *armatures;  /* nv: the joints' own, and their springs'. */
+    double *dampings;   /* nv */
     double *mobilities; /* nv: the inverses of the model's balance_mass. */
     uk_joint_range *ranges;
     int range_count;
+    int *springs; /* The motions that have one. */
+    int spring_count;
 
     /* The step in hand, or the part of it. */
     double h;
@@ -175,6 +179,7 @@ struct uk_stepper {
     struct uk_placed_box *drag_boxes; /* bodies, if there is a fluid. */
     uk_pull *pulls;                   /* The actuators', then the tendons'. */
     int pull_count;
+    bool any_pull_resists;
 
     uk_gauge_step *gauges;
     uk_tap *taps;

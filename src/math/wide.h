@@ -275,15 +275,14 @@ static inline void uk_wide_inertia_scatter(uk_wide mass, uk_wide3 applied, uk_wi
                                            uk_wide33 tensor, uk_mat6 *first, uk_spacing q) {
     const uk_wide zero = {0};
     const uk_wide_map map = uk_wide_inertia(mass, applied, sensed, tensor);
-    const uk_wide33 rotational = map.turning;
-    const uk_wide33 upper = uk_wide33_skew(zero, map.upper);
-    const uk_wide33 lower = uk_wide33_skew(zero, map.lower);
-    const uk_wide33 linear = {{{mass, zero, zero}, {zero, mass, zero}, {zero, zero, mass}}};
-#pragma GCC unroll 3
-    for (int r = 0; r < 3; r++) {
-        uk_wide_spatial_scatter(rotational.row[r], upper.row[r], first->row[r].v, q);
-        uk_wide_spatial_scatter(lower.row[r], linear.row[r], first->row[3 + r].v, q);
-    }
+    const uk_wide3 *t = map.turning.row;
+    const uk_wide3 u = map.upper;
+    const uk_wide3 l = map.lower;
+    const uk_wide entries[6][6] = {
+        {t[0].x, t[0].y, t[0].z, zero, -u.z, u.y}, {t[1].x, t[1].y, t[1].z, u.z, zero, -u.x},
+        {t[2].x, t[2].y, t[2].z, -u.y, u.x, zero}, {zero, -l.z, l.y, mass, zero, zero},
+        {l.z, zero, -l.x, zero, mass, zero},       {-l.y, l.x, zero, zero, zero, mass}};
+    uk_wide_scatter((const uk_wide *)entries, 36, (double *)first, q);
 }
 
 #endif
