@@ -93,7 +93,7 @@ UK_KERNEL uk_admission uk_contact_add(uk_stepper *stepper, const uk_feature_pair
 
 UK_KERNEL void uk_contact_evaluate(const uk_stepper *stepper, uk_role *role, uk_constraint *c) {
     uk_touch_update(&role->contact.touch, &stepper->end);
-    c->value[0] = (role->contact.touch.end.gap - role->clearance.floor) / stepper->h;
+    c->value[0] = (role->contact.touch.end.gap - role->clearance.floor) * (1 / stepper->h);
     uk_grips_evaluate(stepper, role, c);
 }
 

@@ -146,14 +146,29 @@ static void carry_axes(bool is_half, const uk_wide_spatial *axis, const uk_move 
                             uk_spacing_padded(is_half, sizeof *carried));
 }
 
+/* A uk_link_frame, which is written in two runs of whole registers. */
+typedef struct wide_frame {
+    uk_wide3 shift;
+    uk_wide_quat turn;
+    uk_wide3 com_travel;
+    uk_wide3 origin;
+    uk_wide3 position;
+    uk_wide_quat rotation;
+    uk_wide33 matrix;
+    uk_wide3 com;
+} wide_frame;
+
+enum { MOTION_NUMBERS = 8, FRAME_NUMBERS = sizeof(wide_frame) / sizeof(uk_wide) };
+_Static_assert(sizeof(uk_link_frame) == FRAME_NUMBERS * sizeof(double), "the two must match");
+
 static void carry_links(bool is_half, const uk_link_group *start, const uk_move *moves,
                         uk_link_group *end, uk_link_frame *frames) {
     const wide_motion m = gather_motions(is_half, moves);
     const uk_wide3 travel = uk_wide_quat_displace(m.turn, start->com, m.shift);
     *end = (uk_link_group){uk_wide3_add(start->com, travel), m.turn, m.shift, travel};
-    uk_wide3_scatter(m.shift, &frames->motion.position, uk_spacing_padded(is_half, sizeof *frames));
-    uk_wide_quat_scatter(m.turn, &frames->motion.rotation,
-                         uk_spacing_padded(is_half, sizeof *frames));
+    const wide_frame frame = {.shift = m.shift, .turn = m.turn, .com_travel = travel};
+    uk_wide_scatter((const uk_wide *)&frame, MOTION_NUMBERS, (double *)frames,
+                    uk_spacing_padded(is_half, sizeof *frames));
 }
 
 UK_WIDE_KERNEL(void, uk_frames_advance)(const uk_model *model, uk_span links,
@@ -189,19 +204,20 @@ UK_WIDE_KERNEL(void, uk_frames_advance)(const uk_model *model, uk_span links,
 static void complete(bool is_half, const uk_link_frame *start, const uk_link_group *moved,
                      uk_link_frame *end) {
     const uk_spacing q = uk_spacing_padded(is_half, sizeof *end);
-    const uk_wide3 position = uk_wide3_gather(&start->position, q);
+    const uk_wide_spatial places = uk_wide_spatial_gather(&start->origin.x, q);
+    const uk_wide3 position = places.linear;
     const uk_wide_quat rotation =
         uk_wide_quat_multiply(moved->turn, uk_wide_quat_gather(&start->rotation, q));
-    for (int lane = 0; lane < (is_half ? UK_LANES : UK_WIDTH); lane++) {
-        end[lane].origin = start[lane].origin;
-    }
-    uk_wide3_scatter(
-        uk_wide3_add(position, uk_wide_quat_displace(moved->turn, position, moved->shift)),
-        &end->position, q);
-    uk_wide_quat_scatter(rotation, &end->rotation, q);
-    uk_wide33_scatter(uk_wide_quat_matrix(rotation), &end->matrix, q);
-    uk_wide3_scatter(moved->com, &end->com, q);
-    uk_wide3_scatter(moved->com_travel, &end->com_travel, q);
+    const wide_frame frame = {
+        .com_travel = moved->com_travel,
+        .origin = places.angular,
+        .position =
+            uk_wide3_add(position, uk_wide_quat_displace(moved->turn, position, moved->shift)),
+        .rotation = rotation,
+        .matrix = uk_wide_quat_matrix(rotation),
+        .com = moved->com};
+    uk_wide_scatter((const uk_wide *)&frame + MOTION_NUMBERS, FRAME_NUMBERS - MOTION_NUMBERS,
+                    (double *)end + MOTION_NUMBERS, q);
 }
 
 UK_WIDE_KERNEL(void, uk_frames_complete)(const uk_model *model, uk_span links, uk_frames *end) {

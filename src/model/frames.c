@@ -41,8 +41,7 @@ static uk_pose place_motion(const uk_motion *motion, const double *qpos, uk_pose
     }
     uk_quat rotation;
     if (motion->type == UK_JOINT_HINGE) {
-        const uk_quat turn = uk_quat_exp(uk_vec3_scale(*qpos - motion->reference, motion->axis));
-        rotation = uk_quat_multiply(pose.rotation, turn);
+        rotation = uk_quat_multiply(pose.rotation, frame->rotation);
         set_turning_axis(axes, anchor, uk_quat_rotate(pose.rotation, motion->axis));
     } else {
         rotation = uk_quat_multiply(pose.rotation, uk_quat_load(qpos));
@@ -57,8 +56,25 @@ static uk_pose place_motion(const uk_motion *motion, const double *qpos, uk_pose
                      rotation};
 }
 
+/* Leaves each hinge's own turn in its frame. These do not wait for one another, as the frames do.
+ */
+static void find_turns(const uk_model *model, const double *qpos, uk_motion_frame *frames) {
+    for (int m = 0; m < model->motion_count; m++) {
+        const uk_motion *motion = &model->motions[m];
+        if (motion->type == UK_JOINT_HINGE) {
+            const double half = (qpos[motion->qpos] - motion->reference) / 2;
+            double cosine = 0;
+            double sinc = 0;
+            uk_cosine_and_sinc(half * half, &cosine, &sinc);
+            const uk_vec3 vector = uk_vec3_scale(half * sinc, motion->axis);
+            frames[m].rotation = (uk_quat){cosine, vector.x, vector.y, vector.z};
+        }
+    }
+}
+
 UK_KERNEL void uk_frames_place(const uk_model *model, const double *qpos, uk_frames *frames) {
     frames->start = NULL;
+    find_turns(model, qpos, frames->motions);
     for (int i = 0; i < model->tree.node_count; i++) {
         const uk_link *link = &model->links[i];
         const int parent = model->tree.nodes[i].parent;

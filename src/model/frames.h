@@ -9,15 +9,16 @@
 #include "src/model/model.h"
 
 typedef struct uk_link_frame {
+    /* After uk_frames_advance: the motion that led here. It is built up from the joints' own, so it
+     * keeps its digits however small it is. */
+    uk_pose motion;
+    uk_vec3 com_travel;
+
     uk_vec3 origin; /* Of its tree, in the world. */
     uk_vec3 position;
     uk_quat rotation;
     uk_mat3 matrix;
     uk_vec3 com;
-    /* After uk_frames_advance: the motion that led here. It is built up from the joints' own, so it
-     * keeps its digits however small it is. */
-    uk_pose motion;
-    uk_vec3 com_travel;
 } uk_link_frame;
 
 typedef struct uk_motion_frame {
