@@ -36,6 +36,7 @@ sources += files(
   'dynamics/equations.c',
   'dynamics/fluid.c',
   'dynamics/grips.c',
+  'dynamics/guess.c',
   'dynamics/impacts.c',
   'dynamics/inertia_rows.c',
   'dynamics/islands.c',

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "src/dynamics/grips.h"
+#include "src/dynamics/guess.h"
 
 /* An impulse this many times what would stop the whole model at its pace is no honest one. */
 static const double OVERLOAD = 20;
@@ -199,7 +200,7 @@ bool uk_constraints_pinch(uk_stepper *stepper, const uk_problem *problem, const 
 
 bool uk_constraints_remember(uk_stepper *stepper) {
     uk_warm_start *fresh = &stepper->fresh;
-    if (!reserve_warm_start(fresh, stepper->constraints.count)) {
+    if (!reserve_warm_start(fresh, stepper->constraints.count + 1)) {
         return false;
     }
     uk_key_map_clear(&fresh->index);
@@ -212,6 +213,11 @@ bool uk_constraints_remember(uk_stepper *stepper) {
         fresh->forces.items[i] =
             (uk_remembered){rate * c->point.impulse[0], uk_vec3_scale(rate, friction)};
         uk_key_map_set(&fresh->index, role->key, i);
+    }
+    const double trust = uk_guess_next_trust(stepper);
+    if (trust > 0) {
+        fresh->forces.items[stepper->constraints.count] = (uk_remembered){.normal = trust};
+        uk_key_map_set(&fresh->index, UK_TRUST_KEY, stepper->constraints.count);
     }
     stepper->warm = fresh;
     return true;

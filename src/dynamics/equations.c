@@ -7,6 +7,7 @@
 #include "src/dynamics/constraints.h"
 #include "src/dynamics/contact.h"
 #include "src/dynamics/fluid.h"
+#include "src/dynamics/guess.h"
 #include "src/dynamics/links.h"
 #include "src/dynamics/passive.h"
 #include "src/dynamics/tendons.h"
@@ -198,19 +199,11 @@ void uk_equations_init(uk_stepper *stepper, double tolerance) {
     problem->approximate = approximate;
 }
 
-UK_KERNEL static void set_scales(uk_stepper *stepper) {
+static void set_scales(uk_stepper *stepper) {
     const uk_model *model = stepper->model;
     const double fall =
         stepper->kick * uk_vec3_norm(uk_vec3_load(model->description.options.gravity));
-    double fastest = 0;
-    for (int j = 0; j < model->nv; j++) {
-        const double diagonal = stepper->problem.matrix.diagonal[j];
-        const double resisting = uk_max(0, diagonal - stepper->armatures[j]);
-        stepper->own_changes[j] = fabs(stepper->drive[j] - diagonal * stepper->velocity[j]) /
-                                  (model->scales.dof_mass[j] + resisting);
-        fastest = uk_max(fastest, fabs(stepper->velocity[j]) + stepper->own_changes[j]);
-    }
-    stepper->pace = LEAST_PACE + fall + fastest;
+    stepper->pace = LEAST_PACE + fall + uk_guess_changes(stepper);
     stepper->problem.curvature = CURVATURE * stepper->h;
     stepper->problem.speed_scale = uk_max(LEAST_SPEED, fall);
     /* Velocities are differences of positions over h; this allows them 1e-12 of relative error. */

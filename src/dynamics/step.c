@@ -9,6 +9,7 @@
 #include "src/dynamics/contact_checks.h"
 #include "src/dynamics/dry_friction.h"
 #include "src/dynamics/equations.h"
+#include "src/dynamics/guess.h"
 #include "src/dynamics/impacts.h"
 #include "src/dynamics/limits.h"
 #include "src/dynamics/lines.h"
@@ -103,10 +104,10 @@ static uk_outcome solve_until_nothing_is_missed(uk_stepper *stepper, part *p) {
     return uk_solve(stepper, known, &p->solving);
 }
 
-/* Leaves the links where they would coast to, and lists what they come near. */
+/* Leaves the links where they are guessed to go, and lists what they come near. */
 static uk_outcome begin_part(uk_stepper *stepper, part *p) {
     uk_equations_begin(stepper);
-    memcpy(stepper->u, stepper->velocity, (size_t)stepper->model->nv * sizeof(double));
+    uk_guess_velocity(stepper);
     if (!uk_equations_place(stepper, stepper->u)) {
         return UK_OUT_OF_BOUNDS;
     }

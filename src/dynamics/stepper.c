@@ -69,6 +69,7 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, stepper->budgets, links);
     UK_TAKE(layout, stepper->drive, model->nv);
     UK_TAKE(layout, stepper->own_changes, model->nv);
+    UK_TAKE(layout, stepper->likely_changes, model->nv);
     UK_TAKE(layout, stepper->ranges, model->motion_count);
     UK_TAKE(layout, stepper->springs, model->motion_count);
     UK_TAKE(layout, stepper->armatures, model->nv);

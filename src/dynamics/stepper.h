@@ -173,7 +173,9 @@ struct uk_stepper {
     uk_vec6 *twists;     /* links: scratch. */
     double *drive;       /* nv: the joints' own impulse at u = 0, armature's momentum included. */
     double *own_changes; /* nv: how much its joint's own forces would change each velocity. */
-    double pace;         /* m/s or rad/s: the most that any velocity may come to. */
+    double *likely_changes;  /* nv; see guess.h, */
+    double trust;            /* likewise. */
+    double pace;             /* m/s or rad/s: the most that any velocity may come to. */
     double external_impulse; /* N s: the size of all the external wrenches, as pushes. */
     uk_vec6 *applied;        /* bodies: impulses on them, if there are externals or body forces. */
     struct uk_placed_box *drag_boxes; /* bodies, if there is a fluid. */
