@@ -25,8 +25,7 @@ bool uk_low_rank_collect(uk_low_rank *update, const uk_problem *problem) {
     update->rank = 0;
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_constraint *c = &problem->constraints[i];
-        for (int row = c->first_row;
-             row < c->end_row && uk_constraint_is_coupling(c) && !c->newton.is_idle; row++) {
+        for (int row = c->first_row; row < c->end_row && c->newton.is_kept; row++) {
             if (update->rank == most) {
                 update->rank = 0;
                 return false;

@@ -8,10 +8,13 @@ sources += files(
   'cones.c',
   'dense.c',
   'interior_point.c',
+  'inverse.c',
   'ladder.c',
   'low_rank.c',
+  'matrix.c',
   'newton.c',
   'pattern.c',
+  'pruning.c',
   'sensitivity.c',
   'sieve.c',
   'sparse.c',
@@ -19,5 +22,11 @@ sources += files(
   'tree.c',
   'tree_rows.c',
 )
-wide_sources += files('sweep.c', 'tree_factor.c', 'tree_sweep.c')
+wide_sources += files(
+  'matrix_products.c',
+  'sweep.c',
+  'tree_columns.c',
+  'tree_factor.c',
+  'tree_sweep.c',
+)
 subdir('ilqr')

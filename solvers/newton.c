@@ -47,33 +47,45 @@ static void add_stiffness(const uk_constraint *c, const uk_tree_matrix *matrix) 
     }
 }
 
-static bool is_idle(const uk_constraint *c, double idle_share) {
-    double stiffest = 0;
+static double stiffest(const uk_constraint *c) {
+    double most = 0;
     for (int row = c->first_row; row < c->end_row; row++) {
-        stiffest = uk_max(stiffest, fabs(c->newton.stiffness[row][row]));
+        most = uk_max(most, fabs(c->newton.stiffness[row][row]));
     }
-    return stiffest < idle_share * c->mass;
+    return most;
 }
 
-UK_KERNEL static void load_matrix(const uk_problem *problem, double idle_share,
-                                  uk_tree_matrix *matrix) {
+UK_KERNEL bool uk_newton_load_tree(const uk_problem *problem, double idle_share, double stiff_share,
+                                   uk_tree_matrix *matrix) {
     const uk_tree *tree = problem->tree;
     memcpy(matrix->blocks, problem->matrix.blocks, (size_t)tree->node_count * sizeof(uk_mat6));
     memcpy(matrix->diagonal, problem->matrix.diagonal, (size_t)tree->size * sizeof(double));
     matrix->left = problem->matrix.left;
     matrix->right = problem->matrix.right;
+    bool any_kept = false;
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_constraint *c = &problem->constraints[i];
-        c->newton.is_idle = c->coordinate < 0 && is_idle(c, idle_share);
-        if (!c->newton.is_idle && !uk_constraint_is_coupling(c)) {
+        uk_cone_newton *own = &c->newton;
+        own->is_idle = own->is_kept = false;
+        if (c->coordinate < 0) {
+            const double stiffness = stiffest(c);
+            own->is_idle = stiffness < idle_share * c->mass;
+            own->is_kept = !own->is_idle &&
+                           (uk_constraint_is_coupling(c) || stiffness > stiff_share * c->mass);
+        }
+        if (!own->is_idle && !own->is_kept) {
             add_stiffness(c, matrix);
         }
+        any_kept = any_kept || own->is_kept;
     }
+    return any_kept;
 }
 
 void uk_newton_load(uk_newton *newton, const uk_problem *problem, double idle_share) {
-    load_matrix(problem, idle_share, &newton->factors.matrix);
-    newton->is_sparse = !uk_low_rank_collect(&newton->low_rank, problem);
+    const bool any_kept =
+        uk_newton_load_tree(problem, idle_share, INFINITY, &newton->factors.matrix);
+    newton->low_rank.rank = 0;
+    newton->is_sparse = any_kept && !uk_low_rank_collect(&newton->low_rank, problem);
     newton->is_factored = false;
 }
 

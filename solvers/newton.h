@@ -23,6 +23,10 @@ void uk_newton_free(uk_newton *newton);
 /* Constraints whose stiffness is under `idle_share` of their mass are left out of the matrix, so
  * the step is off by about that share. */
 void uk_newton_load(uk_newton *newton, const uk_problem *problem, double idle_share);
+/* The tree's part of that. It keeps out the couplings, and the constraints on nodes whose stiffness
+ * is over `stiff_share` of their mass, and returns whether there are any. */
+bool uk_newton_load_tree(const uk_problem *problem, double idle_share, double stiff_share,
+                         uk_tree_matrix *matrix);
 uk_factoring uk_newton_factor(uk_newton *newton, const uk_problem *problem);
 
 /* Fills the step in x that removes `residual`, and each constraint's value_step and impulse_step.
@@ -32,7 +36,7 @@ uk_factoring uk_newton_solve(uk_newton *newton, const uk_problem *problem, const
 
 /* Whether the constraint's impulse is an unknown of the low-rank update. */
 static inline bool uk_newton_keeps_impulse(const uk_newton *newton, const uk_constraint *c) {
-    return !newton->is_sparse && uk_constraint_is_coupling(c) && !c->newton.is_idle;
+    return !newton->is_sparse && c->newton.is_kept;
 }
 
 #endif

@@ -39,6 +39,7 @@ typedef struct uk_cone_newton {
     double value_step[3];
     double impulse_step[3];
     bool is_idle; /* Too soft to be worth a place in the Newton matrix. */
+    bool is_kept; /* Not idle, and yet kept out of the tree's matrix. */
 } uk_cone_newton;
 
 typedef enum uk_side { UK_LEFT, UK_RIGHT } uk_side;
@@ -101,6 +102,18 @@ static inline bool uk_constraint_is_on_nodes(const uk_constraint *constraint) {
 /* Joins several nodes or coordinates, and so breaks the forest. */
 static inline bool uk_constraint_is_coupling(const uk_constraint *constraint) {
     return constraint->taps || (constraint->coordinate < 0 && constraint->nodes[0] >= 0);
+}
+
+/* How a row of friction follows gamma in the Newton equations. */
+static inline double uk_per_gamma(const uk_constraint *c, int row) {
+    const double *stiffness = c->newton.stiffness[row];
+    return row > 0 && stiffness[0] != 0 ? stiffness[0] / c->newton.stiffness[0][0] : 0;
+}
+
+/* The stiffness without that part, whose rounding error would swamp the rest. */
+static inline double uk_own_stiffness(const uk_constraint *c, int row, int other) {
+    const double follows = uk_per_gamma(c, row) * c->newton.stiffness[0][other];
+    return row > 0 && other == 0 ? 0 : c->newton.stiffness[row][other] - follows;
 }
 
 typedef struct uk_problem uk_problem;

@@ -5,6 +5,9 @@
 
 /* A solve loses about as many digits as stiffness / mass has. Past this it is refined. */
 static const double REFINE_ABOVE = 1e6;
+static const double KEEP_ABOVE = 1e4; /* Likewise, for inverse.h. */
+/* Likewise. Leaving out such a constraint changes a derivative of x by about this share. */
+static const double NEGLIGIBLE = 1e-10;
 
 void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout *layout) {
     UK_TAKE(layout, rows->wrenches, tree->node_count);
@@ -12,9 +15,13 @@ void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout 
     UK_TAKE(layout, rows->x, tree->size);
     UK_TAKE(layout, rows->twists, tree->node_count);
     UK_TAKE(layout, rows->correction, tree->size);
+    if (tree->size <= UK_INVERSE_MOST_SIZE) {
+        uk_inverse_layout(&rows->inverse, tree, layout);
+    }
 }
 
-uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem) {
+uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
+                                   uk_sensitivity *rows) {
     if (problem->differentiate) {
         problem->differentiate(problem);
     }
@@ -22,14 +29,17 @@ uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem)
         return UK_FACTOR_NO_MEMORY;
     }
     uk_cones_linearize(&solver->cones, UK_CONES_JORDAN, 0, problem->speed_scale);
-    uk_newton_load(&solver->newton, problem, 0);
+    const double idle_share = rows->wants_impulses || rows->is_magnified ? 0 : NEGLIGIBLE;
+    if (rows->wants_matrices && idle_share > 0) {
+        uk_tree_factors *factors = &solver->newton.factors;
+        (void)uk_newton_load_tree(problem, idle_share, KEEP_ABOVE, &factors->matrix);
+        rows->is_inverted = uk_inverse_factor(&rows->inverse, problem, factors);
+        if (rows->is_inverted) {
+            return UK_FACTORED;
+        }
+    }
+    uk_newton_load(&solver->newton, problem, idle_share);
     return uk_newton_factor(&solver->newton, problem);
-}
-
-static double per_gamma(const uk_constraint *c, int row) {
-    return c->newton.stiffness[row][0] != 0
-               ? c->newton.stiffness[row][0] / c->newton.stiffness[0][0]
-               : 0;
 }
 
 /* Sliding friction follows gamma, whose stiffness is huge. So offsets and stiffnesses leave that
@@ -40,17 +50,14 @@ static void couple(uk_tape *tape, const uk_constraint *c, double sign, uk_row *i
         return;
     }
     for (int row = 1; row < 3 && row < c->end_row; row++) {
-        impulse[row] = uk_tape_sum(tape, 1, impulse[row], sign * per_gamma(c, row), impulse[0]);
+        impulse[row] = uk_tape_sum(tape, 1, impulse[row], sign * uk_per_gamma(c, row), impulse[0]);
     }
 }
 
 /* Adds  -stiffness change  to the open row, less the part that `couple` adds. */
 static void add_reaction(uk_tape *tape, const uk_constraint *c, int row, const uk_row *change) {
-    const double coupling = row > 0 ? per_gamma(c, row) : 0;
-    for (int other = row > 0; other < c->end_row; other++) {
-        uk_tape_add(tape,
-                    coupling * c->newton.stiffness[0][other] - c->newton.stiffness[row][other],
-                    change[other]);
+    for (int other = c->first_row; other < c->end_row; other++) {
+        uk_tape_add(tape, -uk_own_stiffness(c, row, other), change[other]);
     }
 }
 
@@ -157,6 +164,34 @@ static void record_couplings(const uk_low_rank *update, const uk_problem *proble
     }
 }
 
+static void push_offset(uk_tape *tape, const uk_constraint *c, const uk_constraint_rows *own,
+                        uk_row6 *wrenches, uk_row *forces) {
+    uk_row offset[3];
+    memcpy(offset, own->offset, sizeof offset);
+    if (offset[0] || offset[1] || offset[2]) {
+        couple(tape, c, 1, offset);
+        record_push(tape, c, offset, wrenches, forces);
+    }
+}
+
+static void record_inverse(const uk_problem *problem, uk_tape *tape, uk_sensitivity *rows) {
+    const uk_inverse *inverse = &rows->inverse;
+    uk_row offsets[UK_INVERSE_MOST_ROWS];
+    for (int r = 0; r < inverse->rank; r++) {
+        offsets[r] = rows->constraints.items[inverse->constraints[r]].offset[inverse->rows[r]];
+    }
+    memcpy(rows->x, rows->forces, (size_t)problem->tree->size * sizeof(uk_row));
+    for (int i = 0; i < problem->constraint_count; i++) {
+        const uk_constraint *c = &problem->constraints[i];
+        if (!c->newton.is_kept) {
+            push_offset(tape, c, &rows->constraints.items[i], rows->wrenches, rows->x);
+        }
+    }
+    uk_tree_record_gather(problem->tree, problem->matrix.left, tape, rows->wrenches, rows->x);
+    uk_inverse_record(inverse, problem->tree->size, tape, offsets, rows->x);
+    rows->is_inverted = false;
+}
+
 /* As uk_newton_solve. Returns whether the twists that it leaves are those of x. */
 static bool record_solve(uk_newton *newton, const uk_problem *problem, uk_tape *tape,
                          uk_sensitivity *rows, bool wants_twists, uk_row *x) {
@@ -166,10 +201,7 @@ static bool record_solve(uk_newton *newton, const uk_problem *problem, uk_tape *
     for (int i = 0; i < problem->constraint_count; i++) {
         const uk_constraint *c = &problem->constraints[i];
         if (!uk_newton_keeps_impulse(newton, c)) {
-            uk_row offset[3];
-            memcpy(offset, rows->constraints.items[i].offset, sizeof offset);
-            couple(tape, c, 1, offset);
-            record_push(tape, c, offset, rows->twists, x);
+            push_offset(tape, c, &rows->constraints.items[i], rows->twists, x);
         }
     }
     if (newton->is_sparse) {
@@ -201,6 +233,11 @@ static void record_remainder(const uk_newton *newton, const uk_problem *problem,
         const uk_constraint *c = &problem->constraints[i];
         uk_constraint_rows *own = &rows->constraints.items[i];
         const bool kept = uk_newton_keeps_impulse(newton, c);
+        if (c->newton.is_idle) {
+            push_offset(tape, c, own, rows->wrenches, rows->forces);
+            memset(own->offset, 0, sizeof own->offset);
+            continue;
+        }
         uk_row impulse[3] = {0};
         record_impulse(tape, c, own->offset, rows->twists, x, impulse);
         record_push(tape, c, kept ? own->impulse : impulse, rows->wrenches, rows->forces);
@@ -245,6 +282,10 @@ UK_KERNEL void uk_sensitivity_record(uk_solver *solver, const uk_problem *proble
     for (int i = 0; i < problem->constraint_count; i++) {
         record_offset(&solver->cones, i, &problem->constraints[i], tape,
                       &rows->constraints.items[i]);
+    }
+    if (rows->is_inverted) {
+        record_inverse(problem, tape, rows);
+        return;
     }
     uk_row *latest = rows->x;
     for (int left = needs_refinement(problem) ? 1 + rows->is_magnified : 0;; left--) {

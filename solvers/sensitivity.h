@@ -3,6 +3,7 @@
 #define UK_SOLVERS_SENSITIVITY_H
 
 #include "solvers/interior_point.h"
+#include "solvers/inverse.h"
 
 /* How a constraint's data change while x and the impulses stand still. */
 typedef struct uk_constraint_rows {
@@ -25,12 +26,15 @@ typedef struct uk_sensitivity {
     uk_row *forces;    /* size */
     UK_ARRAY(uk_constraint_rows) constraints;
     bool wants_impulses;
-    bool is_magnified; /* What follows magnifies rounding error, so the solve is refined twice. */
+    bool is_magnified;   /* What follows magnifies rounding error, so the solve is refined twice. */
+    bool wants_matrices; /* Many columns will be swept forward, and the tree is small. */
     /* Out. */
     uk_row *x; /* size */
 
     uk_row6 *twists;    /* nodes */
     uk_row *correction; /* size */
+    uk_inverse inverse; /* If the tree is small enough. */
+    bool is_inverted;   /* That holds the matrix last factored, which is not yet recorded. */
 } uk_sensitivity;
 
 void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout *layout);
@@ -39,8 +43,10 @@ void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout 
 void uk_taps_record_push(uk_tape *tape, const uk_tap *taps, int count, double scale, uk_row row,
                          uk_row6 *wrenches, uk_row *forces);
 
-/* Factors the exact Newton matrix at the solution just found. */
-uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem);
+/* Factors the exact Newton matrix at the solution just found. Unless impulses are wanted, it marks
+ * the negligible constraints as idle. */
+uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
+                                   uk_sensitivity *rows);
 
 /* Records dx, using up the inputs. */
 void uk_sensitivity_record(uk_solver *solver, const uk_problem *problem, uk_tape *tape,

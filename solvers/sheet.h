@@ -7,6 +7,7 @@
 #include "solvers/wide.h"
 
 typedef struct uk_sheet uk_sheet;
+enum { UK_SHEET_STRIDE = 2 * UK_WIDTH }; /* Numbers from one row to the next. */
 
 /* Loops over the halves stay in registers only if their count is a constant. */
 #define UK_WITH_CONSTANT_HALVES(function, sheet, ...)                                              \
@@ -18,12 +19,12 @@ typedef struct uk_sheet_row {
 } uk_sheet_row;
 
 static inline uk_sheet_row uk_sheet_load(uk_sheet s, uk_row row) {
-    const uk_wide *at = (const uk_wide *)s.values + (ptrdiff_t)row * s.halves;
+    const uk_wide *at = (const uk_wide *)s.values + (ptrdiff_t)row * 2;
     return (uk_sheet_row){{at[0], s.halves == 2 ? at[1] : (uk_wide){0}}};
 }
 
 static inline void uk_sheet_store(uk_sheet s, uk_row row, uk_sheet_row a) {
-    uk_wide *at = (uk_wide *)s.values + (ptrdiff_t)row * s.halves;
+    uk_wide *at = (uk_wide *)s.values + (ptrdiff_t)row * 2;
     at[0] = a.half[0];
     if (s.halves == 2) {
         at[1] = a.half[1];
@@ -47,6 +48,13 @@ static inline void uk_sheet_load6(uk_sheet s, const uk_row6 *rows, uk_sheet_six 
 #pragma GCC unroll 6
     for (int r = 0; r < 6; r++) {
         six->v[r] = uk_sheet_load(s, rows->v[r]);
+    }
+}
+
+static inline void uk_sheet_add6(uk_sheet s, uk_row6 rows, uk_sheet_six *sum) {
+#pragma GCC unroll 6
+    for (int r = 0; r < 6; r++) {
+        sum->v[r] = uk_sheet_add(sum->v[r], 1, uk_sheet_load(s, rows.v[r]));
     }
 }
 

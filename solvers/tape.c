@@ -11,6 +11,7 @@ bool uk_tape_begin(uk_tape *tape, int input_count) {
     tape->term_count = tape->open_row = 0;
     tape->stages.count = tape->columns.count = tape->open_column = tape->data.count = 0;
     tape->input_count = input_count;
+    tape->leading_count = 0;
     tape->row_count = (size_t)input_count + 1;
     if (!tape->terms) {
         uk_tape_grow_terms(tape);

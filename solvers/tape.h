@@ -25,7 +25,8 @@ typedef struct uk_term {
     uk_row sum; /* The row that it is a term of. */
 } uk_term;
 
-/* The values of all the rows in a forward sweep, which takes one or two uk_wide of columns. */
+/* The values of all the rows in a forward sweep, which takes one or two uk_wide of columns. A row
+ * has room for two. */
 struct uk_sheet {
     void *values;
     int halves;
@@ -64,6 +65,7 @@ typedef struct uk_tape {
     UK_ARRAY(double) data; /* The kernels'. */
     UK_ARRAY(double) work; /* Values of the rows during a sweep. */
     int input_count;       /* Rows 1 to input_count are the inputs. */
+    int leading_count;     /* Of the first inputs, which many rows depend on alone; or 0. */
     bool failed;           /* Memory ran out, and the rows mean nothing. */
 } uk_tape;
 
@@ -113,12 +115,16 @@ static inline void uk_tape_add_terms(uk_tape *tape, const int count, const doubl
     tape->term_count = (size_t)(next - tape->terms);
 }
 
+static inline bool uk_rows_any6(const uk_row6 *rows) {
+    const uk_row *v = rows->v;
+    return v[0] || v[1] || v[2] || v[3] || v[4] || v[5];
+}
+
 static inline void uk_tape_add6(uk_tape *tape, double scale, const uk_vec6 *weights,
                                 const uk_row6 *rows) {
-    const uk_row *v = rows->v;
-    if (v[0] || v[1] || v[2] || v[3] || v[4] || v[5]) {
+    if (uk_rows_any6(rows)) {
         const uk_vec6 scaled = uk_vec6_scale(scale, weights);
-        uk_tape_add_terms(tape, 6, scaled.v, v);
+        uk_tape_add_terms(tape, 6, scaled.v, rows->v);
     }
 }
 

@@ -9,7 +9,7 @@
 #define UK_SOLVERS_TREE_H
 
 #include "solvers/lanes.h"
-#include "solvers/tape.h"
+#include "solvers/matrix.h"
 
 typedef struct uk_tree_node {
     int parent; /* -1 for a root. Nodes are numbered depth first. */
@@ -67,6 +67,14 @@ void uk_tree_solve_four(const uk_tree *tree, const uk_tree_factors *factors, con
 void uk_tree_solve_rows(const uk_tree *tree, const uk_tree_factors *factors, bool wants_twists,
                         uk_row6 *wrenches, const uk_row *forces, uk_row first,
                         struct uk_sheet sheet);
+/* The same for the columns of `forces`, on a tree of at most 64 nodes. */
+void uk_tree_solve_columns(const uk_tree *tree, const uk_tree_factors *factors, uk_matrix forces,
+                           double *room);
+
+static inline size_t uk_tree_solve_columns_room(const uk_tree *tree) {
+    return (size_t)tree->node_count * 6 * 2 * UK_PADDING;
+}
+
 /* The same on a tape, which the tree must outlast. Twists that are not wanted must not be used. */
 void uk_tree_record_solve(const uk_tree *tree, const uk_tree_factors *factors, bool wants_twists,
                           uk_tape *tape, uk_row6 *wrenches, uk_row *forces);

@@ -98,13 +98,18 @@ void uk_tree_record_gather(const uk_tree *tree, const uk_vec6 *axes, uk_tape *ta
                            uk_row6 *wrenches, uk_row *forces) {
     for (int i = tree->node_count - 1; i >= 0; i--) {
         const uk_tree_node node = tree->nodes[i];
+        if (!uk_rows_any6(&wrenches[i])) {
+            continue;
+        }
         for (int j = node.first; j < node.first + node.count; j++) {
             uk_tape_add(tape, 1, forces[j]);
             uk_tape_add6(tape, 1, &axes[j], &wrenches[i]);
             forces[j] = uk_tape_close(tape);
         }
-        if (node.parent >= 0) {
+        if (node.parent >= 0 && uk_rows_any6(&wrenches[node.parent])) {
             uk_tape_accumulate6(tape, &wrenches[node.parent], 1, &wrenches[i]);
+        } else if (node.parent >= 0) {
+            wrenches[node.parent] = wrenches[i];
         }
     }
 }

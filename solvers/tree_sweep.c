@@ -2,13 +2,6 @@
 #include "solvers/sheet.h"
 #include "solvers/tree.h"
 
-static inline void add_rows(uk_sheet s, const uk_row6 *rows, uk_sheet_six *sum) {
-#pragma GCC unroll 6
-    for (int r = 0; r < 6; r++) {
-        sum->v[r] = uk_sheet_add(sum->v[r], 1, uk_sheet_load(s, rows->v[r]));
-    }
-}
-
 /* As in tree_passes.h, a first child hands its wrench up in registers. The others add theirs to the
  * parent's input, and `wrenches` then names the rows of that sum. */
 static inline void reduce(uk_sheet s, uk_tree tree, const uk_tree_factors *factors,
@@ -19,7 +12,7 @@ static inline void reduce(uk_sheet s, uk_tree tree, const uk_tree_factors *facto
     uk_sheet_six wrench = {0};
     for (int i = tree.node_count - 1; i >= 0; i--) {
         const uk_tree_node node = tree.nodes[i];
-        add_rows(s, &wrenches[i], &wrench);
+        uk_sheet_add6(s, wrenches[i], &wrench);
         for (int j = node.first + node.count - 1; j >= node.first; j--) {
             const uk_sheet_row force =
                 uk_sheet_weigh(uk_sheet_load(s, forces[j]), 1, &left[j], &wrench);
@@ -27,7 +20,7 @@ static inline void reduce(uk_sheet s, uk_tree tree, const uk_tree_factors *facto
             uk_sheet_extend(&wrench, -1, &pivots[j].column, force);
         }
         if (node.parent >= 0 && node.parent != i - 1) {
-            add_rows(s, &wrenches[node.parent], &wrench);
+            uk_sheet_add6(s, wrenches[node.parent], &wrench);
             uk_sheet_store6(s, first + 6 * node.parent, &wrench);
             wrenches[node.parent] = uk_rows_from(first + 6 * node.parent);
         }

@@ -92,7 +92,8 @@ sources += files(
   'support/version.c',
 )
 wide_sources += files('collision/colliders.c', 'dynamics/momenta.c')
-wide_sources += files('dynamics/pose_maps.c', 'dynamics/pose_reverse.c', 'dynamics/pose_sweep.c')
+wide_sources += files('dynamics/pose_maps.c', 'dynamics/pose_matrices.c')
+wide_sources += files('dynamics/pose_reverse.c', 'dynamics/pose_sweep.c')
 subdir('geometry')
 subdir('model')
 subdir('sensors')

@@ -41,12 +41,13 @@ typedef struct uk_turning_rows {
 typedef struct uk_partials {
     uk_tape tape;
     uk_param_rows params;
-    int first_ctrl;      /* Input of the first control. */
-    uk_row *position;    /* nv */
-    uk_row *velocity;    /* nv */
-    uk_row *u;           /* nv */
-    uk_row *u_before;    /* nv */
-    uk_row *activations; /* na: after the step. */
+    int first_ctrl;         /* Input of the first control. */
+    uk_row *position;       /* nv */
+    uk_row *start_position; /* nv: that of the part in hand. */
+    uk_row *velocity;       /* nv */
+    uk_row *u;              /* nv */
+    uk_row *u_before;       /* nv */
+    uk_row *activations;    /* na: after the step. */
     uk_gauge_rows *gauges;
     uk_row6 *slopes;     /* taps: at the start, then at the end. */
     uk_pull_rows *pulls; /* With the whole force, before any limit takes some back. */
@@ -56,8 +57,9 @@ typedef struct uk_partials {
     uk_pose_rows moved; /* Scratch: by parameters alone. */
     uk_row6 *carried;   /* links: what changes of inertia do to their carried momenta. */
     uk_sensitivity equations;
-    uk_turning_rows *turnings; /* constraints; NULL unless sensors want them. */
-    uk_vec6 *velocities;       /* links, padded: at the pose in hand. */
+    struct uk_pose_matrices *matrices; /* NULL if the tree is too large for them. */
+    uk_turning_rows *turnings;         /* constraints; NULL unless sensors want them. */
+    uk_vec6 *velocities;               /* links, padded: at the pose in hand. */
 } uk_partials;
 
 #endif

@@ -1,5 +1,9 @@
 #include "src/dynamics/pose_stage.h"
 
+#include <string.h>
+
+#include "src/dynamics/pose_matrices.h"
+
 /* A twist or a wrench with each half in a register, whose last lane means nothing. */
 typedef struct halves {
     uk_lanes angular;
@@ -123,53 +127,84 @@ static void add_parameters(const uk_model *model, uk_pose_change change, const u
     }
 }
 
-/* False when memory runs out. Gauges that are ties or braces read drifts, and at the end only they
- * and a lead's tendons read twists. */
-static bool open_stage(const uk_stepper *stepper, bool is_end, uk_tape *tape,
+/* The same as the stage, but the links' own wrenches are in the forces. */
+static void record_matrices(const uk_stepper *stepper, uk_pose_change change,
+                            const uk_pose_stage *stage, uk_partials *partials, uk_pose_rows *rows) {
+    const uk_tree *tree = &stage->tree;
+    const size_t row_bytes = (size_t)tree->size * sizeof(uk_row);
+    const size_t link_bytes = (size_t)tree->node_count * sizeof(uk_row6);
+    const int second = partials->matrices->second;
+    uk_matrix_stage both;
+    if (!uk_tape_add_matrix(&partials->tape, tree->size, second + tree->size, &both)) {
+        return;
+    }
+    uk_pose_matrices_fill(partials->matrices, stage, &stepper->start, both.matrix);
+    memset(both.inputs, 0, (size_t)second * sizeof(uk_row));
+    memcpy(both.inputs, change.d_position, row_bytes);
+    memcpy(both.inputs + second, stage->pose.is_end ? partials->start_position : change.d_velocity,
+           row_bytes);
+    for (int j = 0; j < tree->size; j++) {
+        partials->equations.forces[j] = stage->pose.is_end ? 0 : both.first + j;
+    }
+    partials->matrices->end = both;
+    memset(partials->equations.wrenches, 0, link_bytes);
+    memset(rows->drifts, 0, link_bytes);
+    if (stage->pose.wants_twists) {
+        uk_tree_record_spread(tree, change.frames->axes, &partials->tape, change.d_position,
+                              rows->twists);
+    } else {
+        memset(rows->twists, 0, link_bytes);
+    }
+}
+
+/* False when memory runs out. At the end, only ties, braces and a lead's tendons read twists. */
+static bool open_stage(const uk_stepper *stepper, bool is_end, uk_partials *partials,
                        uk_pose_stage *stage) {
     static const uk_tape_kernel kernel = {uk_pose_stage_forward, uk_pose_stage_reverse};
     const uk_model *model = stepper->model;
-    const int count = model->tree.node_count;
-    const size_t per_cause = UK_MAP_ENTRIES * sizeof(double) + sizeof(uk_vec6);
-    const size_t bytes =
-        sizeof(uk_staged_pose) + (size_t)uk_padded(count) * UK_POSE_CAUSES * per_cause +
-        (size_t)model->nv * sizeof(uk_staged_axis) + (size_t)count * sizeof(uk_staged_link);
-    uk_row first = 0;
-    uk_staged_pose *pose = uk_tape_add_stage(tape, &kernel, bytes, 18 * count + model->nv, &first);
-    if (!pose) {
-        return false;
-    }
-    const bool wants_drifts = model->linkage.gauges.count > model->linkage.first_tie;
+    const bool wants_drifts = uk_pose_wants_drifts(model);
     const bool wants_twists = !is_end || wants_drifts || stepper->scheme.leads;
-    *pose = (uk_staged_pose){&model->tree, is_end, wants_twists, wants_drifts};
-    *stage = uk_pose_stage_of(pose, first);
-    return true;
+    uk_row first = 0;
+    uk_staged_pose *pose =
+        uk_pose_takes_matrices(model, partials)
+            ? partials->matrices->stage
+            : uk_tape_add_stage(&partials->tape, &kernel, uk_pose_stage_bytes(&model->tree),
+                                18 * model->tree.node_count + model->nv, &first);
+    if (pose) {
+        *pose = (uk_staged_pose){&model->tree, is_end, wants_twists, wants_drifts};
+        *stage = uk_pose_stage_of(pose, first);
+    }
+    return pose != NULL;
 }
 
-static void close_stage(const uk_model *model, uk_pose_change change, const uk_vec6 *loads,
+static void close_stage(const uk_stepper *stepper, uk_pose_change change, const uk_vec6 *loads,
                         const uk_pose_stage *stage, uk_partials *partials, uk_pose_rows *rows) {
-    stage_links(model, &change, loads, stage, partials->velocities);
-    name_rows(stage, &partials->equations, rows);
+    stage_links(stepper->model, &change, loads, stage, partials->velocities);
+    if (stage->twists == 0) { /* It is not on the tape. */
+        record_matrices(stepper, change, stage, partials, rows);
+    } else {
+        name_rows(stage, &partials->equations, rows);
+    }
     if (uk_params_move_links(&partials->params)) {
-        add_parameters(model, change, loads, stage->maps, partials, rows);
+        add_parameters(stepper->model, change, loads, stage->maps, partials, rows);
     }
 }
 
 void uk_pose_record_start(const uk_stepper *stepper, uk_partials *partials) {
     uk_pose_stage stage;
-    if (!open_stage(stepper, false, &partials->tape, &stage)) {
+    if (!open_stage(stepper, false, partials, &stage)) {
         return;
     }
     uk_pose_map_start(stepper, stage.maps);
+    memcpy(partials->start_position, partials->position, (size_t)stage.tree.size * sizeof(uk_row));
     const uk_pose_change change = {&stepper->start, stepper->velocity, partials->position,
                                    partials->velocity};
-    close_stage(stepper->model, change, stepper->ladder.solver.loads, &stage, partials,
-                &partials->start);
+    close_stage(stepper, change, stepper->ladder.solver.loads, &stage, partials, &partials->start);
 }
 
 void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *partials) {
     uk_pose_stage stage;
-    if (!open_stage(stepper, true, &partials->tape, &stage)) {
+    if (!open_stage(stepper, true, partials, &stage)) {
         return;
     }
     uk_vec6 *own = stepper->twists;
@@ -185,5 +220,5 @@ void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *
     }
     const uk_pose_change change = {&stepper->end, stepper->next_velocity, partials->position,
                                    partials->zeros};
-    close_stage(stepper->model, change, loads ? loads : own, &stage, partials, &partials->end);
+    close_stage(stepper, change, loads ? loads : own, &stage, partials, &partials->end);
 }

@@ -14,7 +14,18 @@ void uk_pose_record_start(const uk_stepper *stepper, uk_partials *partials);
  * impulses; NULL if there are none. */
 void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *partials);
 
-/* The rest is shared with pose_maps.c, pose_sweep.c and pose_reverse.c. */
+/* Gauges that are ties or braces read them. */
+static inline bool uk_pose_wants_drifts(const uk_model *model) {
+    return model->linkage.gauges.count > model->linkage.first_tie;
+}
+
+/* Then the links' own wrenches are gathered into the forces; see pose_matrices.h. At the end pose
+ * those are left to the projection, in the matrices' `end`. */
+static inline bool uk_pose_takes_matrices(const uk_model *model, const uk_partials *partials) {
+    return partials->equations.wants_matrices && !uk_pose_wants_drifts(model);
+}
+
+/* The rest is shared with pose_maps.c, pose_matrices.c, pose_sweep.c and pose_reverse.c. */
 
 /* A link's wrench is a map of each of these: its twist, its drift, and its twist at the start. */
 typedef enum uk_pose_cause { UK_BY_TWIST, UK_BY_DRIFT, UK_BY_START, UK_POSE_CAUSES } uk_pose_cause;
@@ -56,6 +67,14 @@ typedef struct uk_pose_stage {
     uk_row forces;
     uk_row drifts;
 } uk_pose_stage;
+
+static inline size_t uk_pose_stage_bytes(const uk_tree *tree) {
+    const size_t per_cause = UK_MAP_ENTRIES * sizeof(double) + sizeof(uk_vec6);
+    return sizeof(uk_staged_pose) +
+           (size_t)uk_padded(tree->node_count) * UK_POSE_CAUSES * per_cause +
+           (size_t)tree->size * sizeof(uk_staged_axis) +
+           (size_t)tree->node_count * sizeof(uk_staged_link);
+}
 
 static inline uk_pose_stage uk_pose_stage_of(uk_staged_pose *pose, uk_row first) {
     const uk_tree tree = *pose->tree;

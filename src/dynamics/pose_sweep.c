@@ -10,11 +10,10 @@ typedef struct six {
 
 typedef struct half_sheet {
     uk_wide *values;
-    ptrdiff_t stride;
 } half_sheet;
 
 static inline uk_wide *row_at(half_sheet s, uk_row row) {
-    return s.values + row * s.stride;
+    return s.values + (ptrdiff_t)row * 2;
 }
 
 static inline void load(half_sheet s, uk_row6 rows, six *a) {
@@ -157,7 +156,7 @@ static inline void sweep_start(half_sheet s, const uk_pose_stage *stage) {
 
 static inline void sweep(uk_sheet sheet, const uk_pose_stage *stage) {
     for (int half = 0; half < sheet.halves; half++) {
-        const half_sheet s = {(uk_wide *)sheet.values + half, sheet.halves};
+        const half_sheet s = {(uk_wide *)sheet.values + half};
         if (stage->pose.is_end) {
             sweep_half(s, stage, (changes){.position = true, .is_end = true});
         } else {

@@ -5,7 +5,7 @@
 #include "src/dynamics/inertia_rows.h"
 #include "src/dynamics/links.h"
 #include "src/dynamics/passive.h"
-#include "src/dynamics/pose_stage.h"
+#include "src/dynamics/pose_matrices.h"
 #include "src/dynamics/ties.h"
 
 /* What the solver left of a free root's equations is a wrench on the whole tree. Carrying it on
@@ -196,7 +196,11 @@ static void record_armatures(const uk_stepper *stepper, uk_partials *partials) {
         }
     }
     uk_tape_return_pen(&partials->tape, pen);
-    for (int j = 0; j < nv && uk_passive_has_rows(&partials->params); j++) {
+}
+
+static void record_armature_changes(const uk_stepper *stepper, uk_partials *partials) {
+    uk_row *forces = partials->equations.forces;
+    for (int j = 0; j < stepper->model->nv; j++) {
         uk_tape_add(&partials->tape, 1, forces[j]);
         uk_passive_add_armature(stepper->model, j, stepper->u[j] - stepper->next_velocity[j],
                                 partials);
@@ -226,20 +230,72 @@ static void record_tied_solve(uk_stepper *stepper, uk_partials *partials) {
     memcpy(partials->velocity, partials->equations.x, (size_t)stepper->model->nv * sizeof(uk_row));
 }
 
+/* Adds to the end pose's matrices the slopes of  armature u,  where h u leads from one pose to the
+ * other. */
+static void add_armatures(const uk_stepper *stepper, const uk_pose_matrices *matrices) {
+    const uk_model *model = stepper->model;
+    const double rate = 1 / stepper->h;
+    for (const uk_motion *m = model->motions; m < model->motions + model->motion_count; m++) {
+        const double *armatures = stepper->armatures + m->dof;
+        double *row = uk_matrix_row(matrices->end.matrix, m->dof) + m->dof;
+        if (m->type != UK_JOINT_BALL) {
+            row[0] += rate * *armatures;
+            row[matrices->second] -= rate * *armatures;
+        } else if (*armatures != 0) {
+            const uk_mat3 per_end =
+                uk_log_jacobian(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->u + m->dof)));
+            const uk_mat3 per_start = uk_mat3_transpose(per_end);
+            for (int k = 0; k < 3; k++, row += matrices->end.matrix.row_stride) {
+                double *second = row + matrices->second;
+                const double scale = rate * armatures[k];
+                uk_vec3_store(uk_vec3_add_scaled(uk_vec3_load(row), scale, per_end.row[k]), row);
+                uk_vec3_store(uk_vec3_add_scaled(uk_vec3_load(second), -scale, per_start.row[k]),
+                              second);
+            }
+        }
+    }
+}
+
+/* Solves for the columns of those matrices, so that their stage's rows are the velocity's. */
+static void solve_matrices(const uk_stepper *stepper, uk_partials *partials) {
+    const uk_matrix_stage *end = &partials->matrices->end;
+    add_armatures(stepper, partials->matrices);
+    uk_tree_solve_columns(&stepper->model->tree, &stepper->mass, end->matrix,
+                          partials->equations.inverse.room);
+    for (int j = 0; j < stepper->model->nv; j++) {
+        partials->velocity[j] = end->first + j;
+    }
+}
+
 void uk_projection_record(uk_stepper *stepper, uk_partials *partials) {
     const uk_model *model = stepper->model;
+    const bool takes_matrices = uk_pose_takes_matrices(model, partials);
     uk_row *forces = partials->equations.forces;
     uk_pose_record_end(stepper, is_tied(stepper) ? stepper->projector.solver.loads : NULL,
                        partials);
+    if (!takes_matrices) {
+        record_armatures(stepper, partials);
+    } else if (!partials->tape.failed) {
+        solve_matrices(stepper, partials);
+    }
+    if (takes_matrices && partials->params.count == 0) {
+        return;
+    }
     if (uk_any_inertia_rows(&partials->params)) {
         record_inertias(stepper, partials);
     }
-    record_armatures(stepper, partials);
+    if (uk_passive_has_rows(&partials->params)) {
+        record_armature_changes(stepper, partials);
+    }
     if (is_tied(stepper)) {
         record_tied_solve(stepper, partials);
         return;
     }
     uk_tree_record_solve(&model->tree, &stepper->mass, false, &partials->tape,
                          partials->equations.wrenches, forces);
-    memcpy(partials->velocity, forces, (size_t)model->nv * sizeof *forces);
+    if (takes_matrices) {
+        uk_tape_add_each(&partials->tape, model->nv, forces, partials->velocity);
+    } else {
+        memcpy(partials->velocity, forces, (size_t)model->nv * sizeof *forces);
+    }
 }

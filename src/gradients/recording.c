@@ -13,7 +13,7 @@
 #include "src/dynamics/limits.h"
 #include "src/dynamics/links.h"
 #include "src/dynamics/passive.h"
-#include "src/dynamics/pose_rows.h"
+#include "src/dynamics/pose_matrices.h"
 #include "src/dynamics/projection.h"
 #include "src/dynamics/tendons.h"
 #include "src/dynamics/ties.h"
@@ -29,6 +29,7 @@ static void lay_out(uk_step_record *recording, const uk_model *model, uk_layout 
     uk_partials *partials = &recording->partials;
     uk_param_rows_layout(&partials->params, model, layout);
     UK_TAKE(layout, partials->position, model->nv);
+    UK_TAKE(layout, partials->start_position, model->nv);
     UK_TAKE(layout, partials->velocity, model->nv);
     UK_TAKE(layout, partials->u, model->nv);
     UK_TAKE(layout, partials->u_before, model->nv);
@@ -43,6 +44,10 @@ static void lay_out(uk_step_record *recording, const uk_model *model, uk_layout 
     UK_TAKE(layout, partials->carried, model->tree.node_count);
     uk_sensitivity_layout(&partials->equations, &model->tree, layout);
     UK_TAKE(layout, partials->velocities, uk_padded(model->tree.node_count));
+    if (model->nv > 0 && model->nv <= UK_INVERSE_MOST_SIZE) {
+        partials->matrices = &recording->matrices;
+        uk_pose_matrices_layout(partials->matrices, model, layout);
+    }
     UK_TAKE(layout, recording->outputs, uk_model_ndx(model));
 }
 
@@ -84,6 +89,15 @@ static void record_still_end(const uk_stepper *stepper, uk_partials *partials) {
     }
 }
 
+static bool is_negligible(const uk_stepper *stepper, int contact) {
+    const uk_role *role = &stepper->roles.items[contact];
+    bool is_idle = role->clearance.softness == 0;
+    for (int k = 0; k < role->contact.grip_count; k++) {
+        is_idle = is_idle && stepper->constraints.items[contact + k].newton.is_idle;
+    }
+    return is_idle;
+}
+
 static void record_constraints(const uk_stepper *stepper, uk_partials *partials) {
     for (int i = 0; i < stepper->constraints.count; i++) {
         partials->equations.constraints.items[i] = (uk_constraint_rows){0};
@@ -91,7 +105,9 @@ static void record_constraints(const uk_stepper *stepper, uk_partials *partials)
     for (int i = 0; i < stepper->constraints.count; i++) {
         switch (stepper->roles.items[i].kind) {
         case UK_ROLE_CONTACT:
-            uk_contact_record(stepper, i, partials);
+            if (!is_negligible(stepper, i)) {
+                uk_contact_record(stepper, i, partials);
+            }
             break;
         case UK_ROLE_LIMIT:
             uk_limit_record(stepper, i, partials);
@@ -120,7 +136,9 @@ uk_factoring uk_record_solution(uk_stepper *stepper, uk_partials *partials) {
     if (!UK_RESERVE(partials->equations.constraints, stepper->constraints.capacity)) {
         return UK_FACTOR_NO_MEMORY;
     }
-    const uk_factoring factoring = uk_sensitivity_factor(solver, &stepper->problem);
+    partials->equations.is_magnified = stepper->impacts.count > 0; /* By the tail's 1 / h. */
+    const uk_factoring factoring =
+        uk_sensitivity_factor(solver, &stepper->problem, &partials->equations);
     if (factoring != UK_FACTORED) {
         return factoring;
     }
@@ -136,8 +154,6 @@ uk_factoring uk_record_solution(uk_stepper *stepper, uk_partials *partials) {
     uk_tendons_record(stepper, partials);
     uk_dry_friction_record_absent(stepper, partials);
     record_constraints(stepper, partials);
-
-    partials->equations.is_magnified = stepper->impacts.count > 0; /* By the tail's 1 / h. */
     uk_sensitivity_record(solver, &stepper->problem, &partials->tape, &partials->equations);
     return UK_FACTORED;
 }
@@ -180,7 +196,9 @@ static void record_lead(const uk_stepper *stepper, uk_partials *partials) {
 uk_factoring uk_record_advance(uk_stepper *stepper, uk_partials *partials) {
     const uk_row *change = partials->equations.x;
     map_motions(stepper, stepper->h, uk_exp_jacobian, change, &partials->tape, partials->position);
-    uk_tape_add_each(&partials->tape, stepper->model->nv, change, partials->u);
+    if (stepper->scheme.leads || !uk_pose_takes_matrices(stepper->model, partials)) {
+        uk_tape_add_each(&partials->tape, stepper->model->nv, change, partials->u);
+    }
     uk_projection_record(stepper, partials);
     if (stepper->scheme.leads) {
         record_lead(stepper, partials);
@@ -201,11 +219,17 @@ uk_status uk_record_inputs(uk_step_record *recording, const uk_model *model,
     if (!uk_tape_begin(&partials->tape, first_param + partials->params.count)) {
         return UK_FAIL_MEMORY(error);
     }
+    partials->tape.leading_count = model->nv;
+    partials->equations.wants_matrices = false;
     for (int j = 0; j < model->nv; j++) {
         partials->position[j] = uk_tape_input(model->dofs[j].qvel);
         partials->velocity[j] = uk_tape_input(model->nv + model->dofs[j].qvel);
     }
     return UK_OK;
+}
+
+void uk_record_for_columns(uk_step_record *recording) {
+    recording->partials.equations.wants_matrices = recording->partials.matrices != NULL;
 }
 
 uk_observer uk_record_observer(uk_step_record *recording) {

@@ -3,11 +3,12 @@
 #ifndef UK_GRADIENTS_RECORDING_H
 #define UK_GRADIENTS_RECORDING_H
 
-#include "src/dynamics/partials.h"
+#include "src/dynamics/pose_matrices.h"
 #include "src/dynamics/step.h"
 
 typedef struct uk_step_record {
     uk_partials partials;
+    uk_pose_matrices matrices;
     uk_row *outputs; /* ndx */
     void *memory;
 } uk_step_record;
@@ -21,6 +22,10 @@ uk_status uk_record_inputs(uk_step_record *recording, const uk_model *model,
                            const char *const *params, int param_count, uk_error *error);
 uk_observer uk_record_observer(uk_step_record *recording);
 void uk_record_outputs(uk_step_record *recording, const uk_model *model);
+
+/* After uk_record_inputs, if the step alone is recorded and its whole Jacobian is wanted. A small
+ * model's is then quicker to sweep forward. */
+void uk_record_for_columns(uk_step_record *recording);
 
 /* What that observer does with each part. The first leaves in the equations' x how u changes beyond
  * keeping the end pose still. The second takes the rows of position and velocity to its end. The

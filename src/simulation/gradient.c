@@ -4,10 +4,13 @@
 #include "src/support/error.h"
 
 static uk_status record_step(uk_simulation *simulation, const char *const *params, int param_count,
-                             uk_step_info *info, uk_error *error) {
+                             bool for_columns, uk_step_info *info, uk_error *error) {
     uk_step_record *recording = &simulation->recording;
     const uk_observer observer = uk_record_observer(recording);
     UK_TRY(uk_record_inputs(recording, simulation->model, params, param_count, error));
+    if (for_columns) {
+        uk_record_for_columns(recording);
+    }
     UK_TRY(uk_step(&simulation->stepper, &observer, info, error));
     uk_record_outputs(recording, simulation->model);
     return UK_OK;
@@ -32,7 +35,7 @@ uk_status uk_simulation_linearize(uk_simulation *simulation, const double *ctrl,
     UK_TRY(uk_simulation_prepare(simulation, ctrl, smoothing, info, error));
     uk_step_record *recording = &simulation->recording;
     uk_step_info outcome;
-    UK_TRY(record_step(simulation, params, param_count, &outcome, error));
+    UK_TRY(record_step(simulation, params, param_count, true, &outcome, error));
     const int ndx = uk_model_ndx(simulation->model);
     UK_TRY(uk_simulation_sweep(simulation, recording->outputs, ndx, ndx,
                                (uk_step_gradient){a, b, p}, error));
@@ -49,7 +52,7 @@ uk_status uk_simulation_vjp(uk_simulation *simulation, const double *ctrl, doubl
     UK_TRY(uk_check_finite("cotangent", cotangent, ndx, error));
     uk_step_record *recording = &simulation->recording;
     uk_step_info outcome;
-    UK_TRY(record_step(simulation, params, param_count, &outcome, error));
+    UK_TRY(record_step(simulation, params, param_count, false, &outcome, error));
     if (!uk_record_reverse(recording, simulation->model, recording->outputs, ndx, cotangent,
                            (uk_step_gradient){d_state, d_ctrl, d_params})) {
         return UK_FAIL_MEMORY(error);
