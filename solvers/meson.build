@@ -27,6 +27,7 @@ wide_sources += files(
   'sweep.c',
   'tree_columns.c',
   'tree_factor.c',
+  'tree_remainder.c',
   'tree_sweep.c',
 )
 subdir('ilqr')

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "solvers/tree_remainder.h"
+
 /* A solve loses about as many digits as stiffness / mass has. Past this it is refined. */
 static const double REFINE_ABOVE = 1e6;
 static const double KEEP_ABOVE = 1e4; /* Likewise, for inverse.h. */
@@ -221,14 +223,8 @@ static bool record_solve(uk_newton *newton, const uk_problem *problem, uk_tape *
  * own here, so their rounding error lies along the stiff directions, where it does no harm. */
 static void record_remainder(const uk_newton *newton, const uk_problem *problem, uk_tape *tape,
                              uk_sensitivity *rows, const uk_row *x) {
-    const uk_tree *tree = problem->tree;
-    for (int i = 0; i < tree->node_count; i++) {
-        uk_tape_add_product(tape, -1, &problem->matrix.blocks[i], &rows->twists[i]);
-        uk_tape_close6(tape, &rows->wrenches[i]);
-    }
-    for (int j = 0; j < tree->size; j++) {
-        rows->forces[j] = uk_tape_sum(tape, 1, rows->forces[j], -problem->matrix.diagonal[j], x[j]);
-    }
+    uk_tree_record_remainder(problem->tree, &problem->matrix, tape, rows->twists, x, rows->wrenches,
+                             rows->forces);
     for (int i = 0; i < problem->constraint_count; i++) {
         const uk_constraint *c = &problem->constraints[i];
         uk_constraint_rows *own = &rows->constraints.items[i];

@@ -77,13 +77,21 @@ static inline void uk_sheet_extend(uk_sheet_six *sum, const double sign, const u
 /* sum + sign weights . six */
 static inline uk_sheet_row uk_sheet_weigh(uk_sheet_row sum, const double sign,
                                           const uk_vec6 *weights, const uk_sheet_six *six) {
-    uk_sheet_row odd = uk_sheet_scale(weights->v[1], six->v[1]);
-    odd = uk_sheet_add(uk_sheet_add(odd, weights->v[3], six->v[3]), weights->v[5], six->v[5]);
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++) {
+        uk_wide odd = weights->v[1] * six->v[1].half[half];
+        odd = odd + weights->v[3] * six->v[3].half[half] + weights->v[5] * six->v[5].half[half];
 #pragma GCC unroll 3
-    for (int r = 0; r < 6; r += 2) {
-        sum = uk_sheet_add(sum, weights->v[r], uk_sheet_scale(sign, six->v[r]));
+        for (int r = 0; r < 6; r += 2) {
+            sum.half[half] += weights->v[r] * (sign * six->v[r].half[half]);
+        }
+        sum.half[half] += sign * odd;
+#ifndef __AVX512DQ__
+        /* Makes the next half load the weights anew, since there are no registers to keep them. */
+        __asm__("" : "+r"(weights));
+#endif
     }
-    return uk_sheet_add(sum, sign, odd);
+    return sum;
 }
 
 #endif

@@ -109,8 +109,34 @@ static uk_pull_rows record_law(const uk_stepper *stepper, int actuator, uk_parti
     return rows;
 }
 
+/* The commonest kind in a few instructions: a motor on one joint, with its control for a force. */
+static bool record_motor(const uk_stepper *stepper, int actuator, uk_partials *partials) {
+    const uk_actuator_spec *spec = spec_of(stepper, actuator);
+    const uk_pull *pull = &stepper->pulls[actuator];
+    const double ctrl_value = stepper->ctrl[actuator];
+    uk_pen pen;
+    if (spec->type != UK_ACTUATOR_MOTOR || spec->activation != UK_ACTIVATION_NONE ||
+        pull->line.dof < 0 || pull->kp != 0 || pull->kv != 0 || pull->is_clamped ||
+        ctrl_value < spec->ctrl_range[0] || ctrl_value > spec->ctrl_range[1] ||
+        partials->params.used[UK_FIELD_ACTUATOR_GEAR] ||
+        !uk_tape_take_pen(&partials->tape, 2, &pen)) {
+        return false;
+    }
+    const uk_row ctrl = uk_tape_input(partials->first_ctrl + actuator);
+    uk_row *force = &partials->equations.forces[pull->line.dof];
+    uk_pen_add(&pen, 1, *force);
+    uk_pen_add(&pen, stepper->kick * pull->gear, ctrl);
+    *force = uk_pen_close(&pen);
+    uk_tape_return_pen(&partials->tape, pen);
+    partials->pulls[actuator] = (uk_pull_rows){.force = ctrl};
+    return true;
+}
+
 void uk_actuators_record(const uk_stepper *stepper, uk_partials *partials) {
     for (int a = 0; a < stepper->model->description.actuators.count; a++) {
+        if (record_motor(stepper, a, partials)) {
+            continue;
+        }
         const uk_actuator_spec *spec = spec_of(stepper, a);
         const uk_pull *pull = &stepper->pulls[a];
         const uk_row d_force = uk_pull_record(stepper, a, place_of(stepper, spec, pull->line),

@@ -15,7 +15,7 @@ uk_status uk_param_rows_assign(uk_param_rows *rows, const uk_model *model, const
     if (name_count < 0 || (name_count > 0 && !names)) {
         return UK_FAIL(error, UK_BAD_ARGUMENT, "params does not hold %d names", name_count);
     }
-    for (int field = 0; field < UK_FIELD_COUNT; field++) {
+    for (int field = 0; rows->count > 0 && field < UK_FIELD_COUNT; field++) {
         if (rows->used[field]) {
             memset(rows->first[field], 0,
                    (size_t)uk_field_object_count(model, (uk_field)field) * sizeof(uk_row));
