@@ -90,8 +90,8 @@ UK_WIDE_KERNEL(bool, uk_tape_forward_until)(uk_tape *tape, const uk_row *outputs
     const int inputs = tape->input_count;
     const int leading_end =
         (tape->leading_count + UK_SHEET_STRIDE - 1) / UK_SHEET_STRIDE * UK_SHEET_STRIDE;
-    /* Pruning takes about as long as a sweep. */
-    const bool prunes = leading_end > 0 && inputs - leading_end > 2 * UK_SHEET_STRIDE;
+    /* Pruning saves about a third of its own time in each later sweep. */
+    const bool prunes = leading_end > 0 && inputs - leading_end > 3 * UK_SHEET_STRIDE;
     double *values = uk_tape_work(tape, tape->row_count * UK_SHEET_STRIDE +
                                             (prunes ? uk_tape_prune_room(tape) : 0));
     if (!values) {

@@ -28,6 +28,16 @@ static inline bool uk_contact_is_loaded(const uk_constraint *c) {
     return c->point.impulse[0] > c->mass * c->point.slack[0];
 }
 
+/* After uk_sensitivity_factor: whether the contact need not be recorded. */
+static inline bool uk_contact_is_negligible(const uk_stepper *stepper, int index) {
+    const uk_role *role = &stepper->roles.items[index];
+    bool is_idle = role->clearance.softness == 0;
+    for (int k = 0; k < role->contact.grip_count; k++) {
+        is_idle = is_idle && stepper->constraints.items[index + k].newton.is_idle;
+    }
+    return is_idle;
+}
+
 static inline uk_touch_inputs uk_contact_inputs(const uk_stepper *stepper,
                                                 const uk_partials *partials) {
     return (uk_touch_inputs){stepper->model,

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "src/dynamics/applied.h"
+#include "src/dynamics/contact.h"
+#include "src/dynamics/fluid.h"
 #include "src/dynamics/pose_matrices.h"
 
 /* A twist or a wrench with each half in a register, whose last lane means nothing. */
@@ -127,6 +130,35 @@ static void add_parameters(const uk_model *model, uk_pose_change change, const u
     }
 }
 
+/* Those of the links in a contact, each straight from the coordinates above it. */
+static void record_touching_twists(const uk_stepper *stepper, uk_partials *partials) {
+    const uk_tree_node *nodes = stepper->model->tree.nodes;
+    for (int i = 0; i < stepper->constraints.count; i++) {
+        const uk_role *role = &stepper->roles.items[i];
+        if (role->kind != UK_ROLE_CONTACT || uk_contact_is_negligible(stepper, i)) {
+            continue;
+        }
+        for (int side = 0; side < 2; side++) {
+            const int link = role->contact.touch.links[side];
+            uk_row6 *twist = &partials->start.twists[link];
+            for (int k = uk_rows_any6(twist) ? UK_WORLD : link; k != UK_WORLD;
+                 k = nodes[k].parent) {
+                for (int j = nodes[k].first; j < nodes[k].first + nodes[k].count; j++) {
+                    uk_tape_add_column(&partials->tape, 1, &stepper->start.axes[j],
+                                       partials->position[j]);
+                }
+            }
+            uk_tape_close6(&partials->tape, twist);
+        }
+    }
+}
+
+/* Whether nothing else in a step reads the links' twists. */
+static bool has_contacts_alone(const uk_stepper *stepper, const uk_partials *partials) {
+    return partials->params.count == 0 && !stepper->reads_end_frames && !uk_has_applied(stepper) &&
+           !uk_has_fluid(&stepper->model->description);
+}
+
 /* The same as the stage, but the links' own wrenches are in the forces. */
 static void record_matrices(const uk_stepper *stepper, uk_pose_change change,
                             const uk_pose_stage *stage, uk_partials *partials, uk_pose_rows *rows) {
@@ -149,11 +181,12 @@ static void record_matrices(const uk_stepper *stepper, uk_pose_change change,
     partials->matrices->end = both;
     memset(partials->equations.wrenches, 0, link_bytes);
     memset(rows->drifts, 0, link_bytes);
-    if (stage->pose.wants_twists) {
+    memset(rows->twists, 0, link_bytes);
+    if (stage->pose.wants_twists && !has_contacts_alone(stepper, partials)) {
         uk_tree_record_spread(tree, change.frames->axes, &partials->tape, change.d_position,
                               rows->twists);
-    } else {
-        memset(rows->twists, 0, link_bytes);
+    } else if (!stage->pose.is_end) {
+        record_touching_twists(stepper, partials);
     }
 }
 

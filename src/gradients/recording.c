@@ -89,15 +89,6 @@ static void record_still_end(const uk_stepper *stepper, uk_partials *partials) {
     }
 }
 
-static bool is_negligible(const uk_stepper *stepper, int contact) {
-    const uk_role *role = &stepper->roles.items[contact];
-    bool is_idle = role->clearance.softness == 0;
-    for (int k = 0; k < role->contact.grip_count; k++) {
-        is_idle = is_idle && stepper->constraints.items[contact + k].newton.is_idle;
-    }
-    return is_idle;
-}
-
 static void record_constraints(const uk_stepper *stepper, uk_partials *partials) {
     for (int i = 0; i < stepper->constraints.count; i++) {
         partials->equations.constraints.items[i] = (uk_constraint_rows){0};
@@ -105,7 +96,7 @@ static void record_constraints(const uk_stepper *stepper, uk_partials *partials)
     for (int i = 0; i < stepper->constraints.count; i++) {
         switch (stepper->roles.items[i].kind) {
         case UK_ROLE_CONTACT:
-            if (!is_negligible(stepper, i)) {
+            if (!uk_contact_is_negligible(stepper, i)) {
                 uk_contact_record(stepper, i, partials);
             }
             break;
