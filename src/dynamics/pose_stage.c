@@ -156,7 +156,8 @@ static void record_touching_twists(const uk_stepper *stepper, uk_partials *parti
 /* Whether nothing else in a step reads the links' twists. */
 static bool has_contacts_alone(const uk_stepper *stepper, const uk_partials *partials) {
     return partials->params.count == 0 && !stepper->reads_end_frames && !uk_has_applied(stepper) &&
-           !uk_has_fluid(&stepper->model->description);
+           !uk_has_fluid(&stepper->model->description) &&
+           uk_pose_takes_matrices(stepper, true, partials);
 }
 
 /* The same as the stage, but the links' own wrenches are in the forces. */
@@ -190,16 +191,16 @@ static void record_matrices(const uk_stepper *stepper, uk_pose_change change,
     }
 }
 
-/* False when memory runs out. At the end, only ties, braces and a lead's tendons read twists. */
+/* False when memory runs out. At the end, only ties and a lead's tendons read twists. */
 static bool open_stage(const uk_stepper *stepper, bool is_end, uk_partials *partials,
                        uk_pose_stage *stage) {
     static const uk_tape_kernel kernel = {uk_pose_stage_forward, uk_pose_stage_reverse};
     const uk_model *model = stepper->model;
-    const bool wants_drifts = uk_pose_wants_drifts(model);
+    const bool wants_drifts = uk_pose_wants_drifts(stepper, is_end);
     const bool wants_twists = !is_end || wants_drifts || stepper->scheme.leads;
     uk_row first = 0;
     uk_staged_pose *pose =
-        uk_pose_takes_matrices(model, partials)
+        uk_pose_takes_matrices(stepper, is_end, partials)
             ? partials->matrices->stage
             : uk_tape_add_stage(&partials->tape, &kernel, uk_pose_stage_bytes(&model->tree),
                                 18 * model->tree.node_count + model->nv, &first);

@@ -14,15 +14,18 @@ void uk_pose_record_start(const uk_stepper *stepper, uk_partials *partials);
  * impulses; NULL if there are none. */
 void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *partials);
 
-/* Gauges that are ties or braces read them. */
-static inline bool uk_pose_wants_drifts(const uk_model *model) {
-    return model->linkage.gauges.count > model->linkage.first_tie;
+/* Braces read those of the start, and ties those of the end. */
+static inline bool uk_pose_wants_drifts(const uk_stepper *stepper, bool is_end) {
+    const uk_linkage *linkage = &stepper->model->linkage;
+    return is_end ? linkage->end_tie > linkage->first_tie : stepper->bracing.any;
 }
 
 /* Then the links' own wrenches are gathered into the forces; see pose_matrices.h. At the end pose
  * those are left to the projection, in the matrices' `end`. */
-static inline bool uk_pose_takes_matrices(const uk_model *model, const uk_partials *partials) {
-    return partials->equations.wants_matrices && !uk_pose_wants_drifts(model);
+static inline bool uk_pose_takes_matrices(const uk_stepper *stepper, bool is_end,
+                                          const uk_partials *partials) {
+    return partials->equations.wants_matrices && !uk_pose_wants_drifts(stepper, is_end) &&
+           !uk_params_move_links(&partials->params);
 }
 
 /* The rest is shared with pose_maps.c, pose_matrices.c, pose_sweep.c and pose_reverse.c. */

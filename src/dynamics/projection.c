@@ -269,7 +269,7 @@ static void solve_matrices(const uk_stepper *stepper, uk_partials *partials) {
 
 void uk_projection_record(uk_stepper *stepper, uk_partials *partials) {
     const uk_model *model = stepper->model;
-    const bool takes_matrices = uk_pose_takes_matrices(model, partials);
+    const bool takes_matrices = uk_pose_takes_matrices(stepper, true, partials);
     uk_row *forces = partials->equations.forces;
     uk_pose_record_end(stepper, is_tied(stepper) ? stepper->projector.solver.loads : NULL,
                        partials);

@@ -187,7 +187,7 @@ static void record_lead(const uk_stepper *stepper, uk_partials *partials) {
 uk_factoring uk_record_advance(uk_stepper *stepper, uk_partials *partials) {
     const uk_row *change = partials->equations.x;
     map_motions(stepper, stepper->h, uk_exp_jacobian, change, &partials->tape, partials->position);
-    if (stepper->scheme.leads || !uk_pose_takes_matrices(stepper->model, partials)) {
+    if (stepper->scheme.leads || !uk_pose_takes_matrices(stepper, true, partials)) {
         uk_tape_add_each(&partials->tape, stepper->model->nv, change, partials->u);
     }
     uk_projection_record(stepper, partials);
