@@ -7,6 +7,9 @@ static const double NOTICEABLE_ERROR = 1e-3;
 static const double LEAST_FIT = 0.3;  /* The share of the change that must have been foretold. */
 static const double NEW_WEIGHT = 0.3; /* Of the last step in the trust. */
 static const double LEAST_TRUST = 0.05;
+/* rad or m. A step whose changes move the joints further can have several solutions, and which is
+ * found should not depend on the steps before it. */
+static const double MOST_TRAVEL = 0.1;
 
 UK_KERNEL double uk_guess_changes(uk_stepper *stepper) {
     const uk_model *model = stepper->model;
@@ -53,6 +56,9 @@ UK_KERNEL void uk_guess_velocity(uk_stepper *stepper) {
 }
 
 UK_KERNEL double uk_guess_next_trust(const uk_stepper *stepper) {
+    if (stepper->any_pull_resists) { /* A servo's error mostly bears a load. */
+        return 0;
+    }
     double likely = 0;
     double actual = 0;
     double both = 0;
@@ -61,6 +67,9 @@ UK_KERNEL double uk_guess_next_trust(const uk_stepper *stepper) {
         likely += stepper->likely_changes[j] * stepper->likely_changes[j];
         actual += change * change;
         both += change * stepper->likely_changes[j];
+    }
+    if (stepper->h * stepper->h * actual > MOST_TRAVEL * MOST_TRAVEL) {
+        return 0;
     }
     const bool fits = stepper->problem.curvature * actual > NOTICEABLE_ERROR && both > 0 &&
                       both * both > LEAST_FIT * likely * actual;

@@ -17,6 +17,7 @@ typedef struct recipe {
     bool has_taps; /* On a third of the couplings. */
     bool has_idle; /* A fifth of all constraints. */
     bool is_sparse;
+    bool has_slides; /* Along some of x, y and z, as the first coordinates of each root. */
 } recipe;
 
 typedef struct random_system {
@@ -65,6 +66,20 @@ static void random_forest(random_system *s, uint64_t *seed, recipe r) {
     }
 }
 
+static void give_slides(random_system *s, uint64_t *seed) {
+    for (const uk_tree_node *node = s->nodes; node < s->nodes + s->tree.node_count; node++) {
+        int j = node->first;
+        for (int k = 0; k < 3 && node->parent < 0 && j < node->first + node->count; k++) {
+            if (random_index(seed, 4) > 0) {
+                s->left[j] = (uk_vec6){0};
+                s->left[j].v[3 + k] = 1;
+                s->right[j] = s->left[j];
+                j++;
+            }
+        }
+    }
+}
+
 /* Its single row is the normal one or, as for a tendon's dry friction, the next. */
 static void give_taps(const uk_tree *tree, uint64_t *seed, uk_tap *taps, uk_constraint *c) {
     c->taps = taps;
@@ -84,6 +99,9 @@ static void give_taps(const uk_tree *tree, uint64_t *seed, uk_tap *taps, uk_cons
 static void make_system(random_system *s, uint64_t seed, recipe r) {
     memset(s, 0, sizeof *s);
     random_forest(s, &seed, r);
+    if (r.has_slides) {
+        give_slides(s, &seed);
+    }
     const int first_idle = random_index(&seed, 5);
     for (int i = 0; i < r.couplings + 2; i++) {
         uk_constraint *c = &s->constraints[i];
@@ -148,7 +166,7 @@ static void fill_row(const random_system *s, double idle_share, int j, double *e
     for (int i = 0; i < s->tree.node_count; i++) {
         const uk_vec6 left = axis_if_above(s, s->left, j, i);
         const uk_vec6 pull = uk_mat6_apply_transposed(&s->blocks[i], &left);
-        for (int k = 0; k < n && left.v[0] != 0; k++) {
+        for (int k = 0; k < n && uk_vec6_dot(&left, &left) != 0; k++) {
             const uk_vec6 right = axis_if_above(s, s->right, k, i);
             entries[k] += uk_vec6_dot(&pull, &right);
         }
@@ -178,6 +196,15 @@ static void solve_densely(const random_system *s, double idle_share, double *x) 
     free(matrix);
 }
 
+static void sweep_both_ways(uk_tape *tape, const uk_row *x, int size, double *forward,
+                            double *reverse) {
+    assert_true(uk_tape_forward(tape, x, size, &(uk_columns){1, forward}, 1));
+    for (int j = 0; j < size; j++) {
+        assert_true(
+            uk_tape_reverse(tape, x + j, 1, &(double){1}, &(uk_columns){1, reverse + j}, 1));
+    }
+}
+
 /* The tape's one input scales the residual. */
 static void solve_on_tape(random_system *s, uk_solver *solver, double *forward, double *reverse) {
     uk_tape tape = {0};
@@ -196,11 +223,7 @@ static void solve_on_tape(random_system *s, uk_solver *solver, double *forward, 
         rows.forces[j] = uk_tape_sum(&tape, s->residual[j], uk_tape_input(0), 0, 0);
     }
     uk_sensitivity_record(solver, &s->problem, &tape, &rows);
-    assert_true(uk_tape_forward(&tape, rows.x, s->tree.size, &(uk_columns){1, forward}, 1));
-    for (int j = 0; j < s->tree.size; j++) {
-        assert_true(
-            uk_tape_reverse(&tape, rows.x + j, 1, &(double){1}, &(uk_columns){1, reverse + j}, 1));
-    }
+    sweep_both_ways(&tape, rows.x, s->tree.size, forward, reverse);
     uk_tape_free(&tape);
 }
 
@@ -244,6 +267,54 @@ static void check_against_dense(recipe r) {
 static void test_tree_elimination_solves_a_forest(void **state) {
     (void)state;
     check_against_dense((recipe){.nodes = 9, .widest = 3});
+}
+
+static void test_slides_of_a_root_are_eliminated_like_other_coordinates(void **state) {
+    (void)state;
+    check_against_dense((recipe){MOST_NODES, 6, .couplings = 3, .has_slides = true});
+}
+
+static void check_inverse(random_system *s, uk_inverse *inverse, uk_tree_factors *factors) {
+    const double tolerance = 1e-11; /* As above. */
+    const uk_row offsets[UK_INVERSE_MOST_ROWS] = {0};
+    uk_row rows[MOST_SIZE];
+    double x[3][MOST_SIZE];
+    uk_tape tape = {0};
+    (void)uk_newton_load_tree(&s->problem, IDLE_SHARE, 1, &factors->matrix);
+    assert_true(uk_inverse_factor(inverse, &s->problem, factors));
+    assert_true(uk_tape_begin(&tape, 1));
+    for (int j = 0; j < s->tree.size; j++) {
+        rows[j] = uk_tape_sum(&tape, s->residual[j], uk_tape_input(0), 0, 0);
+    }
+    uk_inverse_record(inverse, s->tree.size, &tape, offsets, rows);
+    sweep_both_ways(&tape, rows, s->tree.size, x[1], x[2]);
+    solve_densely(s, IDLE_SHARE, x[0]);
+    assert_all_near(x[1], x[0], s->tree.size, tolerance);
+    assert_all_near(x[2], x[0], s->tree.size, tolerance);
+    uk_tape_free(&tape);
+}
+
+/* The sizes run from 6 to 48, most of which leave a part of a register or a tile over. */
+static void test_dense_inverse_solves_a_small_forest(void **state) {
+    (void)state;
+    random_system *s = malloc(sizeof *s);
+    assert_non_null(s);
+    for (int nodes = 3; nodes <= MOST_NODES; nodes++) {
+        make_system(
+            s, (uint64_t)nodes,
+            (recipe){nodes, 3, nodes % 10, .has_taps = true, .has_idle = true, .has_slides = true});
+        uk_inverse inverse = {0};
+        uk_tree_factors factors = {0};
+        uk_layout layout = {0};
+        for (int round = 0; round < 2; round++) {
+            assert_true(round == 0 || uk_layout_allocate(&layout));
+            uk_inverse_layout(&inverse, &s->tree, &layout);
+            uk_tree_factors_layout(&factors, &s->tree, &layout);
+        }
+        check_inverse(s, &inverse, &factors);
+        free(layout.block);
+    }
+    free(s);
 }
 
 static void test_low_rank_update_solves_a_few_couplings(void **state) {
@@ -305,6 +376,8 @@ static void test_sparse_factors_have_the_same_bits_whatever_came_before(void **s
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_tree_elimination_solves_a_forest),
+        cmocka_unit_test(test_slides_of_a_root_are_eliminated_like_other_coordinates),
+        cmocka_unit_test(test_dense_inverse_solves_a_small_forest),
         cmocka_unit_test(test_low_rank_update_solves_a_few_couplings),
         cmocka_unit_test(test_sparse_factors_solve_many_couplings),
         cmocka_unit_test(test_sparse_factors_leave_out_idle_constraints),
