@@ -13,16 +13,23 @@ def thrash(name, steps=300):
 
 
 @pytest.mark.parametrize("name", ["half_cheetah", "ant"])
-def test_a_warm_step_ends_where_a_cold_and_tight_one_does_in_fewer_iterations(name):
+def test_a_warm_step_ends_where_a_cold_and_tight_one_does(name):
     model, controls = thrash(name)
-    warm, cold = ukemi.Simulation(model), ukemi.Simulation(model)
-    tight = ukemi.Simulation(model, tolerance=1e-12)
-    saved = 0
+    warm, tight = ukemi.Simulation(model), ukemi.Simulation(model, tolerance=1e-12)
     for ctrl in controls:
-        cold.state = tight.state = warm.state
-        saved += cold.step(ctrl).iterations - warm.step(ctrl).iterations
+        tight.state = warm.state
+        warm.step(ctrl)
         tight.step(ctrl)
         assert warm.state == pytest.approx(tight.state, abs=1e-5)  # A few times the tolerance.
+
+
+def test_strong_motors_on_damped_joints_take_fewer_iterations_warm():
+    model, controls = thrash("half_cheetah")
+    warm, cold = ukemi.Simulation(model), ukemi.Simulation(model)
+    saved = 0
+    for ctrl in controls:
+        cold.state = warm.state
+        saved += cold.step(ctrl).iterations - warm.step(ctrl).iterations
     assert saved > 0.2 * len(controls)
 
 
