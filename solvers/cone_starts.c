@@ -105,13 +105,13 @@ static void start_friction(uk_cone_group *g, double level, double stopping) {
 }
 
 UK_KERNEL void uk_cones_start(const uk_cones *cones, double level, double stopping) {
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         start_normal(g, level);
         if (g->any_follower) {
             follow(g);
         }
     }
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         if (g->any_friction) {
             start_friction(g, level, stopping);
         }

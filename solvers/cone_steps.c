@@ -122,13 +122,13 @@ static void linearize(uk_cone_group *g, uk_cone_method method) {
 UK_KERNEL void uk_cones_linearize(const uk_cones *cones, uk_cone_method method, double leeway,
                                   double least_load) {
     uk_lanes loads = uk_lanes_all(least_load);
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         loads =
             uk_lanes_max(loads, uk_lanes_keep(~g->is_bilateral, g->point.impulse[0] * g->mobility));
     }
     const double regularisation =
         uk_clamp(leeway / uk_lanes_largest(loads), LEAST_REGULARISATION, MOST_REGULARISATION);
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         g->newton.give = uk_lanes_keep(g->compliance <= 0, regularisation * g->mobility);
         linearize(g, method);
     }
@@ -221,7 +221,7 @@ static uk_lanes unbalanced(const uk_cone_group *g, bool is_extrapolated, int row
 UK_KERNEL void uk_cones_aim(const uk_cones *cones, uk_cone_method method, double level,
                             double correction) {
     const bool is_extrapolated = cones->is_extrapolated;
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         uk_lanes offset[3];
         aim(g, method, level, correction, offset);
 #pragma GCC unroll 3
@@ -250,7 +250,7 @@ static void read_step(uk_cone_group *g, bool is_extrapolated) {
 
 UK_KERNEL void uk_cones_complete_step(const uk_cones *cones, uk_cone_method method) {
     const bool is_extrapolated = cones->is_extrapolated;
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         const uk_cone_equations *newton = &g->newton;
         uk_cone_points *step = &g->step;
         read_step(g, is_extrapolated);

@@ -80,7 +80,7 @@ UK_KERNEL bool uk_cones_open(uk_cones *cones, const uk_problem *problem) {
     cones->is_extrapolated = false;
     uk_constraint *c = problem->constraints;
     int left = problem->constraint_count;
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         const int count = g->count = left < UK_LANES ? left : UK_LANES;
         read_members(g, (uk_cone_members){
                             {c, c + (count > 1), c + (count > 1) + (count > 2), c + count - 1}});
@@ -92,19 +92,19 @@ UK_KERNEL bool uk_cones_open(uk_cones *cones, const uk_problem *problem) {
 
 UK_KERNEL void uk_cones_read_values(uk_cones *cones) {
     cones->is_extrapolated = false;
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         read_values(g, g->members);
     }
 }
 
 UK_KERNEL void uk_cones_write_impulses(const uk_cones *cones) {
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         uk_members_scatter(g->members, offsetof(uk_constraint, point), 3, g->point.impulse);
     }
 }
 
 UK_KERNEL void uk_cones_write_points(const uk_cones *cones) {
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         const uk_cone_points *p = &g->point;
         const uk_lanes slack = uk_lanes_keep(g->is_unilateral, p->slack[0]);
         const uk_lanes speed = uk_lanes_keep(g->has_friction, p->speed);
@@ -131,7 +131,7 @@ static uk_lanes friction_residual(const uk_cone_group *g) {
 /* An error in a product moves whichever factor is smaller, by the error over the larger. */
 UK_KERNEL double uk_cones_residual(const uk_cones *cones, uk_cone_method method) {
     uk_lanes worst = {0};
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         const uk_lanes gamma = g->point.impulse[0];
         const uk_lanes slack = g->point.slack[0];
         const uk_lanes unilateral = larger_size(
@@ -147,7 +147,7 @@ UK_KERNEL double uk_cones_residual(const uk_cones *cones, uk_cone_method method)
 
 UK_KERNEL bool uk_cones_are_overloaded(const uk_cones *cones) {
     uk_lane_mask overloaded = {0};
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         overloaded |= g->point.impulse[0] > g->impulse_limit;
     }
     return uk_lanes_any(overloaded);
@@ -157,7 +157,7 @@ UK_KERNEL double uk_cones_level(const uk_cones *cones, double alpha) {
     const uk_lanes zero = {0};
     uk_lanes sum = zero;
     uk_lanes count = zero;
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         const uk_lane_mask is_own = (uk_lanes){0, 1, 2, 3} < (double)g->count;
         const uk_lanes normal = (g->point.impulse[0] + alpha * g->step.impulse[0]) *
                                 (g->point.slack[0] + alpha * g->step.slack[0]);
@@ -182,7 +182,7 @@ static uk_lanes reach_of_positive(uk_lane_mask counts, uk_lanes value, uk_lanes 
 UK_KERNEL double uk_cones_reach(const uk_cones *cones) {
     const double limit = 2;
     uk_lanes reach = uk_lanes_all(limit);
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         if (g->any_friction) {
             reach = uk_lanes_min(uk_lorentz_reach(uk_beta_of(g), uk_beta_step_of(g), limit), reach);
             reach = uk_lanes_min(uk_lorentz_reach(uk_eta_of(&g->point), uk_eta_of(&g->step), limit),
@@ -196,7 +196,7 @@ UK_KERNEL double uk_cones_reach(const uk_cones *cones) {
 
 UK_KERNEL bool uk_cones_hold(const uk_cones *cones, double alpha) {
     uk_lane_mask leaves = {0};
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
         leaves |= g->is_unilateral & ((g->point.impulse[0] + alpha * g->step.impulse[0] < 0) |
                                       (g->point.slack[0] + alpha * g->step.slack[0] < 0));
         leaves |= (uk_lorentz_room(uk_beta_of(g), alpha, uk_beta_step_of(g)) < 0) |
@@ -207,7 +207,7 @@ UK_KERNEL bool uk_cones_hold(const uk_cones *cones, double alpha) {
 
 UK_KERNEL void uk_cones_advance(uk_cones *cones, double alpha) {
     cones->is_extrapolated = true;
-    UK_EACH_GROUP(g, cones) {
+    UK_EACH_GROUP (g, cones) {
 #pragma GCC unroll 3
         for (int row = 0; row < 3; row++) {
             g->balanced[row] = g->point.impulse[row] += alpha * g->step.impulse[row];

@@ -27,7 +27,14 @@ static inline void solve(const uk_tree *tree, const uk_tree_factors *factors, co
         }
         wrench = hand_up(node, i, wrench, wrenches);
     }
-    substitute(forest, factors, transposed, wrenches, forces);
+    const uk_vec6 *const right = transposed ? factors->matrix.left : factors->matrix.right;
+    uk_pairs twist = {0};
+    for (int i = 0; i < forest.node_count; i++) {
+        const uk_tree_node node = forest.nodes[i];
+        twist = substitute_node(node, node.first, hand_down(node, i, twist, wrenches), pivots,
+                                right, transposed, forces);
+        uk_pairs_store(twist, &wrenches[i]);
+    }
 }
 
 UK_KERNEL void uk_tree_solve(const uk_tree *tree, const uk_tree_factors *factors, uk_vec6 *wrenches,

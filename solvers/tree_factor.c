@@ -245,6 +245,38 @@ static inline double eliminate_slides(const squares *block, slides s, uk_pairs w
     return sum;
 }
 
+/* Returns the twist that they give. */
+static inline uk_pairs substitute_slides(slides s, const uk_tree_pivot *pivots, double *x) {
+    uk_vec6 twist = {0};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        const int j = s.coordinates[k];
+        if (j < 0) {
+            continue;
+        }
+        double solved = x[j];
+#pragma GCC unroll 2
+        for (int c = 3; c < 3 + k; c++) {
+            solved -= pivots[j].row.v[c] * twist.v[c];
+        }
+        x[j] = twist.v[3 + k] = solved;
+    }
+    return uk_pairs_of(twist);
+}
+
+static inline void substitute(uk_tree forest, const uk_tree_matrix *matrix,
+                              const uk_tree_pivot *pivots, slides first_root,
+                              uk_vec6 *restrict twists, double *restrict x) {
+    uk_pairs twist = substitute_slides(first_root, pivots, x);
+    for (int i = 0; i < forest.node_count; i++) {
+        const uk_tree_node node = forest.nodes[i];
+        twist = i == 0 ? twist : hand_down(node, i, twist, twists);
+        twist = substitute_node(node, i == 0 ? first_root.end : node.first, twist, pivots,
+                                matrix->right, false, x);
+        uk_pairs_store(twist, &twists[i]);
+    }
+}
+
 static inline void add_to_parent(const squares *block, uk_mat6 *sum) {
 #pragma GCC unroll 9
     for (size_t k = 0; k < 9; k++) {
@@ -264,6 +296,7 @@ UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_fact
     squares block = {0};
     debt owed = {0};
     uk_pairs wrench = {0};
+    slides own = {{-1, -1, -1}, 0};
     double flaws = 0; /* NaN once an inverse is not finite. */
     for (int i = forest.node_count - 1; i >= 0; i--) {
         const uk_tree_node node = forest.nodes[i];
@@ -272,7 +305,7 @@ UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_fact
             block.at[k / 3][k % 3] += load_square(&matrix.blocks[i], k / 3, k % 3);
         }
         wrench = wrenches ? uk_pairs_add(wrench, uk_pairs_load(&wrenches[i])) : wrench;
-        const slides own = node.parent < 0 ? slides_of(&matrix, node) : (slides){.end = node.first};
+        own = node.parent < 0 ? slides_of(&matrix, node) : (slides){.end = node.first};
         for (int j = node.first + node.count - 1; j >= own.end; j--) {
             if (DEFERS_UPDATES) {
                 eliminate_on_credit(&block, &owed, &matrix, j, &pivots[j]);
@@ -301,7 +334,7 @@ UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_fact
         owed = (debt){0};
     }
     if (wrenches) {
-        substitute(forest, factors, false, wrenches, forces);
+        substitute(forest, &matrix, pivots, own, wrenches, forces);
     }
     for (int j = forest.size - 1; j >= 0 && isnan(flaws); j--) {
         if (!isfinite(pivots[j].inverse)) {

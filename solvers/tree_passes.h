@@ -37,23 +37,18 @@ static inline uk_pairs reduce(uk_pairs wrench, const uk_vec6 *axis, const uk_vec
     return uk_pairs_add_scaled(wrench, -whole, uk_pairs_load(column));
 }
 
-/* The transpose exchanges left with right, and rows with columns. */
-static inline void substitute(uk_tree forest, const uk_tree_factors *factors, const bool transposed,
-                              uk_vec6 *restrict twists, double *restrict x) {
-    const uk_tree_pivot *const pivots = factors->pivots;
-    const uk_vec6 *const right = transposed ? factors->matrix.left : factors->matrix.right;
-    uk_pairs twist = {0};
-    for (int i = 0; i < forest.node_count; i++) {
-        const uk_tree_node node = forest.nodes[i];
-        twist = hand_down(node, i, twist, twists);
-        for (int j = node.first; j < node.first + node.count; j++) {
-            const uk_vec6 *row = transposed ? &pivots[j].column : &pivots[j].row;
-            const uk_pair solved = uk_pairs_weigh(x[j], -1, uk_pairs_load(row), twist);
-            x[j] = solved[0];
-            twist = uk_pairs_add_scaled(twist, solved, uk_pairs_load(&right[j]));
-        }
-        uk_pairs_store(twist, &twists[i]);
+/* Solves for a node's coordinates from `first` on, and returns its twist. The transpose exchanges
+ * left with right, and rows with columns. */
+static inline uk_pairs substitute_node(uk_tree_node node, int first, uk_pairs twist,
+                                       const uk_tree_pivot *pivots, const uk_vec6 *axes,
+                                       const bool transposed, double *restrict x) {
+    for (int j = first; j < node.first + node.count; j++) {
+        const uk_vec6 *row = transposed ? &pivots[j].column : &pivots[j].row;
+        const uk_pair solved = uk_pairs_weigh(x[j], -1, uk_pairs_load(row), twist);
+        x[j] = solved[0];
+        twist = uk_pairs_add_scaled(twist, solved, uk_pairs_load(&axes[j]));
     }
+    return twist;
 }
 
 #endif

@@ -45,6 +45,7 @@ sources += files(
   'dynamics/links.c',
   'dynamics/memo.c',
   'dynamics/passive.c',
+  'dynamics/pose_matrix_rows.c',
   'dynamics/pose_rows.c',
   'dynamics/pose_stage.c',
   'dynamics/projection.c',

@@ -33,4 +33,8 @@ void uk_pose_matrices_layout(uk_pose_matrices *matrices, const uk_model *model, 
 void uk_pose_matrices_fill(const uk_pose_matrices *matrices, const uk_pose_stage *stage,
                            const uk_frames *start, uk_matrix both);
 
+/* In place of a stage that is not on the tape. It fills the twists of `rows` that will be read. */
+void uk_pose_matrices_record(const uk_stepper *stepper, uk_pose_change change,
+                             const uk_pose_stage *stage, uk_partials *partials, uk_pose_rows *rows);
+
 #endif
