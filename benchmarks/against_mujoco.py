@@ -42,7 +42,7 @@ LOSS_STEPS = 500  # MuJoCo diverges in longer runs of the arms.
 PILE_STEPS = 800  # Until it has all but settled.
 # The first pattern that a function's name matches gives its stage.
 STAGES = {
-    "Linear algebra": r"tree_|low_rank|newton|load_matrix|assembl|amd_|sparse|sieve|solver_bal",
+    "Linear algebra": r"tree_|low_rank|newton|assembl|amd_|sparse|sieve|solver_bal",
     "Cones": r"cones_|interior_point|ladder",
     "Kinematics, momenta": r"frames_|links?_|_axes|equations_|load_m|project|passive|strand|gauge",
     "Contact rows": r"contact|touch|grip|slip|constraint|closest|piece|limit|clearance",
