@@ -16,7 +16,7 @@ typedef enum uk_cone_method {
 /* A copy of the constraints' cones, laid out for vector instructions. It starts out zeroed. */
 typedef struct uk_cones {
     struct uk_cone_group *groups;
-    int count; /* Of groups, */
+    int count; /* Of groups. */
     int capacity;
     /* Whether the values are those that the last step foretold. Then the equations' only imbalance
      * is what the impulses have been moved by since, and the offsets carry that. */

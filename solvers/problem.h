@@ -30,9 +30,7 @@ typedef struct uk_cone_point {
     double speed;
 } uk_cone_point;
 
-/* The cones' Newton equations, solved in closed form:  impulse_step = offset - stiffness
- * value_step.
- */
+/* The cones' Newton equations, reduced to  impulse_step = offset - stiffness value_step. */
 typedef struct uk_cone_newton {
     double stiffness[3][3];
     double offset[3];

@@ -7,8 +7,8 @@
 
 typedef struct uk_reuse {
     double curvature;   /* The problem's, or 0 to reuse nothing. */
-    double unseen;      /* How far x has moved since the problem was evaluated, */
-    double stale;       /* and since it was differentiated. */
+    double unseen;      /* The longest step of x since the problem was evaluated. */
+    double stale;       /* The sum of the steps since it was differentiated. */
     double contraction; /* What a step on the last factors would leave of the residual. */
 } uk_reuse;
 

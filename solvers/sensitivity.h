@@ -43,8 +43,8 @@ void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout 
 void uk_taps_record_push(uk_tape *tape, const uk_tap *taps, int count, double scale, uk_row row,
                          uk_row6 *wrenches, uk_row *forces);
 
-/* Factors the exact Newton matrix at the solution just found. Unless impulses are wanted, it marks
- * the negligible constraints as idle. */
+/* Factors the exact Newton matrix at the solution just found. It marks the negligible constraints
+ * as idle, unless impulses are wanted or errors are magnified. */
 uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
                                    uk_sensitivity *rows);
 

@@ -204,20 +204,21 @@ bool uk_constraints_remember(uk_stepper *stepper) {
         return false;
     }
     uk_key_map_clear(&fresh->index);
+    uk_remembered *forces = fresh->forces.items;
+    int count = 0;
+    const double trust = uk_guess_next_trust(stepper);
+    if (trust > 0) { /* First, since a memo may have no room for the last. */
+        forces[count] = (uk_remembered){.normal = trust};
+        uk_key_map_set(&fresh->index, UK_TRUST_KEY, count++);
+    }
     const double rate = 1 / stepper->kick;
     for (int i = 0; i < stepper->constraints.count; i++) {
         const uk_role *role = &stepper->roles.items[i];
         const uk_constraint *c = &stepper->constraints.items[i];
         const uk_vec3 friction = uk_role_has_grip(role) ? uk_grip_impulse(role, c)
                                                         : (uk_vec3){c->point.impulse[1], 0, 0};
-        fresh->forces.items[i] =
-            (uk_remembered){rate * c->point.impulse[0], uk_vec3_scale(rate, friction)};
-        uk_key_map_set(&fresh->index, role->key, i);
-    }
-    const double trust = uk_guess_next_trust(stepper);
-    if (trust > 0) {
-        fresh->forces.items[stepper->constraints.count] = (uk_remembered){.normal = trust};
-        uk_key_map_set(&fresh->index, UK_TRUST_KEY, stepper->constraints.count);
+        forces[count] = (uk_remembered){rate * c->point.impulse[0], uk_vec3_scale(rate, friction)};
+        uk_key_map_set(&fresh->index, role->key, count++);
     }
     stepper->warm = fresh;
     return true;

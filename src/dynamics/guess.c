@@ -7,8 +7,8 @@ static const double NOTICEABLE_ERROR = 1e-3;
 static const double LEAST_FIT = 0.3;  /* The share of the change that must have been foretold. */
 static const double NEW_WEIGHT = 0.3; /* Of the last step in the trust. */
 static const double LEAST_TRUST = 0.05;
-/* rad or m. A step whose changes move the joints further can have several solutions, and which is
- * found should not depend on the steps before it. */
+/* rad or m. Where changes move the joints further, a step often has several solutions. The next
+ * then starts from the velocity alone, as a cold one would. */
 static const double MOST_TRAVEL = 0.1;
 
 UK_KERNEL double uk_guess_changes(uk_stepper *stepper) {
@@ -56,7 +56,7 @@ UK_KERNEL void uk_guess_velocity(uk_stepper *stepper) {
 }
 
 UK_KERNEL double uk_guess_next_trust(const uk_stepper *stepper) {
-    if (stepper->any_pull_resists) { /* A servo's error mostly bears a load. */
+    if (stepper->any_pull_resists) { /* Servos and tendons mostly bear loads. */
         return 0;
     }
     double likely = 0;

@@ -69,11 +69,6 @@ static inline uk_wide33 uk_wide33_gather(const uk_mat3 *first, uk_spacing q) {
     return (uk_wide33){{upper.angular, upper.linear, uk_wide3_gather(&first->row[2], q)}};
 }
 
-static inline void uk_wide33_scatter(uk_wide33 m, uk_mat3 *first, uk_spacing q) {
-    uk_wide_spatial_scatter(m.row[0], m.row[1], (double *)first, q);
-    uk_wide3_scatter(m.row[2], &first->row[2], q);
-}
-
 static inline uk_wide_quat uk_wide_quat_gather(const uk_quat *first, uk_spacing q) {
     uk_wide_quat a;
     uk_wide_gather2(&first->w, q, &a.w, &a.v.x);

@@ -1,4 +1,4 @@
-"""What a solve takes over from earlier steps saves iterations, and does not change the step."""
+"""What a solve takes over from earlier steps saves iterations, and keeps a unique solution."""
 
 import figures
 import numpy as np
