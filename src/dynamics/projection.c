@@ -241,7 +241,7 @@ static void add_armatures(const uk_stepper *stepper, const uk_pose_matrices *mat
         if (m->type != UK_JOINT_BALL) {
             row[0] += rate * *armatures;
             row[matrices->second] -= rate * *armatures;
-        } else if (*armatures != 0) {
+        } else if (armatures[0] != 0 || armatures[1] != 0 || armatures[2] != 0) {
             const uk_mat3 per_end =
                 uk_log_jacobian(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->u + m->dof)));
             const uk_mat3 per_start = uk_mat3_transpose(per_end);

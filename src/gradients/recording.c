@@ -215,6 +215,10 @@ uk_status uk_record_inputs(uk_step_record *recording, const uk_model *model,
     for (int j = 0; j < model->nv; j++) {
         partials->position[j] = uk_tape_input(model->dofs[j].qvel);
         partials->velocity[j] = uk_tape_input(model->nv + model->dofs[j].qvel);
+        partials->u_before[j] = 0; /* An earlier tape's row may lie past this one's end. */
+    }
+    for (int g = 0; g < model->description.tendons.count; g++) {
+        partials->gauges[g].before = 0;
     }
     return UK_OK;
 }

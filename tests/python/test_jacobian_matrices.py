@@ -71,3 +71,25 @@ def test_stacks_agree_although_their_contacts_are_redundant(count):
         sim.step()
     assert len(sim.contacts) >= 4 * count
     assert disagreement(sim, None, 0) < 1e-7
+
+
+@pytest.mark.parametrize("stiffness", [0.5, 50, 5000])
+def test_ball_whose_spring_is_stiff_about_only_some_axes(stiffness):
+    """The middle one is; each of its other axes gets an armature of its own."""
+    geom = '<geom size="0.05" pos="0.1 0.02 0"/>'
+    model = scene(f'<body><joint type="ball" stiffness="{stiffness}"/>{geom}</body>', floor="")
+    state = random_state(model, np.random.default_rng(0))
+    assert max(jacobian_errors(model, state, np.zeros(0), 0)) < TOLERANCE
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_jacobian_does_not_depend_on_the_longer_tapes_before_it(order):
+    model = ukemi.load(figures.robot_path("humanoid"))
+    rng = np.random.default_rng(1)
+    plain, mixed = (ukemi.Simulation(model, order=order) for _ in range(2))
+    for ctrl in rng.uniform(-0.36, 0.36, (150, model.nu)):
+        mixed.linearize(ctrl)
+        mixed.vjp(np.ones(model.ndx), ctrl)
+        np.testing.assert_array_equal(mixed.linearize(ctrl).A, plain.linearize(ctrl).A)
+        plain.step(ctrl)
+        mixed.step(ctrl)
