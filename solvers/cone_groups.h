@@ -65,9 +65,11 @@ typedef struct uk_cone_group {
     bool any_follower;
 } uk_cone_group;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name. */
 #define UK_EACH_GROUP(group, cones)                                                                \
-    for (uk_cone_group *group = (cones)->groups, *const last = (group) + (cones)->count;           \
-         (group) != last; (group)++) /* NOLINT(bugprone-macro-parentheses): it declares a name. */
+    for (uk_cone_group *group = (cones)->groups, *const last = group + (cones)->count;             \
+         group != last; group++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define UK_GATHER(members, field)                                                                  \
     ((uk_lanes){(members).at[0]->field, (members).at[1]->field, (members).at[2]->field,            \

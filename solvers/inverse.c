@@ -150,7 +150,8 @@ static bool eliminate(uk_inverse *inverse, uk_matrix equations, int size) {
 /* Leaves  -S^-1 B R T^-1  in the equations, with zeros in place of S, and lists its rows. */
 static void substitute(const uk_inverse *inverse, uk_matrix equations, int size,
                        const double **rows) {
-    for (int i = inverse->rank - 1; i >= 0; i--) {
+    for (int solved = 0; solved < inverse->rank; solved++) {
+        const int i = inverse->rank - 1 - solved;
         double *row = uk_matrix_row(equations, inverse->order[i]);
         const double *lu = inverse->lu[i];
         for (int k = 0; k < uk_padded(size); k += UK_LANES) {
@@ -227,7 +228,8 @@ static void record_impulses(const uk_inverse *inverse, uk_tape *tape, const uk_r
         }
         impulses[i] = uk_pen_close(&pen);
     }
-    for (int i = rank - 1; i >= 0; i--) {
+    for (int solved = 0; solved < rank; solved++) {
+        const int i = rank - 1 - solved;
         uk_pen_add(&pen, inverse->lu[i][i], impulses[i]);
         for (int j = rank - 1; j > i; j--) {
             uk_pen_add(&pen, -inverse->lu[i][i] * inverse->lu[i][j], impulses[j]);

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "solvers/block.h"
 
@@ -42,7 +43,7 @@ static inline uk_lanes uk_lanes_keep(uk_lane_mask mask, uk_lanes a) {
 }
 
 static inline bool uk_lanes_any(uk_lane_mask mask) {
-    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+    return ((uint64_t)mask[0] | (uint64_t)mask[1] | (uint64_t)mask[2] | (uint64_t)mask[3]) != 0;
 }
 
 static inline uk_lanes uk_lanes_abs(uk_lanes a) {

@@ -12,10 +12,10 @@ size_t uk_tape_prune_room(const uk_tape *tape) {
 static uk_term *keep_live(const uk_term *term, const uk_term *end, bool *restrict is_live,
                           uk_term *kept) {
     uk_row row = 0;
-    bool any = false;
+    unsigned any = 0;
     for (; term < end; term++) {
-        const bool counts = is_live[term->row];
-        any = (bool)((any & (term->sum == row)) | counts);
+        const unsigned counts = is_live[term->row];
+        any = (any & (unsigned)(term->sum == row)) | counts;
         row = term->sum;
         is_live[row] = any;
         *kept = *term;

@@ -88,7 +88,7 @@ static inline uk_sheet_row uk_sheet_weigh(uk_sheet_row sum, const double sign,
         sum.half[half] += sign * odd;
 #ifndef __AVX512DQ__
         /* Makes the next half load the weights anew, since there are no registers to keep them. */
-        __asm__("" : "+r"(weights));
+        __asm__("" : "+r"(weights)); /* NOLINT(portability-no-assembler): it is empty. */
 #endif
     }
     return sum;

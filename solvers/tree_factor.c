@@ -78,7 +78,8 @@ static inline void eliminate(squares *block, const uk_tree_matrix *matrix, int j
     const uk_lanes inverse =
         1 / sum_in_rows((matrix->diagonal[j] / 2 + row[0] * repeat_pair(right, 0)) +
                         (row[1] * repeat_pair(right, 1) + row[2] * repeat_pair(right, 2)));
-    __asm__("" ::: "memory"); /* Or the compiler would keep the row, and spill the block. */
+    /* Or the compiler would keep the row, and spill the block. */
+    __asm__("" ::: "memory"); /* NOLINT(portability-no-assembler): it is empty. */
     const uk_lanes across[3] = {repeat_pair(right, 0), repeat_pair(right, 1),
                                 repeat_pair(right, 2)};
     uk_lanes column[3];
@@ -174,6 +175,15 @@ static inline void eliminate_on_credit(squares *block, debt *owed, const uk_tree
         owed->row[k] = own.row[k];
         owed->column[k] = own.column[k];
         owed->scaled[k] = own.scaled[k];
+    }
+}
+
+static inline void eliminate_in_best_form(squares *block, debt *owed, const uk_tree_matrix *matrix,
+                                          int j, uk_tree_pivot *pivot) {
+    if (DEFERS_UPDATES) {
+        eliminate_on_credit(block, owed, matrix, j, pivot);
+    } else {
+        eliminate(block, matrix, j, pivot);
     }
 }
 
@@ -287,6 +297,24 @@ static inline void add_to_parent(const squares *block, uk_mat6 *sum) {
     }
 }
 
+/* False, with the last inverse that is not finite set to 0, if there is one. */
+static bool check_inverses(int size, uk_tree_pivot *pivots) {
+    for (int j = size - 1; j >= 0; j--) {
+        if (!isfinite(pivots[j].inverse)) {
+            pivots[j].inverse = 0;
+            return false;
+        }
+    }
+    return true;
+}
+
+static inline void add_block(squares *block, const uk_mat6 *own) {
+#pragma GCC unroll 9
+    for (size_t k = 0; k < 9; k++) {
+        block->at[k / 3][k % 3] += load_square(own, k / 3, k % 3);
+    }
+}
+
 UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_factors *factors,
                                                uk_vec6 *restrict wrenches,
                                                double *restrict forces) {
@@ -300,18 +328,11 @@ UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_fact
     double flaws = 0; /* NaN once an inverse is not finite. */
     for (int i = forest.node_count - 1; i >= 0; i--) {
         const uk_tree_node node = forest.nodes[i];
-#pragma GCC unroll 9
-        for (size_t k = 0; k < 9; k++) {
-            block.at[k / 3][k % 3] += load_square(&matrix.blocks[i], k / 3, k % 3);
-        }
+        add_block(&block, &matrix.blocks[i]);
         wrench = wrenches ? uk_pairs_add(wrench, uk_pairs_load(&wrenches[i])) : wrench;
         own = node.parent < 0 ? slides_of(&matrix, node) : (slides){.end = node.first};
         for (int j = node.first + node.count - 1; j >= own.end; j--) {
-            if (DEFERS_UPDATES) {
-                eliminate_on_credit(&block, &owed, &matrix, j, &pivots[j]);
-            } else {
-                eliminate(&block, &matrix, j, &pivots[j]);
-            }
+            eliminate_in_best_form(&block, &owed, &matrix, j, &pivots[j]);
             flaws += 0 * pivots[j].inverse;
             if (wrenches) {
                 wrench = reduce(wrench, &matrix.left[j], &pivots[j].column, pivots[j].inverse,
@@ -336,11 +357,5 @@ UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_fact
     if (wrenches) {
         substitute(forest, &matrix, pivots, own, wrenches, forces);
     }
-    for (int j = forest.size - 1; j >= 0 && isnan(flaws); j--) {
-        if (!isfinite(pivots[j].inverse)) {
-            pivots[j].inverse = 0;
-            return false;
-        }
-    }
-    return true;
+    return !isnan(flaws) || check_inverses(forest.size, pivots);
 }

@@ -185,20 +185,19 @@ static void fill_below(const uk_pose_matrices *matrices, strip s,
     }
 }
 
-UK_WIDE_KERNEL(void, uk_pose_matrices_fill)(const uk_pose_matrices *given,
+UK_WIDE_KERNEL(void, uk_pose_matrices_fill)(const uk_pose_matrices *matrices,
                                             const uk_pose_stage *stage, const uk_frames *start,
                                             uk_matrix both) {
-    const uk_pose_matrices matrices = *given;
     const int groups = uk_group_count(both.rows);
     uk_matrix_clear(both);
-    sum_maps(stage, matrices.sums);
+    sum_maps(stage, matrices->sums);
     for (int g = 0; g < groups; g++) {
-        find_products(&matrices, stage, g * UK_WIDTH, &start->axis_groups[g].axis,
-                      &matrices.products[g]);
+        find_products(matrices, stage, g * UK_WIDTH, &start->axis_groups[g].axis,
+                      &matrices->products[g]);
     }
     for (int g = 0; g < groups; g++) {
-        const strip s = {g * UK_WIDTH, both, matrices.second};
-        fill_above(&matrices, s);
-        fill_below(&matrices, s, &start->axis_groups[g].axis);
+        const strip s = {g * UK_WIDTH, both, matrices->second};
+        fill_above(matrices, s);
+        fill_below(matrices, s, &start->axis_groups[g].axis);
     }
 }
