@@ -10,8 +10,9 @@
 #include "src/identify/uncertainty.h"
 #include "src/support/error.h"
 
-/* The stencil of k coefficients has 2 k^2 + 1 points. */
-enum { MOST_AXES = 8, MOST_ROUNDS = 8 };
+/* The stencil of k coefficients has its centre, and 2 k^2 points in each ring. With one ring, the
+ * centre's own jump would go whole into every curvature. */
+enum { MOST_AXES = 8, MOST_ROUNDS = 8, RINGS = 2 };
 enum { WIDENINGS = 2 }; /* Later, widths only shrink, or a rough cost would swing them for ever. */
 /* Of the cost: its rise over a width. Less drowns in the jumps, and more is not quadratic. */
 static const double RISE = 0.04;
@@ -49,14 +50,17 @@ static void lay_out(survey *s, int tracks, uk_layout *layout) {
     UK_TAKE(layout, s->work, 2 * s->terms + tracks);
 }
 
-/* The centre, and its neighbours along each axis and each pair of axes. */
+/* The centre, and its neighbours along each axis and each pair of axes, out to a width. */
 static void place_points(const survey *s) {
     double *point = s->offsets + s->axes;
-    for (int i = 0; i < s->axes; i++) {
-        for (int j = 0; j <= i; j++) {
-            for (int corner = 0; corner < (j < i ? 4 : 2); corner++, point += s->axes) {
-                point[j] = corner < 2 ? -1 : 1;
-                point[i] = corner % 2 ? -1 : 1;
+    for (int ring = 1; ring <= RINGS; ring++) {
+        const double reach = (double)ring / RINGS;
+        for (int i = 0; i < s->axes; i++) {
+            for (int j = 0; j <= i; j++) {
+                for (int corner = 0; corner < (j < i ? 4 : 2); corner++, point += s->axes) {
+                    point[j] = corner < 2 ? -reach : reach;
+                    point[i] = corner % 2 ? -reach : reach;
+                }
             }
         }
     }
@@ -238,7 +242,7 @@ uk_status uk_survey(uk_study *study, uk_error *error) {
     if (s.axes == 0) {
         return UK_OK;
     }
-    s.points = 2 * s.axes * s.axes + 1;
+    s.points = RINGS * 2 * s.axes * s.axes + 1;
     s.terms = (s.axes + 1) * (s.axes + 2) / 2;
     uk_layout layout = {0};
     lay_out(&s, study->track_count, &layout);
