@@ -80,9 +80,10 @@ def test_the_pole_is_balanced_in_gymnasiums_own_environment(method):
 
 
 def test_a_hopper_learns_to_leave_the_spot():
-    run = ukemi.train(HOPPER, max_steps=60_000, curve_points=1)
+    # Runs this short return from 300 to 3,000, by their seed and by how the build rounds.
+    runs = [ukemi.train(HOPPER, seed=seed, max_steps=60_000, curve_points=1) for seed in range(5)]
     idle = ukemi.evaluate(HOPPER, lambda seen: np.zeros((len(seen), 3)))
-    assert run.curve[-1].mean_return > 3 * idle.mean_return
+    assert np.mean([run.curve[-1].mean_return for run in runs]) > 4 * idle.mean_return
 
 
 @each_method
