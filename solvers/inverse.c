@@ -106,11 +106,10 @@ static void write_sides(uk_inverse *inverse, const uk_problem *problem, const uk
     }
 }
 
-/* row = scale row + weight other */
-static void combine(int count, double scale, double *row, double weight, const double *other) {
+/* row += weight other */
+static void add_multiple(int count, double *row, double weight, const double *other) {
     for (int k = 0; k < count; k += UK_LANES) {
-        *(uk_lanes *)(row + k) =
-            scale * *(uk_lanes *)(row + k) + weight * *(const uk_lanes *)(other + k);
+        *(uk_lanes *)(row + k) += weight * *(const uk_lanes *)(other + k);
     }
 }
 
@@ -141,7 +140,7 @@ static bool eliminate(uk_inverse *inverse, uk_matrix equations, int size) {
         for (int i = k + 1; i < rank; i++) {
             double *row = uk_matrix_row(equations, order[i]);
             multipliers[order[i]][k] = reciprocal * row[size + k];
-            combine(equations.columns, 1, row, -multipliers[order[i]][k], pivot);
+            add_multiple(equations.columns, row, -multipliers[order[i]][k], pivot);
         }
     }
     return true;
