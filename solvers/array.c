@@ -22,6 +22,16 @@ bool uk_array_grow(void *items, int *capacity, int wanted, size_t item_size) {
     return true;
 }
 
+double *uk_room_take(uk_room *room, size_t count) {
+    const size_t wanted = count + CACHE_LINE;
+    if (wanted > INT_MAX || !UK_RESERVE(*room, (int)wanted)) {
+        return NULL;
+    }
+    const size_t misalignment = (size_t)room->items % CACHE_LINE;
+    const size_t skipped = (CACHE_LINE - misalignment) / 8; /* Bytes to doubles. */
+    return room->items + skipped;
+}
+
 void *uk_layout_take(uk_layout *layout, size_t bytes) {
     char *start = layout->block ? layout->block + layout->used : NULL;
     layout->used += (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;

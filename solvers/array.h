@@ -20,6 +20,12 @@
 /* `items` is the address of the array's pointer. */
 bool uk_array_grow(void *items, int *capacity, int wanted, size_t item_size);
 
+/* Scratch numbers. It starts out zeroed; free `items` when done. */
+typedef UK_ARRAY(double) uk_room;
+
+/* Room for `count` numbers, on a cache line, in place of any before. NULL if memory runs out. */
+double *uk_room_take(uk_room *room, size_t count);
+
 /* Lays arrays of fixed size out in one block. Run the same calls twice: on a zeroed layout to
  * measure it, then again after uk_layout_allocate. Free `block` when done. */
 typedef struct uk_layout {

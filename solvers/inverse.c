@@ -1,19 +1,26 @@
 #include "solvers/inverse.h"
 
+#include <stdlib.h>
 #include <string.h>
-
-_Static_assert(UK_INVERSE_MOST_SIZE + UK_INVERSE_MOST_ROWS <= UK_MATRIX_MOST_COLUMNS,
-               "a stage must take the forces and the impulses");
 
 /* A constraint's rows are written four at a time, which can run this far past the last. */
 enum { OVERRUN = UK_LANES - 1 };
 
-void uk_inverse_layout(uk_inverse *inverse, const uk_tree *tree, uk_layout *layout) {
-    const int columns = tree->size + UK_INVERSE_MOST_ROWS;
-    UK_TAKE(layout, inverse->responses, uk_matrix_size(tree->size, columns) + OVERRUN);
-    UK_TAKE(layout, inverse->reactions, uk_matrix_size(tree->size, UK_INVERSE_MOST_ROWS + OVERRUN));
-    UK_TAKE(layout, inverse->equations, uk_matrix_size(UK_INVERSE_MOST_ROWS, columns));
-    UK_TAKE(layout, inverse->room, uk_tree_solve_columns_room(tree));
+/* The matrices, which lie one after another. */
+typedef struct parts {
+    uk_matrix responses; /* E, then (B R)'; later T^-T times those. */
+    uk_matrix pushes;    /* L' */
+    uk_matrix equations; /* L T^-T E, then S'. */
+    size_t size;
+} parts;
+
+static parts parts_in(double *room, int size, int rank) {
+    const size_t pushes = uk_matrix_size(size, size + rank);
+    const size_t equations = pushes + (rank > 0 ? uk_matrix_size(size, rank + OVERRUN) : 0);
+    return (parts){uk_matrix_in(room, size, size + rank),
+                   uk_matrix_in(room ? room + pushes : NULL, size, rank + OVERRUN),
+                   uk_matrix_in(room ? room + equations : NULL, rank, size + rank),
+                   equations + uk_matrix_size(rank, size + rank)};
 }
 
 static bool collect(uk_inverse *inverse, const uk_problem *problem) {
@@ -24,11 +31,30 @@ static bool collect(uk_inverse *inverse, const uk_problem *problem) {
             if (inverse->rank == UK_INVERSE_MOST_ROWS) {
                 return false;
             }
-            inverse->constraints[inverse->rank] = i;
-            inverse->rows[inverse->rank++] = row;
+            inverse->kept[inverse->rank++] = (uk_kept_row){.constraint = i, .row = row};
         }
     }
     return true;
+}
+
+bool uk_inverse_begin(uk_inverse *inverse, const uk_problem *problem) {
+    const int size = problem->tree->size;
+    if (!collect(inverse, problem)) {
+        return false;
+    }
+    const size_t count = parts_in(NULL, size, inverse->rank).size;
+    double *room = uk_room_take(&inverse->room, count + uk_tree_solve_columns_room(problem->tree));
+    if (!room) {
+        return false;
+    }
+    memset(room, 0, count * sizeof *room);
+    inverse->slopes = parts_in(room, size, inverse->rank).responses;
+    inverse->slopes.columns = size;
+    return true;
+}
+
+void uk_inverse_free(uk_inverse *inverse) {
+    free(inverse->room.items);
 }
 
 /* What each of a constraint's own rows adds to the rows of L and of B R, which are in the lanes. */
@@ -36,12 +62,13 @@ typedef struct mixes {
     uk_lanes of[2][3]; /* For each uk_side. */
 } mixes;
 
-static mixes mixes_of(const uk_constraint *c, double *scales) {
+/* Each equation is scaled to a size of about 1. */
+static mixes mixes_of(const uk_constraint *c, uk_kept_row *kept) {
     double numbers[2][3][UK_LANES] = {0};
     for (int row = c->first_row; row < c->end_row; row++) {
         const int lane = row - c->first_row;
         const double scale = 1 / (1 + fabs(uk_own_stiffness(c, row, row)) / c->mass);
-        scales[lane] = scale;
+        kept[lane].scale = scale;
         numbers[UK_LEFT][row][0] = uk_per_gamma(c, row);
         numbers[UK_LEFT][row][lane] = 1;
         for (int other = c->first_row; other < c->end_row; other++) {
@@ -92,11 +119,12 @@ static void add_side(const uk_problem *problem, const uk_constraint *c, uk_side 
     }
 }
 
-/* `sides` are L' and (B R)'. */
-static void write_sides(uk_inverse *inverse, const uk_problem *problem, const uk_matrix sides[2]) {
+static void write_sides(uk_inverse *inverse, const uk_problem *problem, parts all) {
+    uk_matrix sides[2] = {[UK_LEFT] = all.pushes, [UK_RIGHT] = all.responses};
+    sides[UK_RIGHT].entries += problem->tree->size;
     for (int r = 0; r < inverse->rank;) {
-        const uk_constraint *c = &problem->constraints[inverse->constraints[r]];
-        const mixes m = mixes_of(c, inverse->scales + r);
+        const uk_constraint *c = &problem->constraints[inverse->kept[r].constraint];
+        const mixes m = mixes_of(c, inverse->kept + r);
         for (int side = 0; side < 2; side++) {
             uk_matrix sums = sides[side];
             sums.entries += r;
@@ -106,152 +134,88 @@ static void write_sides(uk_inverse *inverse, const uk_problem *problem, const uk
     }
 }
 
-/* row += weight other */
+/* row += weight other.  Most weights are zero where several bodies touch one another. */
 static void add_multiple(int count, double *row, double weight, const double *other) {
-    for (int k = 0; k < count; k += UK_LANES) {
+    for (int k = 0; k < count && weight != 0; k += UK_LANES) {
         *(uk_lanes *)(row + k) += weight * *(const uk_lanes *)(other + k);
     }
 }
 
-/* Gauss's elimination with partial pivoting, on equations whose last columns are S. */
-static bool eliminate(uk_inverse *inverse, uk_matrix equations, int size) {
+/* Gauss's elimination with partial pivoting. It leaves each kept row's slopes at the equation that
+ * gives them, with the reciprocal of its pivot. */
+static bool eliminate(uk_inverse *inverse, uk_matrix equations, int size, double *reciprocals) {
     const int rank = inverse->rank;
-    double multipliers[UK_INVERSE_MOST_ROWS][UK_INVERSE_MOST_ROWS]; /* For each equation. */
-    int *order = inverse->order;
+    uk_kept_row *kept = inverse->kept;
     for (int k = 0; k < rank; k++) {
         int best = k;
         double largest = 0;
         for (int i = k; i < rank; i++) {
-            const double entry = fabs(uk_matrix_row(equations, order[i])[size + k]);
+            const double entry = fabs(kept[i].slopes[size + k]);
             best = entry > largest ? i : best;
             largest = uk_max(largest, entry);
         }
-        const int chosen = order[best];
-        order[best] = order[k];
-        order[k] = chosen;
-        const double *pivot = uk_matrix_row(equations, chosen);
-        for (int j = 0; j < rank; j++) {
-            inverse->lu[k][j] = j < k ? multipliers[chosen][j] : pivot[size + j];
-        }
-        const double reciprocal = inverse->lu[k][k] = 1 / pivot[size + k];
+        double *pivot = kept[best].slopes;
+        kept[best].slopes = kept[k].slopes;
+        kept[k].slopes = pivot;
+        const double reciprocal = reciprocals[k] = 1 / pivot[size + k];
         if (!isfinite(reciprocal)) {
             return false;
         }
         for (int i = k + 1; i < rank; i++) {
-            double *row = uk_matrix_row(equations, order[i]);
-            multipliers[order[i]][k] = reciprocal * row[size + k];
-            add_multiple(equations.columns, row, -multipliers[order[i]][k], pivot);
+            double *row = kept[i].slopes;
+            add_multiple(equations.columns, row, -reciprocal * row[size + k], pivot);
         }
     }
     return true;
 }
 
-/* Leaves  -S^-1 B R T^-1  in the equations, with zeros in place of S, and lists its rows. */
-static void substitute(const uk_inverse *inverse, uk_matrix equations, int size,
-                       const double **rows) {
-    for (int solved = 0; solved < inverse->rank; solved++) {
-        const int i = inverse->rank - 1 - solved;
-        double *row = uk_matrix_row(equations, inverse->order[i]);
-        const double *lu = inverse->lu[i];
+/* Leaves -m in the equations, with zeros in place of S'. */
+static void substitute(const uk_inverse *inverse, int size, const double *reciprocals) {
+    const uk_kept_row *kept = inverse->kept;
+    for (int i = inverse->rank - 1; i >= 0; i--) {
+        double *row = kept[i].slopes;
         for (int k = 0; k < uk_padded(size); k += UK_LANES) {
-            uk_lanes sum = *(uk_lanes *)(row + k);
-            for (int j = inverse->rank - 1; j > i; j--) {
-                sum += lu[j] * *(const uk_lanes *)(rows[j] + k);
-            }
-            *(uk_lanes *)(row + k) =
-                uk_lanes_keep((uk_lanes){0, 1, 2, 3} < (double)(size - k), -lu[i] * sum);
+            uk_lanes *own = (uk_lanes *)(row + k);
+            *own =
+                uk_lanes_keep((uk_lanes){0, 1, 2, 3} < (double)(size - k), -reciprocals[i] * *own);
         }
-        rows[i] = row;
+        for (int above = i - 1; above >= 0; above--) {
+            add_multiple(size, kept[above].slopes, kept[above].slopes[size + i], row);
+        }
     }
 }
 
-UK_KERNEL static bool correct(uk_inverse *inverse, uk_matrix responses, uk_matrix reactions) {
-    const int size = responses.rows;
+static bool correct(uk_inverse *inverse, parts all) {
+    const int size = all.responses.rows;
     const int rank = inverse->rank;
-    const uk_matrix equations = uk_matrix_in(inverse->equations, rank, size + rank);
-    const double *rows[UK_INVERSE_MOST_SIZE];
-    uk_matrix_clear(equations);
+    uk_outer_product products[UK_INVERSE_MOST_SIZE + UK_INVERSE_MOST_ROWS];
+    double reciprocals[UK_INVERSE_MOST_ROWS];
     for (int r = 0; r < rank; r++) {
-        uk_matrix_row(equations, r)[size + r] = inverse->scales[r];
-        inverse->order[r] = r;
+        uk_kept_row *kept = &inverse->kept[r];
+        kept->slopes = uk_matrix_row(all.equations, r);
+        kept->slopes[size + r] = kept->scale;
+        kept->scale = -kept->scale;
     }
     for (int j = 0; j < size; j++) {
-        rows[j] = uk_matrix_row(responses, j);
+        products[j] =
+            (uk_outer_product){uk_matrix_row(all.pushes, j), uk_matrix_row(all.responses, j)};
     }
-    uk_matrix_add_product(
-        equations, (uk_matrix){reactions.entries, rank, size, 1, reactions.row_stride}, rows);
-    if (!eliminate(inverse, equations, size)) {
+    uk_matrix_add_products(all.equations, products, size, 1);
+    if (!eliminate(inverse, all.equations, size, reciprocals)) {
         return false;
     }
-    substitute(inverse, equations, size, rows);
-    uk_matrix_add_product(
-        (uk_matrix){responses.entries, size, size, responses.row_stride, 1},
-        (uk_matrix){responses.entries + size, size, rank, responses.row_stride, 1}, rows);
+    substitute(inverse, size, reciprocals);
+    for (int r = 0; r < rank; r++) {
+        products[r] = (uk_outer_product){all.responses.entries + size + r, inverse->kept[r].slopes};
+    }
+    uk_matrix_add_products(inverse->slopes, products, rank, all.responses.stride);
     return true;
 }
 
-UK_KERNEL bool uk_inverse_factor(uk_inverse *inverse, const uk_problem *problem,
-                                 uk_tree_factors *factors) {
-    const int size = problem->tree->size;
-    if (!collect(inverse, problem) || !uk_tree_factor(problem->tree, factors)) {
-        return false;
-    }
-    const uk_matrix responses = uk_matrix_in(inverse->responses, size, size + inverse->rank);
-    const uk_matrix reactions = uk_matrix_in(inverse->reactions, size, inverse->rank + OVERRUN);
-    uk_matrix_clear(responses);
-    if (inverse->rank > 0) {
-        const uk_matrix pushes = {responses.entries + size, size, inverse->rank,
-                                  responses.row_stride, 1};
-        uk_matrix_clear(reactions);
-        write_sides(inverse, problem, (const uk_matrix[]){pushes, reactions});
-    }
-    for (int j = 0; j < size; j++) {
-        uk_matrix_row(responses, j)[j] = 1;
-    }
-    uk_tree_solve_columns(problem->tree, factors, responses, inverse->room);
-    return inverse->rank == 0 || correct(inverse, responses, reactions);
-}
-
-/* S^-1 offsets, by substitution: where rows are redundant, an inverse would lose 11 digits. */
-static void record_impulses(const uk_inverse *inverse, uk_tape *tape, const uk_row *offsets,
-                            uk_row *impulses) {
-    const int rank = inverse->rank;
-    uk_pen pen;
-    if (!uk_tape_take_pen(tape, (size_t)rank * (size_t)(rank + 1), &pen)) {
-        return;
-    }
-    for (int i = 0; i < rank; i++) {
-        uk_pen_add(&pen, inverse->scales[inverse->order[i]], offsets[inverse->order[i]]);
-        for (int j = 0; j < i; j++) {
-            uk_pen_add(&pen, -inverse->lu[i][j], impulses[j]);
-        }
-        impulses[i] = uk_pen_close(&pen);
-    }
-    for (int solved = 0; solved < rank; solved++) {
-        const int i = rank - 1 - solved;
-        uk_pen_add(&pen, inverse->lu[i][i], impulses[i]);
-        for (int j = rank - 1; j > i; j--) {
-            uk_pen_add(&pen, -inverse->lu[i][i] * inverse->lu[i][j], impulses[j]);
-        }
-        impulses[i] = uk_pen_close(&pen);
-    }
-    uk_tape_return_pen(tape, pen);
-}
-
-void uk_inverse_record(const uk_inverse *inverse, int size, uk_tape *tape, const uk_row *offsets,
-                       uk_row *forces) {
-    const int columns = size + inverse->rank;
-    uk_row impulses[UK_INVERSE_MOST_ROWS] = {0};
-    record_impulses(inverse, tape, offsets, impulses);
-    uk_matrix_stage stage;
-    if (!uk_tape_add_matrix(tape, size, columns, &stage)) {
-        return;
-    }
-    memcpy(stage.matrix.entries, inverse->responses,
-           uk_matrix_size(size, columns) * sizeof(double));
-    memcpy(stage.inputs + size, impulses, (size_t)inverse->rank * sizeof *impulses);
-    for (int j = 0; j < size; j++) {
-        stage.inputs[j] = forces[j];
-        forces[j] = stage.first + j;
-    }
+UK_KERNEL bool uk_inverse_solve(uk_inverse *inverse, const uk_problem *problem,
+                                const uk_tree_factors *factors) {
+    const parts all = parts_in(inverse->slopes.entries, problem->tree->size, inverse->rank);
+    write_sides(inverse, problem, all);
+    uk_tree_solve_columns(problem->tree, factors, all.responses, all.responses.entries + all.size);
+    return inverse->rank == 0 || correct(inverse, all);
 }

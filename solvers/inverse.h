@@ -1,41 +1,41 @@
-/* The Newton system of a small tree, as a dense matrix from forces to x.
+/* The Newton system of a small tree, solved backward for many weighted sums of x at once.
  *
  * Stiff and coupling rows stay out of the tree's matrix T, so that none of its digits is lost and
- * the solve needs no refinement. As in low_rank.h, their impulses solve
- *   S lambda = offset - B R T^-1 b,   S = I + B R T^-1 L',
- * and so  x = (T^-1 - T^-1 L' S^-1 B R T^-1) b + T^-1 L' (S^-1 offset).
- * The rows of friction leave out what follows gamma, and gamma's left side takes that in. */
+ * the solve needs no refinement. As in low_rank.h, forces b and offsets give
+ *   x = T^-1 (b + L' lambda),   S lambda = offset - B R T^-1 b,   S = I + B R T^-1 L'.
+ * So the sums E' x have the slopes  m = S^-T L T^-T E  in the offsets, and  T^-T (E - (B R)' m)  in
+ * b. The rows of friction leave out what follows gamma, and gamma's left side takes that in. */
 #ifndef UK_SOLVERS_INVERSE_H
 #define UK_SOLVERS_INVERSE_H
 
 #include "solvers/newton.h"
 
-enum { UK_INVERSE_MOST_SIZE = 48, UK_INVERSE_MOST_ROWS = 32 };
+enum { UK_INVERSE_MOST_SIZE = 64, UK_INVERSE_MOST_ROWS = 96 };
 
+/* A row that is kept out of T. */
+typedef struct uk_kept_row {
+    int constraint;
+    int row;
+    double scale;   /* The slopes in its offset are this */
+    double *slopes; /* times these, one for each sum. */
+} uk_kept_row;
+
+/* It starts out zeroed. */
 typedef struct uk_inverse {
+    /* A row for each force, and a column for each of as many sums. Between the two calls below the
+     * caller writes E here, and they leave the slopes. */
+    uk_matrix slopes;
     int rank;
-    int constraints[UK_INVERSE_MOST_ROWS]; /* Each row's constraint, */
-    int rows[UK_INVERSE_MOST_ROWS];        /* its row there, */
-    double scales[UK_INVERSE_MOST_ROWS];   /* and what brings its equation to a size of about 1. */
-    double lu[UK_INVERSE_MOST_ROWS][UK_INVERSE_MOST_ROWS]; /* Of S, with the diagonal inverted. */
-    int order[UK_INVERSE_MOST_ROWS]; /* The equation that each row of `lu` came from. */
-
-    /* Room for matrices. */
-    double *responses; /* size x (size + rank): the two in x. */
-    double *reactions; /* size x rank: (B R)' */
-    double *equations; /* rank x (size + rank): B R T^-1, and S. */
-    double *room;      /* For uk_tree_solve_columns. */
+    uk_kept_row kept[UK_INVERSE_MOST_ROWS];
+    uk_room room;
 } uk_inverse;
 
-/* The tree must be no larger than UK_INVERSE_MOST_SIZE. */
-void uk_inverse_layout(uk_inverse *inverse, const uk_tree *tree, uk_layout *layout);
-
-/* From the tree's matrix as uk_newton_load_tree leaves it. False if too many rows are kept out of
- * that, or if either part is singular. */
-bool uk_inverse_factor(uk_inverse *inverse, const uk_problem *problem, uk_tree_factors *factors);
-
-/* Turns `forces` into x. `offsets` has one for each kept row. */
-void uk_inverse_record(const uk_inverse *inverse, int size, uk_tape *tape, const uk_row *offsets,
-                       uk_row *forces);
+/* Lists the rows that uk_newton_load_tree kept, and zeroes the slopes. `problem` may have a tree
+ * and nothing else. False if the rows are too many, or memory runs out. */
+bool uk_inverse_begin(uk_inverse *inverse, const uk_problem *problem);
+/* From the factors of T. False if S is singular. */
+bool uk_inverse_solve(uk_inverse *inverse, const uk_problem *problem,
+                      const uk_tree_factors *factors);
+void uk_inverse_free(uk_inverse *inverse);
 
 #endif

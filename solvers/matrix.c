@@ -1,31 +1,49 @@
 #include "solvers/matrix.h"
 
-#include <string.h>
+#include "solvers/sheet.h"
 
-void uk_matrix_clear(uk_matrix matrix) {
-    memset(matrix.entries, 0, uk_matrix_size(matrix.rows, matrix.columns) * sizeof(double));
-}
+typedef struct task {
+    uk_matrix sum;
+    const uk_outer_product *products;
+    int count;
+    ptrdiff_t stride;
+} task;
 
-static void stage_reverse(void *data, uk_row first, double *adjoints) {
-    const uk_matrix_stage stage = uk_matrix_stage_of(data, first);
-    for (int i = 0; i < stage.matrix.rows; i++) {
-        const double *row = uk_matrix_row(stage.matrix, i);
-        for (int k = 0; k < stage.matrix.columns; k++) {
-            adjoints[stage.inputs[k]] += row[k] * adjoints[first + i];
+static inline void add_tile(const task *t, const int halves, ptrdiff_t column, int first,
+                            const int rows) {
+    double *corner = uk_matrix_row(t->sum, first) + column;
+    uk_sheet_six sums = {0};
+#pragma GCC unroll 6
+    for (int r = 0; r < rows; r++) {
+        sums.v[r] = uk_sheet_load((uk_sheet){corner + r * t->sum.stride, halves}, 0);
+    }
+    for (const uk_outer_product *p = t->products; p < t->products + t->count; p++) {
+        const uk_sheet_row row = uk_sheet_load((uk_sheet){(double *)p->row + column, halves}, 0);
+#pragma GCC unroll 6
+        for (int r = 0; r < rows; r++) {
+            sums.v[r] = uk_sheet_add(sums.v[r], p->column[(first + r) * t->stride], row);
         }
     }
+#pragma GCC unroll 6
+    for (int r = 0; r < rows; r++) {
+        uk_sheet_store((uk_sheet){corner + r * t->sum.stride, halves}, 0, sums.v[r]);
+    }
 }
 
-bool uk_tape_add_matrix(uk_tape *tape, int rows, int columns, uk_matrix_stage *stage) {
-    static const uk_tape_kernel kernel = {uk_matrix_stage_forward, stage_reverse};
-    const size_t bytes =
-        uk_matrix_size(rows, columns) * sizeof(double) + (size_t)columns * sizeof(uk_row);
-    uk_row first = 0;
-    uk_matrix_head *head =
-        uk_tape_add_stage(tape, &kernel, sizeof *head + bytes, uk_matrix_padded_rows(rows), &first);
-    if (head) {
-        *head = (uk_matrix_head){rows, columns};
-        *stage = uk_matrix_stage_of(head, first);
+static inline void add_strip(uk_sheet s, const task *t, ptrdiff_t column) {
+    int first = 0;
+    for (; first + UK_MATRIX_ROW_STEP < t->sum.rows; first += 2 * UK_MATRIX_ROW_STEP) {
+        add_tile(t, s.halves, column, first, 2 * UK_MATRIX_ROW_STEP);
     }
-    return head != NULL;
+    if (first < t->sum.rows) {
+        add_tile(t, s.halves, column, first, UK_MATRIX_ROW_STEP);
+    }
+}
+
+UK_WIDE_KERNEL(void, uk_matrix_add_products)(uk_matrix sum, const uk_outer_product *products,
+                                             int count, ptrdiff_t stride) {
+    const task t = {sum, products, count, stride};
+    for (int column = 0; column < sum.columns; column += UK_SHEET_STRIDE) {
+        UK_WITH_CONSTANT_HALVES(add_strip, uk_sheet_of(NULL, sum.columns - column), &t, column);
+    }
 }

@@ -11,10 +11,8 @@ sources += files(
   'inverse.c',
   'ladder.c',
   'low_rank.c',
-  'matrix.c',
   'newton.c',
   'pattern.c',
-  'pruning.c',
   'sensitivity.c',
   'sieve.c',
   'sparse.c',
@@ -23,8 +21,9 @@ sources += files(
   'tree_rows.c',
 )
 wide_sources += files(
-  'matrix_products.c',
+  'matrix.c',
   'sweep.c',
+  'sweep_back.c',
   'tree_columns.c',
   'tree_factor.c',
   'tree_remainder.c',

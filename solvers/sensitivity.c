@@ -17,31 +17,34 @@ void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout 
     UK_TAKE(layout, rows->x, tree->size);
     UK_TAKE(layout, rows->twists, tree->node_count);
     UK_TAKE(layout, rows->correction, tree->size);
-    if (tree->size <= UK_INVERSE_MOST_SIZE) {
-        uk_inverse_layout(&rows->inverse, tree, layout);
-    }
 }
 
-uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
-                                   uk_sensitivity *rows) {
+bool uk_sensitivity_linearize(uk_solver *solver, const uk_problem *problem) {
     if (problem->differentiate) {
         problem->differentiate(problem);
     }
     if (!uk_cones_open(&solver->cones, problem)) {
-        return UK_FACTOR_NO_MEMORY;
+        return false;
     }
     uk_cones_linearize(&solver->cones, UK_CONES_JORDAN, 0, problem->speed_scale);
-    const double idle_share = rows->wants_impulses || rows->is_magnified ? 0 : NEGLIGIBLE;
-    if (rows->wants_matrices && idle_share > 0) {
-        uk_tree_factors *factors = &solver->newton.factors;
-        (void)uk_newton_load_tree(problem, idle_share, KEEP_ABOVE, &factors->matrix);
-        rows->is_inverted = uk_inverse_factor(&rows->inverse, problem, factors);
-        if (rows->is_inverted) {
-            return UK_FACTORED;
-        }
+    return true;
+}
+
+uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
+                                   uk_sensitivity *rows) {
+    if (!uk_sensitivity_linearize(solver, problem)) {
+        return UK_FACTOR_NO_MEMORY;
     }
+    const double idle_share = rows->wants_impulses || rows->is_magnified ? 0 : NEGLIGIBLE;
     uk_newton_load(&solver->newton, problem, idle_share);
     return uk_newton_factor(&solver->newton, problem);
+}
+
+bool uk_sensitivity_begin_inverse(uk_solver *solver, const uk_problem *problem,
+                                  uk_inverse *inverse) {
+    uk_tree_factors *factors = &solver->newton.factors;
+    (void)uk_newton_load_tree(problem, NEGLIGIBLE, KEEP_ABOVE, &factors->matrix);
+    return uk_tree_factor(problem->tree, factors) && uk_inverse_begin(inverse, problem);
 }
 
 /* Sliding friction follows gamma, whose stiffness is huge. So offsets and stiffnesses leave that
@@ -176,22 +179,20 @@ static void push_offset(uk_tape *tape, const uk_constraint *c, const uk_constrai
     }
 }
 
-static void record_inverse(const uk_problem *problem, uk_tape *tape, uk_sensitivity *rows) {
-    const uk_inverse *inverse = &rows->inverse;
-    uk_row offsets[UK_INVERSE_MOST_ROWS];
-    for (int r = 0; r < inverse->rank; r++) {
-        offsets[r] = rows->constraints.items[inverse->constraints[r]].offset[inverse->rows[r]];
-    }
-    memcpy(rows->x, rows->forces, (size_t)problem->tree->size * sizeof(uk_row));
+UK_KERNEL void uk_sensitivity_record_offsets(const uk_solver *solver, const uk_problem *problem,
+                                             const uk_inverse *inverse, uk_tape *tape,
+                                             uk_sensitivity *rows, uk_row *offsets) {
     for (int i = 0; i < problem->constraint_count; i++) {
         const uk_constraint *c = &problem->constraints[i];
+        record_offset(&solver->cones, i, c, tape, &rows->constraints.items[i]);
         if (!c->newton.is_kept) {
-            push_offset(tape, c, &rows->constraints.items[i], rows->wrenches, rows->x);
+            push_offset(tape, c, &rows->constraints.items[i], rows->wrenches, rows->forces);
         }
     }
-    uk_tree_record_gather(problem->tree, problem->matrix.left, tape, rows->wrenches, rows->x);
-    uk_inverse_record(inverse, problem->tree->size, tape, offsets, rows->x);
-    rows->is_inverted = false;
+    for (int r = 0; r < inverse->rank; r++) {
+        const uk_kept_row *kept = &inverse->kept[r];
+        offsets[r] = rows->constraints.items[kept->constraint].offset[kept->row];
+    }
 }
 
 /* As uk_newton_solve. Returns whether the twists that it leaves are those of x. */
@@ -278,10 +279,6 @@ UK_KERNEL void uk_sensitivity_record(uk_solver *solver, const uk_problem *proble
     for (int i = 0; i < problem->constraint_count; i++) {
         record_offset(&solver->cones, i, &problem->constraints[i], tape,
                       &rows->constraints.items[i]);
-    }
-    if (rows->is_inverted) {
-        record_inverse(problem, tape, rows);
-        return;
     }
     uk_row *latest = rows->x;
     for (int left = needs_refinement(problem) ? 1 + rows->is_magnified : 0;; left--) {

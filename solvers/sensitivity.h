@@ -26,15 +26,12 @@ typedef struct uk_sensitivity {
     uk_row *forces;    /* size */
     UK_ARRAY(uk_constraint_rows) constraints;
     bool wants_impulses;
-    bool is_magnified;   /* What follows magnifies rounding error, so the solve is refined twice. */
-    bool wants_matrices; /* Many columns will be swept forward, and the tree is small. */
+    bool is_magnified; /* What follows magnifies rounding error, so the solve is refined twice. */
     /* Out. */
     uk_row *x; /* size */
 
     uk_row6 *twists;    /* nodes */
     uk_row *correction; /* size */
-    uk_inverse inverse; /* If the tree is small enough. */
-    bool is_inverted;   /* That holds the matrix last factored, which is not yet recorded. */
 } uk_sensitivity;
 
 void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout *layout);
@@ -43,7 +40,11 @@ void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout 
 void uk_taps_record_push(uk_tape *tape, const uk_tap *taps, int count, double scale, uk_row row,
                          uk_row6 *wrenches, uk_row *forces);
 
-/* Factors the exact Newton matrix at the solution just found. It marks the negligible constraints
+/* Gives the problem the exact Newton matrix at the solution just found. False when memory runs out.
+ */
+bool uk_sensitivity_linearize(uk_solver *solver, const uk_problem *problem);
+
+/* Does that, and factors the matrix. It marks the negligible constraints
  * as idle, unless impulses are wanted or errors are magnified. */
 uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
                                    uk_sensitivity *rows);
@@ -51,5 +52,14 @@ uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
 /* Records dx, using up the inputs. */
 void uk_sensitivity_record(uk_solver *solver, const uk_problem *problem, uk_tape *tape,
                            uk_sensitivity *rows);
+
+/* In place of the last two, for a solve that stays off the tape. The first factors the solver's
+ * tree and calls uk_inverse_begin; it is false if either fails. The second leaves the right side in
+ * the wrenches, the forces, and an offset for each kept row. */
+bool uk_sensitivity_begin_inverse(uk_solver *solver, const uk_problem *problem,
+                                  uk_inverse *inverse);
+void uk_sensitivity_record_offsets(const uk_solver *solver, const uk_problem *problem,
+                                   const uk_inverse *inverse, uk_tape *tape, uk_sensitivity *rows,
+                                   uk_row *offsets);
 
 #endif

@@ -1,7 +1,6 @@
 /* Sweeps a tape forward. */
 #include <string.h>
 
-#include "solvers/pruning.h"
 #include "solvers/sheet.h"
 
 static inline void sum_terms(uk_sheet s, const uk_term *term, const uk_term *end) {
@@ -72,43 +71,22 @@ static void set_inputs(uk_sheet s, int first, int count, double value) {
     }
 }
 
-static uk_tape prune(const uk_tape *tape, double *values) {
-    const bool *is_live = NULL;
-    const uk_tape pruned =
-        uk_tape_prune(tape, values + tape->row_count * UK_SHEET_STRIDE, &is_live);
-    for (uk_row row = uk_tape_input(tape->input_count); row < (uk_row)tape->row_count; row++) {
-        if (!is_live[row]) {
-            uk_sheet_store((uk_sheet){values, 2}, row, (uk_sheet_row){0});
-        }
-    }
-    return pruned;
-}
-
 UK_WIDE_KERNEL(bool, uk_tape_forward_until)(uk_tape *tape, const uk_row *outputs, int output_count,
                                             const uk_columns *groups, int group_count,
                                             uk_stop stop) {
     const int inputs = tape->input_count;
-    const int leading_end =
-        (tape->leading_count + UK_SHEET_STRIDE - 1) / UK_SHEET_STRIDE * UK_SHEET_STRIDE;
-    /* Pruning saves about a third of its own time in each later sweep. */
-    const bool prunes = leading_end > 0 && inputs - leading_end > 3 * UK_SHEET_STRIDE;
-    double *values = uk_tape_work(tape, tape->row_count * UK_SHEET_STRIDE +
-                                            (prunes ? uk_tape_prune_room(tape) : 0));
+    double *values = uk_tape_work(tape, tape->row_count * UK_SHEET_STRIDE);
     if (!values) {
         return false;
     }
     memset(values, 0, (size_t)uk_tape_input(inputs) * UK_SHEET_STRIDE * sizeof *values);
-    uk_tape swept = *tape;
     for (int first = 0; first < inputs; first += UK_SHEET_STRIDE) {
         if (uk_should_stop(stop)) {
             return false;
         }
-        if (prunes && first == leading_end) {
-            swept = prune(tape, values);
-        }
-        const uk_sheet s = {values, inputs - first > UK_WIDTH ? 2 : 1};
+        const uk_sheet s = uk_sheet_of(values, inputs - first);
         set_inputs(s, first, inputs, 1);
-        UK_WITH_CONSTANT_HALVES(sweep, s, &swept);
+        UK_WITH_CONSTANT_HALVES(sweep, s, tape);
         store_columns(s, first, outputs, output_count, groups, group_count);
         set_inputs(s, first, inputs, 0);
     }

@@ -4,14 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64, FIRST_TERM_CAPACITY = 4096 };
+enum { FIRST_TERM_CAPACITY = 4096 };
 
 bool uk_tape_begin(uk_tape *tape, int input_count) {
     tape->failed = false;
     tape->term_count = tape->open_row = 0;
     tape->stages.count = tape->columns.count = tape->open_column = tape->data.count = 0;
     tape->input_count = input_count;
-    tape->leading_count = 0;
     tape->row_count = (size_t)input_count + 1;
     if (!tape->terms) {
         uk_tape_grow_terms(tape);
@@ -72,13 +71,7 @@ void uk_tape_add_each(uk_tape *tape, int count, const uk_row *rows, uk_row *sums
 }
 
 double *uk_tape_work(uk_tape *tape, size_t count) {
-    const size_t wanted = count + CACHE_LINE;
-    if (tape->failed || wanted > INT_MAX || !UK_RESERVE(tape->work, (int)wanted)) {
-        return NULL;
-    }
-    const size_t misalignment = (size_t)tape->work.items % CACHE_LINE;
-    const size_t skipped = (CACHE_LINE - misalignment) / 8; /* Bytes to doubles. */
-    return tape->work.items + skipped;
+    return tape->failed ? NULL : uk_room_take(&tape->work, count);
 }
 
 bool uk_tape_forward(uk_tape *tape, const uk_row *outputs, int output_count,

@@ -25,8 +25,8 @@ typedef struct uk_term {
     uk_row sum; /* The row that it is a term of. */
 } uk_term;
 
-/* The values of all the rows in a forward sweep, which takes one or two uk_wide of columns. A row
- * has room for two. */
+/* The values of all the rows in a sweep that takes one or two uk_wide of columns, or of cotangents.
+ * A row has room for two. */
 struct uk_sheet {
     void *values;
     int halves;
@@ -63,9 +63,8 @@ typedef struct uk_tape {
     UK_ARRAY(uk_tape_column) columns;
     int open_column;
     UK_ARRAY(double) data; /* The kernels'. */
-    UK_ARRAY(double) work; /* Values of the rows during a sweep. */
+    uk_room work;          /* Values of the rows during a sweep. */
     int input_count;       /* Rows 1 to input_count are the inputs. */
-    int leading_count;     /* Of the first inputs, which many rows depend on alone; or 0. */
     bool failed;           /* Memory ran out, and the rows mean nothing. */
 } uk_tape;
 
@@ -78,6 +77,13 @@ double *uk_tape_work(uk_tape *tape, size_t count);
 
 static inline uk_row uk_tape_input(int index) {
     return index + 1;
+}
+
+/* Returns the first of `count` rows that stand for something off the tape. Such a tape can only be
+ * swept backward. No row may be open. */
+static inline uk_row uk_tape_add_leaves(uk_tape *tape, int count) {
+    tape->row_count += (size_t)count;
+    return (uk_row)tape->row_count - count;
 }
 
 /* 1 or 0, without a branch: which weights vanish is hard to predict. */
@@ -167,6 +173,12 @@ static inline bool uk_tape_take_pen(uk_tape *tape, size_t most_terms, uk_pen *pe
 
 static inline void uk_pen_add(uk_pen *pen, double weight, uk_row row) {
     *pen->next++ = (uk_term){weight, row, pen->row};
+}
+
+/* Starts a row as a copy of one that is often 0. */
+static inline void uk_pen_start(uk_pen *pen, uk_row row) {
+    *pen->next = (uk_term){1, row, pen->row};
+    pen->next += row != 0;
 }
 
 static inline uk_row uk_pen_close(uk_pen *pen) {
@@ -276,5 +288,21 @@ bool uk_tape_forward_until(uk_tape *tape, const uk_row *outputs, int output_coun
 /* cotangent' Jacobian; each group's `values` is a single row. False when memory runs out. */
 bool uk_tape_reverse(uk_tape *tape, const uk_row *outputs, int output_count,
                      const double *cotangent, const uk_columns *groups, int group_count);
+
+/* A place on a tape, by what comes next. */
+typedef struct uk_tape_mark {
+    size_t term;
+    int stage;
+    uk_row row;
+} uk_tape_mark;
+
+static inline uk_tape_mark uk_tape_mark_end(const uk_tape *tape) {
+    return (uk_tape_mark){tape->open_row, tape->stages.count, (uk_row)tape->row_count};
+}
+
+/* Passes the adjoints of the rows between two marks on to earlier rows. No stage there may have a
+ * kernel. */
+void uk_tape_sweep_back(const uk_tape *tape, uk_tape_mark first, uk_tape_mark end,
+                        struct uk_sheet adjoints);
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "solvers/lanes.h"
 #include "solvers/matrix.h"
+#include "solvers/tape.h"
 
 typedef struct uk_tree_node {
     int parent; /* -1 for a root. Nodes are numbered depth first. */
@@ -67,7 +68,7 @@ void uk_tree_solve_four(const uk_tree *tree, const uk_tree_factors *factors, con
 void uk_tree_solve_rows(const uk_tree *tree, const uk_tree_factors *factors, bool wants_twists,
                         uk_row6 *wrenches, const uk_row *forces, uk_row first,
                         struct uk_sheet sheet);
-/* The same for the columns of `forces`, on a tree of at most 64 nodes. */
+/* The transposed solve for the columns of `forces`, on a tree of at most 64 nodes. */
 void uk_tree_solve_columns(const uk_tree *tree, const uk_tree_factors *factors, uk_matrix forces,
                            double *room);
 
@@ -81,6 +82,9 @@ void uk_tree_record_solve(const uk_tree *tree, const uk_tree_factors *factors, b
 
 /* twist_i = sum_j axes_j x_j */
 void uk_tree_spread(const uk_tree *tree, const uk_vec6 *axes, const double *x, uk_vec6 *twists);
+/* For as many of the first columns of x as the sheet takes. Each node has six of its rows. */
+void uk_tree_spread_columns(const uk_tree *tree, const uk_vec6 *axes, uk_matrix x,
+                            struct uk_sheet twists);
 void uk_tree_record_spread(const uk_tree *tree, const uk_vec6 *axes, uk_tape *tape, const uk_row *x,
                            uk_row6 *twists);
 

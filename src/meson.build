@@ -45,7 +45,6 @@ sources += files(
   'dynamics/links.c',
   'dynamics/memo.c',
   'dynamics/passive.c',
-  'dynamics/pose_matrix_rows.c',
   'dynamics/pose_rows.c',
   'dynamics/pose_stage.c',
   'dynamics/projection.c',
@@ -59,6 +58,7 @@ sources += files(
   'dynamics/ties.c',
   'dynamics/trim.c',
   'gradients/cotangent.c',
+  'gradients/dense_jacobian.c',
   'gradients/recording.c',
   'math/principal.c',
   'math/rows.c',
@@ -93,8 +93,9 @@ sources += files(
   'support/version.c',
 )
 wide_sources += files('collision/colliders.c', 'dynamics/momenta.c')
-wide_sources += files('dynamics/pose_maps.c', 'dynamics/pose_matrices.c')
-wide_sources += files('dynamics/pose_reverse.c', 'dynamics/pose_sweep.c')
+wide_sources += files('dynamics/pose_maps.c', 'dynamics/pose_reverse.c')
+wide_sources += files('dynamics/pose_sweep.c', 'dynamics/pose_sweep_back.c')
+wide_sources += files('gradients/dense_sweep.c')
 subdir('geometry')
 subdir('model')
 subdir('sensors')

@@ -124,7 +124,7 @@ static bool record_motor(const uk_stepper *stepper, int actuator, uk_partials *p
     }
     const uk_row ctrl = uk_tape_input(partials->first_ctrl + actuator);
     uk_row *force = &partials->equations.forces[pull->line.dof];
-    uk_pen_add(&pen, 1, *force);
+    uk_pen_start(&pen, *force);
     uk_pen_add(&pen, stepper->kick * pull->gear, ctrl);
     *force = uk_pen_close(&pen);
     uk_tape_return_pen(&partials->tape, pen);

@@ -102,7 +102,7 @@ static void record_state(const uk_stepper *stepper, const uk_motion *motion, con
     for (int k = 0; k < count; k++) {
         const int j = motion->dof + k;
         const double armature = stepper->armatures[j];
-        uk_pen_add(pen, 1, partials->equations.forces[j]);
+        uk_pen_start(pen, partials->equations.forces[j]);
         uk_pen_add(pen, armature, partials->velocity[j]);
         uk_pen_add(pen, -armature - resistance(stepper, joint, j, 1, 0), partials->u[j]);
         if (partials->u_before[j]) {

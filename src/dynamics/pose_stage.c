@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "src/dynamics/pose_matrices.h"
-
 /* A twist or a wrench with each half in a register, whose last lane means nothing. */
 typedef struct halves {
     uk_lanes angular;
@@ -95,14 +93,15 @@ UK_KERNEL static void name_rows(const uk_pose_stage *given, uk_sensitivity *equa
                                 uk_pose_rows *rows) {
     const uk_pose_stage stage = *given;
     for (int i = 0; i < stage.tree.node_count; i++) {
-        equations->wrenches[i] = uk_rows_from(stage.wrenches + 6 * i);
+        equations->wrenches[i] =
+            stage.wrenches ? uk_rows_from(stage.wrenches + 6 * i) : (uk_row6){0};
         rows->twists[i] =
             stage.pose.wants_twists ? uk_rows_from(stage.twists + 6 * i) : (uk_row6){0};
         rows->drifts[i] =
             stage.pose.wants_drifts ? uk_rows_from(stage.drifts + 6 * i) : (uk_row6){0};
     }
     for (int j = 0; j < stage.tree.size; j++) {
-        equations->forces[j] = stage.forces + j;
+        equations->forces[j] = stage.forces ? stage.forces + j : 0;
     }
 }
 
@@ -127,34 +126,46 @@ static void add_parameters(const uk_model *model, uk_pose_change change, const u
     }
 }
 
-/* False when memory runs out. At the end, only ties and a lead's tendons read twists. */
-static bool open_stage(const uk_stepper *stepper, bool is_end, uk_partials *partials,
-                       uk_pose_stage *stage) {
-    static const uk_tape_kernel kernel = {uk_pose_stage_forward, uk_pose_stage_reverse};
-    const uk_model *model = stepper->model;
-    const bool wants_drifts = uk_pose_wants_drifts(stepper, is_end);
+/* At the end, only ties and a lead's tendons read twists. Braces read the drifts of the start, and
+ * ties those of the end. */
+static uk_staged_pose pose_of(const uk_stepper *stepper, bool is_end) {
+    const uk_linkage *linkage = &stepper->model->linkage;
+    const bool wants_drifts = is_end ? linkage->end_tie > linkage->first_tie : stepper->bracing.any;
     const bool wants_twists = !is_end || wants_drifts || stepper->scheme.leads;
-    uk_row first = 0;
-    uk_staged_pose *pose =
-        uk_pose_takes_matrices(stepper, is_end, partials)
-            ? partials->matrices->stage
-            : uk_tape_add_stage(&partials->tape, &kernel, uk_pose_stage_bytes(&model->tree),
-                                18 * model->tree.node_count + model->nv, &first);
-    if (pose) {
-        *pose = (uk_staged_pose){&model->tree, is_end, wants_twists, wants_drifts};
-        *stage = uk_pose_stage_of(pose, first);
+    return (uk_staged_pose){&stepper->model->tree, is_end, wants_twists, wants_drifts};
+}
+
+static void hold(uk_staged_pose pose, uk_tape *tape, uk_pose_stage *stage) {
+    const int count = 6 * pose.tree->node_count;
+    stage->pose = pose;
+    stage->twists = pose.wants_twists ? uk_tape_add_leaves(tape, count) : 0;
+    stage->drifts = pose.wants_drifts ? uk_tape_add_leaves(tape, count) : 0;
+    stage->wrenches = stage->forces = 0;
+}
+
+/* False when memory runs out. */
+static bool open_stage(uk_staged_pose pose, uk_partials *partials, uk_pose_stage *stage) {
+    static const uk_tape_kernel kernel = {uk_pose_stage_forward, uk_pose_stage_reverse};
+    if (partials->held_pose) {
+        hold(pose, &partials->tape, partials->held_pose);
+        *stage = *partials->held_pose;
+        return true;
     }
-    return pose != NULL;
+    uk_row first = 0;
+    uk_staged_pose *data =
+        uk_tape_add_stage(&partials->tape, &kernel, uk_pose_stage_bytes(pose.tree),
+                          18 * pose.tree->node_count + pose.tree->size, &first);
+    if (data) {
+        *data = pose;
+        *stage = uk_pose_stage_of(data, first);
+    }
+    return data != NULL;
 }
 
 static void close_stage(const uk_stepper *stepper, uk_pose_change change, const uk_vec6 *loads,
                         const uk_pose_stage *stage, uk_partials *partials, uk_pose_rows *rows) {
     stage_links(stepper->model, &change, loads, stage, partials->velocities);
-    if (stage->twists == 0) { /* It is not on the tape. */
-        uk_pose_matrices_record(stepper, change, stage, partials, rows);
-    } else {
-        name_rows(stage, &partials->equations, rows);
-    }
+    name_rows(stage, &partials->equations, rows);
     if (uk_params_move_links(&partials->params)) {
         add_parameters(stepper->model, change, loads, stage->maps, partials, rows);
     }
@@ -162,7 +173,7 @@ static void close_stage(const uk_stepper *stepper, uk_pose_change change, const 
 
 void uk_pose_record_start(const uk_stepper *stepper, uk_partials *partials) {
     uk_pose_stage stage;
-    if (!open_stage(stepper, false, partials, &stage)) {
+    if (!open_stage(pose_of(stepper, false), partials, &stage)) {
         return;
     }
     uk_pose_map_start(stepper, stage.maps);
@@ -174,7 +185,7 @@ void uk_pose_record_start(const uk_stepper *stepper, uk_partials *partials) {
 
 void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *partials) {
     uk_pose_stage stage;
-    if (!open_stage(stepper, true, partials, &stage)) {
+    if (!open_stage(pose_of(stepper, true), partials, &stage)) {
         return;
     }
     uk_vec6 *own = stepper->twists;

@@ -14,21 +14,11 @@ void uk_pose_record_start(const uk_stepper *stepper, uk_partials *partials);
  * impulses; NULL if there are none. */
 void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *partials);
 
-/* Braces read those of the start, and ties those of the end. */
-static inline bool uk_pose_wants_drifts(const uk_stepper *stepper, bool is_end) {
-    const uk_linkage *linkage = &stepper->model->linkage;
-    return is_end ? linkage->end_tie > linkage->first_tie : stepper->bracing.any;
-}
-
-/* Then the links' own wrenches are gathered into the forces; see pose_matrices.h. At the end pose
- * those are left to the projection, in the matrices' `end`. */
-static inline bool uk_pose_takes_matrices(const uk_stepper *stepper, bool is_end,
-                                          const uk_partials *partials) {
-    return partials->equations.wants_matrices && !uk_pose_wants_drifts(stepper, is_end) &&
-           !uk_params_move_links(&partials->params);
-}
-
-/* The rest is shared with pose_maps.c, pose_matrices.c, pose_sweep.c and pose_reverse.c. */
+/* If the partials have a held pose, the stage goes there, and its part of the wrenches and forces
+ * is left out of the rows. Its twists and drifts are leaves of the tape. No parameter may then move
+ * the links.
+ *
+ * The rest is shared with the files that sweep a stage, and pose_maps.c. */
 
 /* A link's wrench is a map of each of these: its twist, its drift, and its twist at the start. */
 typedef enum uk_pose_cause { UK_BY_TWIST, UK_BY_DRIFT, UK_BY_START, UK_POSE_CAUSES } uk_pose_cause;
@@ -56,7 +46,7 @@ typedef struct uk_staged_link {
     bool is_fork;  /* It has a child other than the next link. */
 } uk_staged_link;
 
-/* A stage's data, and the first of each kind of its rows. */
+/* A stage's data, and the first of each kind of its rows. A held one has 0 for those it lacks. */
 typedef struct uk_pose_stage {
     uk_staged_pose pose;
     uk_tree tree;
@@ -106,5 +96,17 @@ uk_mat6 uk_pose_map_matrix(const struct uk_wide_map *maps, int link, uk_pose_cau
 
 void uk_pose_stage_forward(void *data, uk_row first, struct uk_sheet sheet);
 void uk_pose_stage_reverse(void *data, uk_row first, double *adjoints);
+
+/* What is known of a held stage's adjoints, for a sheet's width of cotangents. */
+typedef struct uk_pose_adjoints {
+    uk_matrix forces;
+    double *wrenches;   /* A sheet, with six rows for each link. */
+    double *room;       /* As large. */
+    bool reaches_start; /* At the end pose: the tape has passed adjoints to the start's twists. */
+} uk_pose_adjoints;
+
+/* Adds those of its positions and velocities, and at the end pose of the start's positions. */
+void uk_pose_sweep_back(const uk_pose_stage *stage, const uk_pose_stage *start,
+                        uk_pose_adjoints given, struct uk_sheet adjoints);
 
 #endif

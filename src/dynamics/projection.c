@@ -5,7 +5,7 @@
 #include "src/dynamics/inertia_rows.h"
 #include "src/dynamics/links.h"
 #include "src/dynamics/passive.h"
-#include "src/dynamics/pose_matrices.h"
+#include "src/dynamics/pose_stage.h"
 #include "src/dynamics/ties.h"
 
 /* What the solver left of a free root's equations is a wrench on the whole tree. Carrying it on
@@ -135,15 +135,11 @@ static bool project_onto_ties(uk_stepper *stepper) {
                              stepper->next_velocity) != UK_OUT_OF_MEMORY;
 }
 
-static bool is_tied(const uk_stepper *stepper) {
-    return stepper->projector.problem.constraint_count > 0;
-}
-
 uk_outcome uk_project(uk_stepper *stepper, uk_side side) {
     const uk_model *model = stepper->model;
     load_mass(stepper, side, &stepper->mass.matrix);
     list_ties(stepper, side);
-    if (is_tied(stepper)) {
+    if (uk_projection_is_tied(stepper)) {
         if (!project_onto_ties(stepper)) {
             return UK_OUT_OF_MEMORY;
         }
@@ -180,19 +176,35 @@ static void record_inertias(const uk_stepper *stepper, uk_partials *partials) {
     }
 }
 
+/* The change in  armature u,  where h u leads from the start pose to the end pose. */
 static void record_armatures(const uk_stepper *stepper, uk_partials *partials) {
-    const int nv = stepper->model->nv;
-    const double *armatures = stepper->mass.matrix.diagonal;
-    uk_row *forces = partials->equations.forces;
+    const uk_model *model = stepper->model;
+    const uk_row *const start = partials->start_position;
+    const uk_row *const end = partials->position;
+    uk_row *const forces = partials->equations.forces;
+    const double rate = 1 / stepper->h;
     uk_pen pen;
-    if (!uk_tape_take_pen(&partials->tape, 2 * (size_t)nv, &pen)) {
+    if (!uk_tape_take_pen(&partials->tape, 7 * (size_t)model->nv, &pen)) {
         return;
     }
-    for (int j = 0; j < nv; j++) {
-        if (armatures[j] != 0) {
-            uk_pen_add(&pen, 1, forces[j]);
-            uk_pen_add(&pen, armatures[j], partials->u[j]);
+    for (const uk_motion *m = model->motions; m < model->motions + model->motion_count; m++) {
+        const int j = m->dof;
+        const double *armatures = stepper->armatures + j;
+        if (m->type != UK_JOINT_BALL && *armatures != 0) {
+            uk_pen_start(&pen, forces[j]);
+            uk_pen_add(&pen, rate * *armatures, end[j]);
+            uk_pen_add(&pen, -rate * *armatures, start[j]);
             forces[j] = uk_pen_close(&pen);
+        } else if (m->type == UK_JOINT_BALL && armatures[0] + armatures[1] + armatures[2] != 0) {
+            const uk_mat3 per_end =
+                uk_log_jacobian(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->u + j)));
+            const uk_mat3 per_start = uk_mat3_transpose(per_end);
+            for (int k = 0; k < 3; k++) {
+                uk_pen_start(&pen, forces[j + k]);
+                uk_pen_add3(&pen, rate * armatures[k], per_end.row[k], end + j);
+                uk_pen_add3(&pen, -rate * armatures[k], per_start.row[k], start + j);
+                forces[j + k] = uk_pen_close(&pen);
+            }
         }
     }
     uk_tape_return_pen(&partials->tape, pen);
@@ -208,15 +220,19 @@ static void record_armature_changes(const uk_stepper *stepper, uk_partials *part
     }
 }
 
+/* A closure ends at rest. */
+static bool has_target(const uk_stepper *stepper, int g) {
+    return uk_gauge_of(stepper, g)->kind != UK_CLOSURE;
+}
+
 static uk_row record_rate(const uk_stepper *stepper, int g, uk_partials *partials) {
     uk_gauge_add_rate(stepper, g, UK_RIGHT, stepper->next_velocity, partials);
-    uk_tape_add(&partials->tape, uk_gauge_of(stepper, g)->kind == UK_CLOSURE ? 0 : -1,
-                partials->gauges[g].target);
+    uk_tape_add(&partials->tape, has_target(stepper, g) ? -1 : 0, partials->gauges[g].target);
     return uk_tape_close(&partials->tape);
 }
 
-static void record_tied_solve(uk_stepper *stepper, uk_partials *partials) {
-    uk_projector *projector = &stepper->projector;
+static void record_ties(const uk_stepper *stepper, uk_partials *partials) {
+    const uk_projector *projector = &stepper->projector;
     for (int i = 0; i < projector->problem.constraint_count; i++) {
         const uk_constraint *c = &projector->problem.constraints[i];
         const int g = projector->ties[i];
@@ -225,77 +241,40 @@ static void record_tied_solve(uk_stepper *stepper, uk_partials *partials) {
         partials->equations.constraints.items[i] =
             (uk_constraint_rows){.value = {record_rate(stepper, g, partials)}};
     }
-    uk_sensitivity_record(&projector->solver, &projector->problem, &partials->tape,
-                          &partials->equations);
-    memcpy(partials->velocity, partials->equations.x, (size_t)stepper->model->nv * sizeof(uk_row));
 }
 
-/* Adds to the end pose's matrices the slopes of  armature u,  where h u leads from one pose to the
- * other. */
-static void add_armatures(const uk_stepper *stepper, const uk_pose_matrices *matrices) {
-    const uk_model *model = stepper->model;
-    const double rate = 1 / stepper->h;
-    for (const uk_motion *m = model->motions; m < model->motions + model->motion_count; m++) {
-        const double *armatures = stepper->armatures + m->dof;
-        double *row = uk_matrix_row(matrices->end.matrix, m->dof) + m->dof;
-        if (m->type != UK_JOINT_BALL) {
-            row[0] += rate * *armatures;
-            row[matrices->second] -= rate * *armatures;
-        } else if (armatures[0] != 0 || armatures[1] != 0 || armatures[2] != 0) {
-            const uk_mat3 per_end =
-                uk_log_jacobian(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->u + m->dof)));
-            const uk_mat3 per_start = uk_mat3_transpose(per_end);
-            for (int k = 0; k < 3; k++, row += matrices->end.matrix.row_stride) {
-                double *second = row + matrices->second;
-                const double scale = rate * armatures[k];
-                uk_vec3_store(uk_vec3_add_scaled(uk_vec3_load(row), scale, per_end.row[k]), row);
-                uk_vec3_store(uk_vec3_add_scaled(uk_vec3_load(second), -scale, per_start.row[k]),
-                              second);
-            }
-        }
-    }
-}
-
-/* Solves for the columns of those matrices, so that their stage's rows are the velocity's. */
-static void solve_matrices(const uk_stepper *stepper, uk_partials *partials) {
-    const uk_matrix_stage *end = &partials->matrices->end;
-    add_armatures(stepper, partials->matrices);
-    uk_tree_solve_columns(&stepper->model->tree, &stepper->mass, end->matrix,
-                          partials->equations.inverse.room);
-    for (int j = 0; j < stepper->model->nv; j++) {
-        partials->velocity[j] = end->first + j;
-    }
-}
-
-void uk_projection_record(uk_stepper *stepper, uk_partials *partials) {
-    const uk_model *model = stepper->model;
-    const bool takes_matrices = uk_pose_takes_matrices(stepper, true, partials);
-    uk_row *forces = partials->equations.forces;
-    uk_pose_record_end(stepper, is_tied(stepper) ? stepper->projector.solver.loads : NULL,
-                       partials);
-    if (!takes_matrices) {
-        record_armatures(stepper, partials);
-    } else if (!partials->tape.failed) {
-        solve_matrices(stepper, partials);
-    }
-    if (takes_matrices && partials->params.count == 0) {
-        return;
-    }
+void uk_projection_record_equations(uk_stepper *stepper, uk_partials *partials) {
+    uk_pose_record_end(
+        stepper, uk_projection_is_tied(stepper) ? stepper->projector.solver.loads : NULL, partials);
+    record_armatures(stepper, partials);
     if (uk_any_inertia_rows(&partials->params)) {
         record_inertias(stepper, partials);
     }
     if (uk_passive_has_rows(&partials->params)) {
         record_armature_changes(stepper, partials);
     }
-    if (is_tied(stepper)) {
-        record_tied_solve(stepper, partials);
-        return;
+    record_ties(stepper, partials);
+}
+
+bool uk_projection_reads_earlier_rows(const uk_stepper *stepper, const uk_partials *partials) {
+    bool does = uk_any_inertia_rows(&partials->params);
+    for (int i = 0; i < stepper->projector.problem.constraint_count; i++) {
+        does = does || has_target(stepper, stepper->projector.ties[i]);
     }
-    uk_tree_record_solve(&model->tree, &stepper->mass, false, &partials->tape,
-                         partials->equations.wrenches, forces);
-    if (takes_matrices) {
-        uk_tape_add_each(&partials->tape, model->nv, forces, partials->velocity);
+    return does;
+}
+
+void uk_projection_record(uk_stepper *stepper, uk_partials *partials) {
+    uk_projector *projector = &stepper->projector;
+    uk_sensitivity *rows = &partials->equations;
+    const bool is_tied = uk_projection_is_tied(stepper);
+    uk_projection_record_equations(stepper, partials);
+    if (is_tied) {
+        uk_sensitivity_record(&projector->solver, &projector->problem, &partials->tape, rows);
     } else {
-        memcpy(partials->velocity, forces, (size_t)model->nv * sizeof *forces);
+        uk_tree_record_solve(&stepper->model->tree, &stepper->mass, false, &partials->tape,
+                             rows->wrenches, rows->forces);
     }
+    memcpy(partials->velocity, is_tied ? rows->x : rows->forces,
+           (size_t)stepper->model->nv * sizeof(uk_row));
 }

@@ -16,7 +16,16 @@ void uk_projector_init(uk_stepper *stepper);
  * if the mass matrix is singular, and ties can run out of memory. */
 uk_outcome uk_project(uk_stepper *stepper, uk_side side);
 
-/* From the rows of q_k+1 and u, fills those of the velocity. */
+static inline bool uk_projection_is_tied(const uk_stepper *stepper) {
+    return stepper->projector.problem.constraint_count > 0;
+}
+
+/* From the rows of q_k+1, fills those of the velocity. */
 void uk_projection_record(uk_stepper *stepper, uk_partials *partials);
+
+/* What that records before its solve. Apart from the two positions and the tape's inputs, it reads
+ * only rows of its own, unless the second call says otherwise. */
+void uk_projection_record_equations(uk_stepper *stepper, uk_partials *partials);
+bool uk_projection_reads_earlier_rows(const uk_stepper *stepper, const uk_partials *partials);
 
 #endif

@@ -13,7 +13,7 @@
 #include "src/dynamics/limits.h"
 #include "src/dynamics/links.h"
 #include "src/dynamics/passive.h"
-#include "src/dynamics/pose_matrices.h"
+#include "src/dynamics/pose_rows.h"
 #include "src/dynamics/projection.h"
 #include "src/dynamics/tendons.h"
 #include "src/dynamics/ties.h"
@@ -44,10 +44,6 @@ static void lay_out(uk_step_record *recording, const uk_model *model, uk_layout 
     UK_TAKE(layout, partials->carried, model->tree.node_count);
     uk_sensitivity_layout(&partials->equations, &model->tree, layout);
     UK_TAKE(layout, partials->velocities, uk_padded(model->tree.node_count));
-    if (model->nv > 0 && model->nv <= UK_INVERSE_MOST_SIZE) {
-        partials->matrices = &recording->matrices;
-        uk_pose_matrices_layout(partials->matrices, model, layout);
-    }
     UK_TAKE(layout, recording->outputs, uk_model_ndx(model));
 }
 
@@ -122,17 +118,7 @@ static void record_constraints(const uk_stepper *stepper, uk_partials *partials)
     }
 }
 
-uk_factoring uk_record_solution(uk_stepper *stepper, uk_partials *partials) {
-    uk_solver *solver = &stepper->ladder.solver;
-    if (!UK_RESERVE(partials->equations.constraints, stepper->constraints.capacity)) {
-        return UK_FACTOR_NO_MEMORY;
-    }
-    partials->equations.is_magnified = stepper->impacts.count > 0; /* By the tail's 1 / h. */
-    const uk_factoring factoring =
-        uk_sensitivity_factor(solver, &stepper->problem, &partials->equations);
-    if (factoring != UK_FACTORED) {
-        return factoring;
-    }
+void uk_record_equations(const uk_stepper *stepper, uk_partials *partials) {
     record_still_end(stepper, partials);
     uk_links_record(stepper, partials);
     uk_applied_record(stepper, partials);
@@ -145,6 +131,20 @@ uk_factoring uk_record_solution(uk_stepper *stepper, uk_partials *partials) {
     uk_tendons_record(stepper, partials);
     uk_dry_friction_record_absent(stepper, partials);
     record_constraints(stepper, partials);
+}
+
+uk_factoring uk_record_solution(uk_stepper *stepper, uk_partials *partials) {
+    uk_solver *solver = &stepper->ladder.solver;
+    if (!UK_RESERVE(partials->equations.constraints, stepper->constraints.capacity)) {
+        return UK_FACTOR_NO_MEMORY;
+    }
+    partials->equations.is_magnified = stepper->impacts.count > 0; /* By the tail's 1 / h. */
+    const uk_factoring factoring =
+        uk_sensitivity_factor(solver, &stepper->problem, &partials->equations);
+    if (factoring != UK_FACTORED) {
+        return factoring;
+    }
+    uk_record_equations(stepper, partials);
     uk_sensitivity_record(solver, &stepper->problem, &partials->tape, &partials->equations);
     return UK_FACTORED;
 }
@@ -174,9 +174,8 @@ uk_factoring uk_record_impacts(uk_stepper *stepper, uk_impact_pose pose, void *c
     return UK_FACTORED;
 }
 
-/* What the trail will sense of its lead. */
+/* What the trail will sense of its lead's tendons. */
 static void record_lead(const uk_stepper *stepper, uk_partials *partials) {
-    memcpy(partials->u_before, partials->u, (size_t)stepper->model->nv * sizeof(uk_row));
     for (int g = 0; g < stepper->model->description.tendons.count; g++) {
         const uk_row end = uk_gauge_record_end(stepper, g, false, partials);
         partials->gauges[g].before = uk_tape_sum(&partials->tape, 1 / stepper->h, end,
@@ -187,8 +186,9 @@ static void record_lead(const uk_stepper *stepper, uk_partials *partials) {
 uk_factoring uk_record_advance(uk_stepper *stepper, uk_partials *partials) {
     const uk_row *change = partials->equations.x;
     map_motions(stepper, stepper->h, uk_exp_jacobian, change, &partials->tape, partials->position);
-    if (stepper->scheme.leads || !uk_pose_takes_matrices(stepper, true, partials)) {
-        uk_tape_add_each(&partials->tape, stepper->model->nv, change, partials->u);
+    if (stepper->scheme.leads) { /* Before the projection uses up x. */
+        memcpy(partials->u_before, partials->u, (size_t)stepper->model->nv * sizeof(uk_row));
+        uk_tape_add_each(&partials->tape, stepper->model->nv, change, partials->u_before);
     }
     uk_projection_record(stepper, partials);
     if (stepper->scheme.leads) {
@@ -197,7 +197,7 @@ uk_factoring uk_record_advance(uk_stepper *stepper, uk_partials *partials) {
     return partials->tape.failed ? UK_FACTOR_NO_MEMORY : UK_FACTORED;
 }
 
-static uk_factoring record_part(uk_stepper *stepper, void *context) {
+uk_factoring uk_record_part(uk_stepper *stepper, void *context) {
     const uk_factoring factoring = uk_record_solution(stepper, context);
     return factoring == UK_FACTORED ? uk_record_advance(stepper, context) : factoring;
 }
@@ -210,8 +210,6 @@ uk_status uk_record_inputs(uk_step_record *recording, const uk_model *model,
     if (!uk_tape_begin(&partials->tape, first_param + partials->params.count)) {
         return UK_FAIL_MEMORY(error);
     }
-    partials->tape.leading_count = model->nv;
-    partials->equations.wants_matrices = false;
     for (int j = 0; j < model->nv; j++) {
         partials->position[j] = uk_tape_input(model->dofs[j].qvel);
         partials->velocity[j] = uk_tape_input(model->nv + model->dofs[j].qvel);
@@ -223,12 +221,8 @@ uk_status uk_record_inputs(uk_step_record *recording, const uk_model *model,
     return UK_OK;
 }
 
-void uk_record_for_columns(uk_step_record *recording) {
-    recording->partials.equations.wants_matrices = recording->partials.matrices != NULL;
-}
-
 uk_observer uk_record_observer(uk_step_record *recording) {
-    return (uk_observer){record_part, uk_record_impacts, &recording->partials};
+    return (uk_observer){uk_record_part, uk_record_impacts, &recording->partials};
 }
 
 void uk_record_outputs(uk_step_record *recording, const uk_model *model) {

@@ -3,12 +3,11 @@
 #ifndef UK_GRADIENTS_RECORDING_H
 #define UK_GRADIENTS_RECORDING_H
 
-#include "src/dynamics/pose_matrices.h"
+#include "src/dynamics/partials.h"
 #include "src/dynamics/step.h"
 
 typedef struct uk_step_record {
     uk_partials partials;
-    uk_pose_matrices matrices;
     uk_row *outputs; /* ndx */
     void *memory;
 } uk_step_record;
@@ -23,16 +22,17 @@ uk_status uk_record_inputs(uk_step_record *recording, const uk_model *model,
 uk_observer uk_record_observer(uk_step_record *recording);
 void uk_record_outputs(uk_step_record *recording, const uk_model *model);
 
-/* After uk_record_inputs, if the step alone is recorded and its whole Jacobian is wanted. A small
- * model's is then quicker to sweep forward. */
-void uk_record_for_columns(uk_step_record *recording);
+/* That observer's `solved` and `measured`, with the partials for a context. */
+uk_factoring uk_record_part(uk_stepper *stepper, void *context);
+uk_factoring uk_record_impacts(uk_stepper *stepper, uk_impact_pose pose, void *context);
 
-/* What that observer does with each part. The first leaves in the equations' x how u changes beyond
- * keeping the end pose still. The second takes the rows of position and velocity to its end. The
- * third is its `measured`, with the partials for a context. */
+/* The two halves of a part. The first leaves in the equations' x how u changes beyond keeping the
+ * end pose still. The second takes the rows of position and velocity to its end. */
 uk_factoring uk_record_solution(uk_stepper *stepper, uk_partials *partials);
 uk_factoring uk_record_advance(uk_stepper *stepper, uk_partials *partials);
-uk_factoring uk_record_impacts(uk_stepper *stepper, uk_impact_pose pose, void *context);
+
+/* What the first records before its solve. The equations need room for the constraints. */
+void uk_record_equations(const uk_stepper *stepper, uk_partials *partials);
 
 /* Any may be NULL. */
 typedef struct uk_step_gradient {

@@ -50,6 +50,13 @@ static inline void uk_tape_add3(uk_tape *tape, double scale, uk_vec3 weights, uk
     }
 }
 
+/* Likewise for three rows in an array. */
+static inline void uk_pen_add3(uk_pen *pen, double scale, uk_vec3 weights, const uk_row *rows) {
+    uk_pen_add(pen, scale * weights.x, rows[0]);
+    uk_pen_add(pen, scale * weights.y, rows[1]);
+    uk_pen_add(pen, scale * weights.z, rows[2]);
+}
+
 /* a + scale b */
 static inline uk_row3 uk_tape_plus3(uk_tape *tape, uk_row3 a, double scale, uk_row3 b) {
     if (scale == 1 && !uk_rows_any(a)) {

@@ -4,13 +4,9 @@
 #include "src/support/error.h"
 
 static uk_status record_step(uk_simulation *simulation, const char *const *params, int param_count,
-                             bool for_columns, uk_step_info *info, uk_error *error) {
+                             uk_observer observer, uk_step_info *info, uk_error *error) {
     uk_step_record *recording = &simulation->recording;
-    const uk_observer observer = uk_record_observer(recording);
     UK_TRY(uk_record_inputs(recording, simulation->model, params, param_count, error));
-    if (for_columns) {
-        uk_record_for_columns(recording);
-    }
     UK_TRY(uk_step(&simulation->stepper, &observer, info, error));
     uk_record_outputs(recording, simulation->model);
     return UK_OK;
@@ -35,10 +31,16 @@ uk_status uk_simulation_linearize(uk_simulation *simulation, const double *ctrl,
     UK_TRY(uk_simulation_prepare(simulation, ctrl, smoothing, info, error));
     uk_step_record *recording = &simulation->recording;
     uk_step_info outcome;
-    UK_TRY(record_step(simulation, params, param_count, true, &outcome, error));
+    uk_dense_jacobian *dense = &simulation->dense_jacobian;
+    UK_TRY(record_step(simulation, params, param_count, uk_dense_jacobian_observer(dense), &outcome,
+                       error));
     const int ndx = uk_model_ndx(simulation->model);
-    UK_TRY(uk_simulation_sweep(simulation, recording->outputs, ndx, ndx,
-                               (uk_step_gradient){a, b, p}, error));
+    const uk_step_gradient jacobians = {a, b, p};
+    if (!dense->is_recorded) {
+        UK_TRY(uk_simulation_sweep(simulation, recording->outputs, ndx, ndx, jacobians, error));
+    } else if (!uk_dense_jacobian_sweep(dense, simulation->model, jacobians)) {
+        return UK_FAIL_MEMORY(error);
+    }
     uk_write_sized(&outcome, sizeof outcome, info);
     return UK_OK;
 }
@@ -52,7 +54,8 @@ uk_status uk_simulation_vjp(uk_simulation *simulation, const double *ctrl, doubl
     UK_TRY(uk_check_finite("cotangent", cotangent, ndx, error));
     uk_step_record *recording = &simulation->recording;
     uk_step_info outcome;
-    UK_TRY(record_step(simulation, params, param_count, false, &outcome, error));
+    UK_TRY(record_step(simulation, params, param_count, uk_record_observer(recording), &outcome,
+                       error));
     if (!uk_record_reverse(recording, simulation->model, recording->outputs, ndx, cotangent,
                            (uk_step_gradient){d_state, d_ctrl, d_params})) {
         return UK_FAIL_MEMORY(error);

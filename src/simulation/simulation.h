@@ -2,7 +2,7 @@
 #ifndef UK_SIMULATION_SIMULATION_H
 #define UK_SIMULATION_SIMULATION_H
 
-#include "src/gradients/recording.h"
+#include "src/gradients/dense_jacobian.h"
 #include "src/simulation/report.h"
 
 struct uk_simulation {
@@ -18,6 +18,7 @@ struct uk_simulation {
 
     uk_stepper stepper;
     uk_step_record recording;
+    uk_dense_jacobian dense_jacobian;
 };
 
 /* Checks the inputs of a step, and gives them and the state to the stepper. */

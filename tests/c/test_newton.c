@@ -274,24 +274,26 @@ static void test_slides_of_a_root_are_eliminated_like_other_coordinates(void **s
     check_against_dense((recipe){MOST_NODES, 6, .couplings = 3, .has_slides = true});
 }
 
+/* With E = I, the slopes are the inverse's transpose. */
 static void check_inverse(random_system *s, uk_inverse *inverse, uk_tree_factors *factors) {
     const double tolerance = 1e-11; /* As above. */
-    const uk_row offsets[UK_INVERSE_MOST_ROWS] = {0};
-    uk_row rows[MOST_SIZE];
-    double x[3][MOST_SIZE];
-    uk_tape tape = {0};
+    const int size = s->tree.size;
+    double x[MOST_SIZE] = {0};
+    double expected[MOST_SIZE];
     (void)uk_newton_load_tree(&s->problem, IDLE_SHARE, 1, &factors->matrix);
-    assert_true(uk_inverse_factor(inverse, &s->problem, factors));
-    assert_true(uk_tape_begin(&tape, 1));
-    for (int j = 0; j < s->tree.size; j++) {
-        rows[j] = uk_tape_sum(&tape, s->residual[j], uk_tape_input(0), 0, 0);
+    assert_true(uk_tree_factor(&s->tree, factors));
+    assert_true(uk_inverse_begin(inverse, &s->problem));
+    for (int j = 0; j < size; j++) {
+        uk_matrix_row(inverse->slopes, j)[j] = 1;
     }
-    uk_inverse_record(inverse, s->tree.size, &tape, offsets, rows);
-    sweep_both_ways(&tape, rows, s->tree.size, x[1], x[2]);
-    solve_densely(s, IDLE_SHARE, x[0]);
-    assert_all_near(x[1], x[0], s->tree.size, tolerance);
-    assert_all_near(x[2], x[0], s->tree.size, tolerance);
-    uk_tape_free(&tape);
+    assert_true(uk_inverse_solve(inverse, &s->problem, factors));
+    for (int j = 0; j < size; j++) {
+        for (int k = 0; k < size; k++) {
+            x[k] += uk_matrix_row(inverse->slopes, j)[k] * s->residual[j];
+        }
+    }
+    solve_densely(s, IDLE_SHARE, expected);
+    assert_all_near(x, expected, size, tolerance);
 }
 
 /* The sizes run from 6 to 48, most of which leave a part of a register or a tile over. */
@@ -308,10 +310,10 @@ static void test_dense_inverse_solves_a_small_forest(void **state) {
         uk_layout layout = {0};
         for (int round = 0; round < 2; round++) {
             assert_true(round == 0 || uk_layout_allocate(&layout));
-            uk_inverse_layout(&inverse, &s->tree, &layout);
             uk_tree_factors_layout(&factors, &s->tree, &layout);
         }
         check_inverse(s, &inverse, &factors);
+        uk_inverse_free(&inverse);
         free(layout.block);
     }
     free(s);
