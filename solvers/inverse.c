@@ -14,21 +14,21 @@ typedef struct parts {
     size_t size;
 } parts;
 
-static parts parts_in(double *room, int size, int rank) {
-    const size_t pushes = uk_matrix_size(size, size + rank);
+static parts parts_in(double *room, int size, int sums, int rank) {
+    const size_t pushes = uk_matrix_size(size, sums + rank);
     const size_t equations = pushes + (rank > 0 ? uk_matrix_size(size, rank + OVERRUN) : 0);
-    return (parts){uk_matrix_in(room, size, size + rank),
+    return (parts){uk_matrix_in(room, size, sums + rank),
                    uk_matrix_in(room ? room + pushes : NULL, size, rank + OVERRUN),
-                   uk_matrix_in(room ? room + equations : NULL, rank, size + rank),
-                   equations + uk_matrix_size(rank, size + rank)};
+                   uk_matrix_in(room ? room + equations : NULL, rank, sums + rank),
+                   equations + uk_matrix_size(rank, sums + rank)};
 }
 
-static bool collect(uk_inverse *inverse, const uk_problem *problem) {
+bool uk_inverse_collect(uk_inverse *inverse, const uk_problem *problem, int most) {
     inverse->rank = 0;
     for (int i = 0; i < problem->constraint_count; i++) {
         const uk_constraint *c = &problem->constraints[i];
         for (int row = c->first_row; row < c->end_row && c->newton.is_kept; row++) {
-            if (inverse->rank == UK_INVERSE_MOST_ROWS) {
+            if (inverse->rank == most) {
                 return false;
             }
             inverse->kept[inverse->rank++] = (uk_kept_row){.constraint = i, .row = row};
@@ -37,19 +37,15 @@ static bool collect(uk_inverse *inverse, const uk_problem *problem) {
     return true;
 }
 
-bool uk_inverse_begin(uk_inverse *inverse, const uk_problem *problem) {
-    const int size = problem->tree->size;
-    if (!collect(inverse, problem)) {
-        return false;
-    }
-    const size_t count = parts_in(NULL, size, inverse->rank).size;
-    double *room = uk_room_take(&inverse->room, count + uk_tree_solve_columns_room(problem->tree));
+bool uk_inverse_begin(uk_inverse *inverse, const uk_tree *tree, int sum_count) {
+    const size_t count = parts_in(NULL, tree->size, sum_count, inverse->rank).size;
+    double *room = uk_room_take(&inverse->room, count + uk_tree_solve_columns_room(tree));
     if (!room) {
         return false;
     }
     memset(room, 0, count * sizeof *room);
-    inverse->slopes = parts_in(room, size, inverse->rank).responses;
-    inverse->slopes.columns = size;
+    inverse->slopes = parts_in(room, tree->size, sum_count, inverse->rank).responses;
+    inverse->slopes.columns = sum_count;
     return true;
 }
 
@@ -121,7 +117,7 @@ static void add_side(const uk_problem *problem, const uk_constraint *c, uk_side 
 
 static void write_sides(uk_inverse *inverse, const uk_problem *problem, parts all) {
     uk_matrix sides[2] = {[UK_LEFT] = all.pushes, [UK_RIGHT] = all.responses};
-    sides[UK_RIGHT].entries += problem->tree->size;
+    sides[UK_RIGHT].entries += inverse->slopes.columns;
     for (int r = 0; r < inverse->rank;) {
         const uk_constraint *c = &problem->constraints[inverse->kept[r].constraint];
         const mixes m = mixes_of(c, inverse->kept + r);
@@ -143,57 +139,54 @@ static void add_multiple(int count, double *row, double weight, const double *ot
 
 /* Gauss's elimination with partial pivoting. It leaves each kept row's slopes at the equation that
  * gives them, with the reciprocal of its pivot. */
-static bool eliminate(uk_inverse *inverse, uk_matrix equations, int size, double *reciprocals) {
+static void eliminate(uk_inverse *inverse, uk_matrix equations, int sums, double *reciprocals) {
     const int rank = inverse->rank;
     uk_kept_row *kept = inverse->kept;
     for (int k = 0; k < rank; k++) {
         int best = k;
         double largest = 0;
         for (int i = k; i < rank; i++) {
-            const double entry = fabs(kept[i].slopes[size + k]);
+            const double entry = fabs(kept[i].slopes[sums + k]);
             best = entry > largest ? i : best;
             largest = uk_max(largest, entry);
         }
         double *pivot = kept[best].slopes;
         kept[best].slopes = kept[k].slopes;
         kept[k].slopes = pivot;
-        const double reciprocal = reciprocals[k] = 1 / pivot[size + k];
-        if (!isfinite(reciprocal)) {
-            return false;
-        }
+        const double reciprocal = reciprocals[k] = largest > 0 ? 1 / pivot[sums + k] : 0;
         for (int i = k + 1; i < rank; i++) {
             double *row = kept[i].slopes;
-            add_multiple(equations.columns, row, -reciprocal * row[size + k], pivot);
+            add_multiple(equations.columns, row, -reciprocal * row[sums + k], pivot);
         }
     }
-    return true;
 }
 
 /* Leaves -m in the equations, with zeros in place of S'. */
-static void substitute(const uk_inverse *inverse, int size, const double *reciprocals) {
+static void substitute(const uk_inverse *inverse, int sums, const double *reciprocals) {
     const uk_kept_row *kept = inverse->kept;
     for (int i = inverse->rank - 1; i >= 0; i--) {
         double *row = kept[i].slopes;
-        for (int k = 0; k < uk_padded(size); k += UK_LANES) {
+        for (int k = 0; k < uk_padded(sums); k += UK_LANES) {
             uk_lanes *own = (uk_lanes *)(row + k);
             *own =
-                uk_lanes_keep((uk_lanes){0, 1, 2, 3} < (double)(size - k), -reciprocals[i] * *own);
+                uk_lanes_keep((uk_lanes){0, 1, 2, 3} < (double)(sums - k), -reciprocals[i] * *own);
         }
         for (int above = i - 1; above >= 0; above--) {
-            add_multiple(size, kept[above].slopes, kept[above].slopes[size + i], row);
+            add_multiple(sums, kept[above].slopes, kept[above].slopes[sums + i], row);
         }
     }
 }
 
-static bool correct(uk_inverse *inverse, parts all) {
+static void correct(uk_inverse *inverse, parts all) {
     const int size = all.responses.rows;
+    const int sums = inverse->slopes.columns;
     const int rank = inverse->rank;
     uk_outer_product products[UK_INVERSE_MOST_SIZE + UK_INVERSE_MOST_ROWS];
     double reciprocals[UK_INVERSE_MOST_ROWS];
     for (int r = 0; r < rank; r++) {
         uk_kept_row *kept = &inverse->kept[r];
         kept->slopes = uk_matrix_row(all.equations, r);
-        kept->slopes[size + r] = kept->scale;
+        kept->slopes[sums + r] = kept->scale;
         kept->scale = -kept->scale;
     }
     for (int j = 0; j < size; j++) {
@@ -201,21 +194,21 @@ static bool correct(uk_inverse *inverse, parts all) {
             (uk_outer_product){uk_matrix_row(all.pushes, j), uk_matrix_row(all.responses, j)};
     }
     uk_matrix_add_products(all.equations, products, size, 1);
-    if (!eliminate(inverse, all.equations, size, reciprocals)) {
-        return false;
-    }
-    substitute(inverse, size, reciprocals);
+    eliminate(inverse, all.equations, sums, reciprocals);
+    substitute(inverse, sums, reciprocals);
     for (int r = 0; r < rank; r++) {
-        products[r] = (uk_outer_product){all.responses.entries + size + r, inverse->kept[r].slopes};
+        products[r] = (uk_outer_product){all.responses.entries + sums + r, inverse->kept[r].slopes};
     }
     uk_matrix_add_products(inverse->slopes, products, rank, all.responses.stride);
-    return true;
 }
 
-UK_KERNEL bool uk_inverse_solve(uk_inverse *inverse, const uk_problem *problem,
+UK_KERNEL void uk_inverse_solve(uk_inverse *inverse, const uk_problem *problem,
                                 const uk_tree_factors *factors) {
-    const parts all = parts_in(inverse->slopes.entries, problem->tree->size, inverse->rank);
+    const parts all = parts_in(inverse->slopes.entries, problem->tree->size,
+                               inverse->slopes.columns, inverse->rank);
     write_sides(inverse, problem, all);
     uk_tree_solve_columns(problem->tree, factors, all.responses, all.responses.entries + all.size);
-    return inverse->rank == 0 || correct(inverse, all);
+    if (inverse->rank > 0) {
+        correct(inverse, all);
+    }
 }

@@ -22,19 +22,21 @@ typedef struct uk_kept_row {
 
 /* It starts out zeroed. */
 typedef struct uk_inverse {
-    /* A row for each force, and a column for each of as many sums. Between the two calls below the
-     * caller writes E here, and they leave the slopes. */
+    /* A row for each force, and a column for each sum. The caller writes E here, and
+     * uk_inverse_solve leaves the slopes. */
     uk_matrix slopes;
     int rank;
     uk_kept_row kept[UK_INVERSE_MOST_ROWS];
     uk_room room;
 } uk_inverse;
 
-/* Lists the rows that uk_newton_load_tree kept, and zeroes the slopes. `problem` may have a tree
- * and nothing else. False if the rows are too many, or memory runs out. */
-bool uk_inverse_begin(uk_inverse *inverse, const uk_problem *problem);
-/* From the factors of T. False if S is singular. */
-bool uk_inverse_solve(uk_inverse *inverse, const uk_problem *problem,
+/* Lists the rows that uk_newton_load_tree kept. False if they are more than `most`. */
+bool uk_inverse_collect(uk_inverse *inverse, const uk_problem *problem, int most);
+/* Gives it slopes, which are zero. The tree must be no larger than UK_INVERSE_MOST_SIZE. False when
+ * memory runs out. */
+bool uk_inverse_begin(uk_inverse *inverse, const uk_tree *tree, int sum_count);
+/* From the factors of T. A row that rounding has made wholly redundant gets no slopes. */
+void uk_inverse_solve(uk_inverse *inverse, const uk_problem *problem,
                       const uk_tree_factors *factors);
 void uk_inverse_free(uk_inverse *inverse);
 

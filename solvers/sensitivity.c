@@ -40,11 +40,12 @@ uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
     return uk_newton_factor(&solver->newton, problem);
 }
 
-bool uk_sensitivity_begin_inverse(uk_solver *solver, const uk_problem *problem,
-                                  uk_inverse *inverse) {
+bool uk_sensitivity_factor_apart(uk_solver *solver, const uk_problem *problem, int most_rows,
+                                 uk_inverse *inverse) {
     uk_tree_factors *factors = &solver->newton.factors;
     (void)uk_newton_load_tree(problem, NEGLIGIBLE, KEEP_ABOVE, &factors->matrix);
-    return uk_tree_factor(problem->tree, factors) && uk_inverse_begin(inverse, problem);
+    return uk_inverse_collect(inverse, problem, most_rows) &&
+           uk_tree_factor(problem->tree, factors);
 }
 
 /* Sliding friction follows gamma, whose stiffness is huge. So offsets and stiffnesses leave that

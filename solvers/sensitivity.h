@@ -53,11 +53,12 @@ uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
 void uk_sensitivity_record(uk_solver *solver, const uk_problem *problem, uk_tape *tape,
                            uk_sensitivity *rows);
 
-/* In place of the last two, for a solve that stays off the tape. The first factors the solver's
- * tree and calls uk_inverse_begin; it is false if either fails. The second leaves the right side in
- * the wrenches, the forces, and an offset for each kept row. */
-bool uk_sensitivity_begin_inverse(uk_solver *solver, const uk_problem *problem,
-                                  uk_inverse *inverse);
+/* In place of the last two, for a solve by inverse.h that stays off the tape. The first factors the
+ * solver's tree from the matrix as it stands; it is false if that is singular or too many rows are
+ * kept. The second leaves the right side in the wrenches, the forces, and an offset for each kept
+ * row. */
+bool uk_sensitivity_factor_apart(uk_solver *solver, const uk_problem *problem, int most_rows,
+                                 uk_inverse *inverse);
 void uk_sensitivity_record_offsets(const uk_solver *solver, const uk_problem *problem,
                                    const uk_inverse *inverse, uk_tape *tape, uk_sensitivity *rows,
                                    uk_row *offsets);

@@ -89,19 +89,34 @@ static void spread_columns(const uk_tape_stage *stage, const uk_tape_column *col
     uk_adjoints_add6(adjoints, &stage->base, &adjoint);
 }
 
-UK_KERNEL static void sweep_backward(const uk_tape *tape, double *adjoints) {
-    const uk_term *term = tape->terms + tape->open_row;
-    for (int i = tape->stages.count - 1; i >= -1; i--) {
-        for (const uk_term *stop = tape->terms + (i < 0 ? 0 : tape->stages.items[i].terms_before);
-             term > stop;) {
-            term--;
-            adjoints[term->row] += term->weight * adjoints[term->sum];
-        }
-        const uk_tape_stage *stage = i < 0 ? NULL : &tape->stages.items[i];
-        if (stage && stage->kernel) {
+static void spread_terms(const uk_term *first, const uk_term *end, double *adjoints) {
+    for (const uk_term *term = end; term > first;) {
+        term--;
+        adjoints[term->row] += term->weight * adjoints[term->sum];
+    }
+}
+
+UK_KERNEL void uk_tape_pass_back(const uk_tape *tape, uk_tape_mark first, uk_tape_mark end,
+                                 double *adjoints) {
+    size_t done = end.term;
+    for (int i = end.stage - 1; i >= first.stage; i--) {
+        const uk_tape_stage *stage = &tape->stages.items[i];
+        spread_terms(tape->terms + stage->terms_before, tape->terms + done, adjoints);
+        done = stage->terms_before;
+        if (stage->kernel) {
             stage->kernel->reverse(tape->data.items + stage->start, stage->first, adjoints);
-        } else if (stage) {
+        } else {
             spread_columns(stage, tape->columns.items, adjoints);
+        }
+    }
+    spread_terms(tape->terms + first.term, tape->terms + done, adjoints);
+}
+
+void uk_tape_store_inputs(const double *adjoints, const uk_columns *groups, int group_count) {
+    const double *next = adjoints + uk_tape_input(0);
+    for (int g = 0; g < group_count; next += groups[g++].count) {
+        if (groups[g].values) {
+            memcpy(groups[g].values, next, (size_t)groups[g].count * sizeof *next);
         }
     }
 }
@@ -116,12 +131,7 @@ bool uk_tape_reverse(uk_tape *tape, const uk_row *outputs, int output_count,
     for (int i = 0; i < output_count; i++) {
         adjoints[outputs[i]] += cotangent[i];
     }
-    sweep_backward(tape, adjoints);
-    const double *next = adjoints + uk_tape_input(0);
-    for (int g = 0; g < group_count; next += groups[g++].count) {
-        if (groups[g].values) {
-            memcpy(groups[g].values, next, (size_t)groups[g].count * sizeof *next);
-        }
-    }
+    uk_tape_pass_back(tape, (uk_tape_mark){0}, uk_tape_mark_end(tape), adjoints);
+    uk_tape_store_inputs(adjoints, groups, group_count);
     return true;
 }

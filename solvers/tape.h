@@ -300,8 +300,12 @@ static inline uk_tape_mark uk_tape_mark_end(const uk_tape *tape) {
     return (uk_tape_mark){tape->open_row, tape->stages.count, (uk_row)tape->row_count};
 }
 
-/* Passes the adjoints of the rows between two marks on to earlier rows. No stage there may have a
- * kernel. */
+/* The steps of uk_tape_reverse. The first passes the adjoints of the rows between two marks on to
+ * earlier rows. */
+void uk_tape_pass_back(const uk_tape *tape, uk_tape_mark first, uk_tape_mark end, double *adjoints);
+void uk_tape_store_inputs(const double *adjoints, const uk_columns *groups, int group_count);
+
+/* As uk_tape_pass_back, for a sheet of adjoints. No stage between the marks may have a kernel. */
 void uk_tape_sweep_back(const uk_tape *tape, uk_tape_mark first, uk_tape_mark end,
                         struct uk_sheet adjoints);
 

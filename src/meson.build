@@ -58,7 +58,8 @@ sources += files(
   'dynamics/ties.c',
   'dynamics/trim.c',
   'gradients/cotangent.c',
-  'gradients/dense_jacobian.c',
+  'gradients/held_product.c',
+  'gradients/held_step.c',
   'gradients/recording.c',
   'math/principal.c',
   'math/rows.c',
@@ -95,7 +96,7 @@ sources += files(
 wide_sources += files('collision/colliders.c', 'dynamics/momenta.c')
 wide_sources += files('dynamics/pose_maps.c', 'dynamics/pose_reverse.c')
 wide_sources += files('dynamics/pose_sweep.c', 'dynamics/pose_sweep_back.c')
-wide_sources += files('gradients/dense_sweep.c')
+wide_sources += files('gradients/held_jacobian.c')
 subdir('geometry')
 subdir('model')
 subdir('sensors')

@@ -6,11 +6,11 @@ static uk_vec6 *six_at(double *adjoints, uk_row first, int link) {
     return (uk_vec6 *)(adjoints + first) + link;
 }
 
-static void share_out(bool is_half, const uk_pose_stage *stage, int first, double *adjoints) {
+static void share_out(bool is_half, const uk_pose_stage *stage, int first,
+                      const uk_vec6 *wrenches) {
     uk_spacing of_rows = uk_spacing_of(stage->tree.node_count - first, sizeof(uk_vec6));
     of_rows.is_half = is_half;
-    const uk_wide_spatial wrench =
-        uk_wide_spatial_gather(six_at(adjoints, stage->wrenches, first)->v, of_rows);
+    const uk_wide_spatial wrench = uk_wide_spatial_gather(wrenches[first].v, of_rows);
     const uk_wide_map *maps = stage->maps + (ptrdiff_t)(first / UK_WIDTH) * UK_POSE_CAUSES;
     for (int cause = 0; cause < (stage->pose.is_end ? UK_POSE_CAUSES : UK_BY_START); cause++) {
         const uk_wide_spatial share = uk_wide_map_apply_transposed(&maps[cause], wrench);
@@ -32,11 +32,11 @@ static uk_pair products(const uk_vec6 *a, uk_pairs b) {
 
 /* Returns the twist's adjoint, with those of the axes' forces in it. */
 static uk_pairs pass_axes(const uk_pose_stage *stage, uk_tree_node node, uk_pairs twist,
-                          uk_pairs drift, double *adjoints) {
+                          uk_pairs drift, const double *forces, double *adjoints) {
     for (int j = node.first + node.count - 1; j >= node.first; j--) {
         const uk_staged_axis *own = &stage->axes[j];
         for (int k = j; k > j - own->completes; k--) {
-            const double force = adjoints[stage->forces + k];
+            const double force = forces[k];
             twist = uk_pairs_add_scaled(twist, (uk_pair){force, force},
                                         uk_pairs_load(&stage->axes[k].slope));
         }
@@ -51,11 +51,12 @@ static uk_pairs pass_axes(const uk_pose_stage *stage, uk_tree_node node, uk_pair
 }
 
 /* A first child hands its adjoints up in registers. */
-UK_WIDE_KERNEL(void, uk_pose_stage_reverse)(void *data, uk_row first, double *adjoints) {
-    const uk_pose_stage stage = uk_pose_stage_of(data, first);
+UK_WIDE_KERNEL(void, uk_pose_pass_back)(const uk_pose_stage *given, const uk_vec6 *wrenches,
+                                        const double *forces, double *adjoints) {
+    const uk_pose_stage stage = *given;
     const int count = stage.tree.node_count;
     for (int i = 0; i < count; i += UK_WIDTH) {
-        UK_ON_GROUP(count - i, share_out, &stage, i, adjoints);
+        UK_ON_GROUP(count - i, share_out, &stage, i, wrenches);
     }
     uk_vec6 *twists = stage.shares + UK_BY_TWIST * stage.padded;
     uk_vec6 *drifts = stage.shares + UK_BY_DRIFT * stage.padded;
@@ -71,7 +72,7 @@ UK_WIDE_KERNEL(void, uk_pose_stage_reverse)(void *data, uk_row first, double *ad
             uk_adjoints_add6(adjoints, &stage.links[i].start,
                              &stage.shares[UK_BY_START * stage.padded + i]);
         }
-        twist = pass_axes(&stage, node, twist, drift, adjoints);
+        twist = pass_axes(&stage, node, twist, drift, forces, adjoints);
         if (node.parent != i - 1) {
             if (node.parent != UK_WORLD) {
                 uk_pairs_store(plus(twist, &twists[node.parent]), &twists[node.parent]);

@@ -143,9 +143,15 @@ static void hold(uk_staged_pose pose, uk_tape *tape, uk_pose_stage *stage) {
     stage->wrenches = stage->forces = 0;
 }
 
+static void reverse(void *data, uk_row first, double *adjoints) {
+    const uk_pose_stage stage = uk_pose_stage_of(data, first);
+    uk_pose_pass_back(&stage, (const uk_vec6 *)(adjoints + stage.wrenches), adjoints + stage.forces,
+                      adjoints);
+}
+
 /* False when memory runs out. */
 static bool open_stage(uk_staged_pose pose, uk_partials *partials, uk_pose_stage *stage) {
-    static const uk_tape_kernel kernel = {uk_pose_stage_forward, uk_pose_stage_reverse};
+    static const uk_tape_kernel kernel = {uk_pose_stage_forward, reverse};
     if (partials->held_pose) {
         hold(pose, &partials->tape, partials->held_pose);
         *stage = *partials->held_pose;

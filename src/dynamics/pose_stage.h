@@ -95,7 +95,9 @@ void uk_pose_map_end(const uk_stepper *stepper, const uk_vec6 *velocities, struc
 uk_mat6 uk_pose_map_matrix(const struct uk_wide_map *maps, int link, uk_pose_cause cause);
 
 void uk_pose_stage_forward(void *data, uk_row first, struct uk_sheet sheet);
-void uk_pose_stage_reverse(void *data, uk_row first, double *adjoints);
+/* From the adjoints of its wrenches and forces. */
+void uk_pose_pass_back(const uk_pose_stage *stage, const uk_vec6 *wrenches, const double *forces,
+                       double *adjoints);
 
 /* What is known of a held stage's adjoints, for a sheet's width of cotangents. */
 typedef struct uk_pose_adjoints {

@@ -197,11 +197,6 @@ uk_factoring uk_record_advance(uk_stepper *stepper, uk_partials *partials) {
     return partials->tape.failed ? UK_FACTOR_NO_MEMORY : UK_FACTORED;
 }
 
-uk_factoring uk_record_part(uk_stepper *stepper, void *context) {
-    const uk_factoring factoring = uk_record_solution(stepper, context);
-    return factoring == UK_FACTORED ? uk_record_advance(stepper, context) : factoring;
-}
-
 uk_status uk_record_inputs(uk_step_record *recording, const uk_model *model,
                            const char *const *params, int param_count, uk_error *error) {
     uk_partials *partials = &recording->partials;
@@ -221,10 +216,6 @@ uk_status uk_record_inputs(uk_step_record *recording, const uk_model *model,
     return UK_OK;
 }
 
-uk_observer uk_record_observer(uk_step_record *recording) {
-    return (uk_observer){uk_record_part, uk_record_impacts, &recording->partials};
-}
-
 void uk_record_outputs(uk_step_record *recording, const uk_model *model) {
     for (int j = 0; j < model->nv; j++) {
         recording->outputs[model->dofs[j].qvel] = recording->partials.position[j];
@@ -237,8 +228,8 @@ void uk_record_outputs(uk_step_record *recording, const uk_model *model) {
 
 bool uk_record_reverse(uk_step_record *recording, const uk_model *model, const uk_row *outputs,
                        int output_count, const double *cotangent, uk_step_gradient gradient) {
-    const uk_columns groups[] = {{uk_model_ndx(model), gradient.state},
-                                 {uk_model_nu(model), gradient.ctrl},
-                                 {recording->partials.params.count, gradient.params}};
-    return uk_tape_reverse(&recording->partials.tape, outputs, output_count, cotangent, groups, 3);
+    uk_columns groups[UK_INPUT_GROUPS];
+    uk_record_groups(&recording->partials, model, gradient, groups);
+    return uk_tape_reverse(&recording->partials.tape, outputs, output_count, cotangent, groups,
+                           UK_INPUT_GROUPS);
 }

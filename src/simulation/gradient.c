@@ -4,12 +4,36 @@
 #include "src/support/error.h"
 
 static uk_status record_step(uk_simulation *simulation, const char *const *params, int param_count,
-                             uk_observer observer, uk_step_info *info, uk_error *error) {
+                             uk_held_use use, uk_step_info *info, uk_error *error) {
+    const uk_observer observer = uk_held_step_observer(&simulation->held, use);
+    UK_TRY(uk_record_inputs(&simulation->recording, simulation->model, params, param_count, error));
+    return uk_step(&simulation->stepper, &observer, info, error);
+}
+
+static uk_status find_jacobians(uk_simulation *simulation, uk_step_gradient jacobians,
+                                uk_error *error) {
+    if (simulation->held.is_held) {
+        return uk_held_step_jacobian(&simulation->held, jacobians) ? UK_OK : UK_FAIL_MEMORY(error);
+    }
+    const int ndx = uk_model_ndx(simulation->model);
+    uk_record_outputs(&simulation->recording, simulation->model);
+    return uk_simulation_sweep(simulation, simulation->recording.outputs, ndx, ndx, jacobians,
+                               error);
+}
+
+uk_status uk_simulation_find_product(uk_simulation *simulation, const double *cotangent,
+                                     uk_step_gradient gradient, uk_error *error) {
+    const uk_model *model = simulation->model;
     uk_step_record *recording = &simulation->recording;
-    UK_TRY(uk_record_inputs(recording, simulation->model, params, param_count, error));
-    UK_TRY(uk_step(&simulation->stepper, &observer, info, error));
-    uk_record_outputs(recording, simulation->model);
-    return UK_OK;
+    bool is_found = false;
+    if (simulation->held.is_held) {
+        is_found = uk_held_step_product(&simulation->held, cotangent, gradient);
+    } else {
+        uk_record_outputs(recording, model);
+        is_found = uk_record_reverse(recording, model, recording->outputs, uk_model_ndx(model),
+                                     cotangent, gradient);
+    }
+    return is_found ? UK_OK : UK_FAIL_MEMORY(error);
 }
 
 uk_status uk_simulation_sweep(uk_simulation *simulation, const uk_row *outputs, int output_count,
@@ -29,18 +53,9 @@ uk_status uk_simulation_linearize(uk_simulation *simulation, const double *ctrl,
                                   const char *const *params, int param_count, double *a, double *b,
                                   double *p, uk_step_info *info, uk_error *error) {
     UK_TRY(uk_simulation_prepare(simulation, ctrl, smoothing, info, error));
-    uk_step_record *recording = &simulation->recording;
     uk_step_info outcome;
-    uk_dense_jacobian *dense = &simulation->dense_jacobian;
-    UK_TRY(record_step(simulation, params, param_count, uk_dense_jacobian_observer(dense), &outcome,
-                       error));
-    const int ndx = uk_model_ndx(simulation->model);
-    const uk_step_gradient jacobians = {a, b, p};
-    if (!dense->is_recorded) {
-        UK_TRY(uk_simulation_sweep(simulation, recording->outputs, ndx, ndx, jacobians, error));
-    } else if (!uk_dense_jacobian_sweep(dense, simulation->model, jacobians)) {
-        return UK_FAIL_MEMORY(error);
-    }
+    UK_TRY(record_step(simulation, params, param_count, UK_FOR_JACOBIAN, &outcome, error));
+    UK_TRY(find_jacobians(simulation, (uk_step_gradient){a, b, p}, error));
     uk_write_sized(&outcome, sizeof outcome, info);
     return UK_OK;
 }
@@ -50,16 +65,11 @@ uk_status uk_simulation_vjp(uk_simulation *simulation, const double *ctrl, doubl
                             double *d_state, double *d_ctrl, double *d_params, uk_step_info *info,
                             uk_error *error) {
     UK_TRY(uk_simulation_prepare(simulation, ctrl, smoothing, info, error));
-    const int ndx = uk_model_ndx(simulation->model);
-    UK_TRY(uk_check_finite("cotangent", cotangent, ndx, error));
-    uk_step_record *recording = &simulation->recording;
+    UK_TRY(uk_check_finite("cotangent", cotangent, uk_model_ndx(simulation->model), error));
     uk_step_info outcome;
-    UK_TRY(record_step(simulation, params, param_count, uk_record_observer(recording), &outcome,
-                       error));
-    if (!uk_record_reverse(recording, simulation->model, recording->outputs, ndx, cotangent,
-                           (uk_step_gradient){d_state, d_ctrl, d_params})) {
-        return UK_FAIL_MEMORY(error);
-    }
+    UK_TRY(record_step(simulation, params, param_count, UK_FOR_PRODUCT, &outcome, error));
+    UK_TRY(uk_simulation_find_product(simulation, cotangent,
+                                      (uk_step_gradient){d_state, d_ctrl, d_params}, error));
     uk_write_sized(&outcome, sizeof outcome, info);
     return UK_OK;
 }

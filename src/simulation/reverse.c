@@ -18,27 +18,21 @@ uk_status uk_step_forward(uk_simulation *simulation, const double *ctrl, uk_smoo
 static uk_status record_again(uk_simulation *simulation, uk_taken_step step, double smoothing,
                               uk_param_names params, uk_error *error) {
     uk_step_record *recording = &simulation->recording;
-    const uk_observer observer = uk_record_observer(recording);
+    const uk_observer observer = uk_held_step_observer(&simulation->held, UK_FOR_PRODUCT);
     UK_TRY(uk_simulation_prepare(simulation, step.ctrl, smoothing, NULL, error));
     UK_TRY(uk_record_inputs(recording, simulation->model, params.names, params.count, error));
-    UK_TRY(uk_memo_repeat(&simulation->stepper, step.memo, &observer, error));
-    uk_record_outputs(recording, simulation->model);
-    return UK_OK;
+    return uk_memo_repeat(&simulation->stepper, step.memo, &observer, error);
 }
 
 uk_status uk_step_backward(uk_simulation *simulation, uk_taken_step step, uk_param_names params,
                            uk_step_gradient gradient, uk_error *error) {
-    const uk_model *model = simulation->model;
     UK_TRY(uk_simulation_set_state(simulation, step.state, error));
     uk_status status = record_again(simulation, step, step.smoothings.gradient, params, error);
     if (uk_is_unsolved(status) && step.smoothings.gradient != step.smoothings.step) {
         status = record_again(simulation, step, step.smoothings.step, params, error);
     }
     UK_TRY(status);
-    return uk_record_reverse(&simulation->recording, model, simulation->recording.outputs,
-                             uk_model_ndx(model), gradient.state, gradient)
-               ? UK_OK
-               : UK_FAIL_MEMORY(error);
+    return uk_simulation_find_product(simulation, gradient.state, gradient, error);
 }
 
 /* A twist (theta, t) of the link moves the body's origin p by t + theta x p, its quaternion by

@@ -48,7 +48,7 @@ uk_status uk_simulation_create(const uk_model *model, const uk_simulation_option
     created->state = calloc((size_t)uk_model_nx(model) + 1, sizeof(double));
     if (!created->state || !uk_stepper_create(&created->stepper, model, known.tolerance) ||
         !uk_step_record_create(&created->recording, model) ||
-        !uk_dense_jacobian_create(&created->dense_jacobian, model, &created->recording.partials) ||
+        !uk_held_step_create(&created->held, model, &created->recording.partials) ||
         !uk_report_create(&created->report, &created->stepper) ||
         !uk_report_create(&created->pending, &created->stepper)) {
         uk_simulation_free(created);
@@ -64,7 +64,7 @@ uk_status uk_simulation_create(const uk_model *model, const uk_simulation_option
 void uk_simulation_free(uk_simulation *simulation) {
     if (simulation) {
         uk_step_record_free(&simulation->recording);
-        uk_dense_jacobian_free(&simulation->dense_jacobian);
+        uk_held_step_free(&simulation->held);
         uk_stepper_free(&simulation->stepper);
         uk_report_free(&simulation->report);
         uk_report_free(&simulation->pending);

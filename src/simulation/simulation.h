@@ -2,7 +2,7 @@
 #ifndef UK_SIMULATION_SIMULATION_H
 #define UK_SIMULATION_SIMULATION_H
 
-#include "src/gradients/dense_jacobian.h"
+#include "src/gradients/held_step.h"
 #include "src/simulation/report.h"
 
 struct uk_simulation {
@@ -18,7 +18,7 @@ struct uk_simulation {
 
     uk_stepper stepper;
     uk_step_record recording;
-    uk_dense_jacobian dense_jacobian;
+    uk_held_step held;
 };
 
 /* Checks the inputs of a step, and gives them and the state to the stepper. */
@@ -36,5 +36,11 @@ uk_status uk_simulation_sweep(uk_simulation *simulation, const uk_row *outputs, 
 
 /* Between steps the stepper is free: this fills its start frames and twists from the state. */
 const uk_stepper *uk_simulation_observe(uk_simulation *simulation);
+
+/* Of the step that the held step's observer has just seen. The cotangent may be the gradient's
+ * state.
+ */
+uk_status uk_simulation_find_product(uk_simulation *simulation, const double *cotangent,
+                                     uk_step_gradient gradient, uk_error *error);
 
 #endif

@@ -282,11 +282,12 @@ static void check_inverse(random_system *s, uk_inverse *inverse, uk_tree_factors
     double expected[MOST_SIZE];
     (void)uk_newton_load_tree(&s->problem, IDLE_SHARE, 1, &factors->matrix);
     assert_true(uk_tree_factor(&s->tree, factors));
-    assert_true(uk_inverse_begin(inverse, &s->problem));
+    assert_true(uk_inverse_collect(inverse, &s->problem, UK_INVERSE_MOST_ROWS));
+    assert_true(uk_inverse_begin(inverse, &s->tree, size));
     for (int j = 0; j < size; j++) {
         uk_matrix_row(inverse->slopes, j)[j] = 1;
     }
-    assert_true(uk_inverse_solve(inverse, &s->problem, factors));
+    uk_inverse_solve(inverse, &s->problem, factors);
     for (int j = 0; j < size; j++) {
         for (int k = 0; k < size; k++) {
             x[k] += uk_matrix_row(inverse->slopes, j)[k] * s->residual[j];
