@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A solve loses about as many digits as stiffness / mass has. Past this a row is kept out of T. */
+static const double KEEP_ABOVE = 1e4;
+
 /* A constraint's rows are written four at a time, which can run this far past the last. */
 enum { OVERRUN = UK_LANES - 1 };
 
@@ -23,15 +26,51 @@ static parts parts_in(double *room, int size, int sums, int rank) {
                    equations + uk_matrix_size(rank, sums + rank)};
 }
 
-bool uk_inverse_collect(uk_inverse *inverse, const uk_problem *problem, int most) {
+/* Friction that slides is soft, apart from what follows gamma. */
+static bool has_soft_friction(const uk_constraint *c) {
+    if (!uk_constraint_is_unilateral(c) || !uk_constraint_has_friction(c) ||
+        uk_constraint_is_coupling(c)) {
+        return false;
+    }
+    double most = 0;
+    for (int row = 1; row < c->end_row; row++) {
+        most = uk_max(most, fabs(uk_own_stiffness(c, row, row)));
+    }
+    return most <= KEEP_ABOVE * c->mass;
+}
+
+static void add_friction(const uk_constraint *c, uk_mat6 *block) {
+    for (int row = 1; row < c->end_row; row++) {
+        uk_six reaction = {0};
+        for (int other = 1; other < c->end_row; other++) {
+            reaction = uk_six_add_scaled(reaction, uk_own_stiffness(c, row, other),
+                                         uk_six_load(&c->right[1][other]));
+        }
+#pragma GCC unroll 6
+        for (int r = 0; r < 6; r++) {
+            uk_six_add_to(&block->row[r], uk_six_scale(c->left[1][row].v[r], reaction));
+        }
+    }
+}
+
+UK_KERNEL bool uk_inverse_load(uk_inverse *inverse, const uk_problem *problem, double idle_share,
+                               int most, uk_tree_matrix *matrix) {
     inverse->rank = 0;
-    for (int i = 0; i < problem->constraint_count; i++) {
+    const bool any_kept = uk_newton_load_tree(problem, idle_share, KEEP_ABOVE, matrix);
+    for (int i = 0; i < problem->constraint_count && any_kept; i++) {
         const uk_constraint *c = &problem->constraints[i];
-        for (int row = c->first_row; row < c->end_row && c->newton.is_kept; row++) {
-            if (inverse->rank == most) {
-                return false;
-            }
-            inverse->kept[inverse->rank++] = (uk_kept_row){.constraint = i, .row = row};
+        if (!c->newton.is_kept) {
+            continue;
+        }
+        const int end_row = has_soft_friction(c) ? 1 : c->end_row;
+        if (end_row < c->end_row) {
+            add_friction(c, &matrix->blocks[c->nodes[1]]);
+        }
+        if (inverse->rank + end_row - c->first_row > most) {
+            return false;
+        }
+        for (int row = c->first_row; row < end_row; row++) {
+            inverse->kept[inverse->rank++] = (uk_kept_row){i, row, .end_row = end_row};
         }
     }
     return true;
@@ -62,10 +101,12 @@ typedef struct mixes {
 static mixes mixes_of(const uk_constraint *c, uk_kept_row *kept) {
     double numbers[2][3][UK_LANES] = {0};
     for (int row = c->first_row; row < c->end_row; row++) {
+        numbers[UK_LEFT][row][0] = uk_per_gamma(c, row);
+    }
+    for (int row = c->first_row; row < kept->end_row; row++) {
         const int lane = row - c->first_row;
         const double scale = 1 / (1 + fabs(uk_own_stiffness(c, row, row)) / c->mass);
         kept[lane].scale = scale;
-        numbers[UK_LEFT][row][0] = uk_per_gamma(c, row);
         numbers[UK_LEFT][row][lane] = 1;
         for (int other = c->first_row; other < c->end_row; other++) {
             numbers[UK_RIGHT][other][lane] = scale * uk_own_stiffness(c, row, other);
@@ -126,7 +167,7 @@ static void write_sides(uk_inverse *inverse, const uk_problem *problem, parts al
             sums.entries += r;
             add_side(problem, c, side, m.of[side], sums);
         }
-        r += c->end_row - c->first_row;
+        r += inverse->kept[r].end_row - c->first_row;
     }
 }
 

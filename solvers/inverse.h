@@ -16,6 +16,7 @@ enum { UK_INVERSE_MOST_SIZE = 64, UK_INVERSE_MOST_ROWS = 96 };
 typedef struct uk_kept_row {
     int constraint;
     int row;
+    int end_row; /* Of the constraint's kept rows. Any others are the friction of a sliding contact. */
     double scale;   /* The slopes in its offset are this */
     double *slopes; /* times these, one for each sum. */
 } uk_kept_row;
@@ -30,8 +31,10 @@ typedef struct uk_inverse {
     uk_room room;
 } uk_inverse;
 
-/* Lists the rows that uk_newton_load_tree kept. False if they are more than `most`. */
-bool uk_inverse_collect(uk_inverse *inverse, const uk_problem *problem, int most);
+/* Loads T, and lists the kept rows. `idle_share` is as for uk_newton_load. False if the rows are more
+ * than `most`. */
+bool uk_inverse_load(uk_inverse *inverse, const uk_problem *problem, double idle_share, int most,
+                     uk_tree_matrix *matrix);
 /* Gives it slopes, which are zero. The tree must be no larger than UK_INVERSE_MOST_SIZE. False when
  * memory runs out. */
 bool uk_inverse_begin(uk_inverse *inverse, const uk_tree *tree, int sum_count);

@@ -7,8 +7,7 @@
 
 /* A solve loses about as many digits as stiffness / mass has. Past this it is refined. */
 static const double REFINE_ABOVE = 1e6;
-static const double KEEP_ABOVE = 1e4; /* Likewise, for inverse.h. */
-/* Likewise. Leaving out such a constraint changes a derivative of x by about this share. */
+/* Of stiffness / mass too. Leaving out such a constraint changes a derivative of x by about this share. */
 static const double NEGLIGIBLE = 1e-10;
 
 void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout *layout) {
@@ -43,9 +42,8 @@ uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
 bool uk_sensitivity_factor_apart(uk_solver *solver, const uk_problem *problem, int most_rows,
                                  uk_inverse *inverse) {
     uk_tree_factors *factors = &solver->newton.factors;
-    (void)uk_newton_load_tree(problem, NEGLIGIBLE, KEEP_ABOVE, &factors->matrix);
-    return uk_inverse_collect(inverse, problem, most_rows) &&
-           uk_tree_factor(problem->tree, factors);
+    return uk_inverse_load(inverse, problem, NEGLIGIBLE, most_rows, &factors->matrix) &&
+ uk_tree_factor(problem->tree, factors);
 }
 
 /* Sliding friction follows gamma, whose stiffness is huge. So offsets and stiffnesses leave that
@@ -85,7 +83,7 @@ static void record_offset(const uk_cones *cones, int index, const uk_constraint 
 
 void uk_taps_record_push(uk_tape *tape, const uk_tap *taps, int count, double scale, uk_row row,
                          uk_row6 *wrenches, uk_row *forces) {
-    for (const uk_tap *tap = taps; tap < taps + count; tap++) {
+    for (const uk_tap *tap = taps; tap < taps + count && row; tap++) {
         const uk_vec6 *slope = &tap->slopes[UK_LEFT];
         if (tap->is_coordinate) {
             forces[tap->index] = uk_tape_sum(tape, 1, forces[tap->index], scale * slope->v[0], row);
@@ -192,7 +190,13 @@ UK_KERNEL void uk_sensitivity_record_offsets(const uk_solver *solver, const uk_p
     }
     for (int r = 0; r < inverse->rank; r++) {
         const uk_kept_row *kept = &inverse->kept[r];
-        offsets[r] = rows->constraints.items[kept->constraint].offset[kept->row];
+        const uk_constraint *c = &problem->constraints[kept->constraint];
+        const uk_row *offset = rows->constraints.items[kept->constraint].offset;
+        offsets[r] = offset[kept->row];
+        if (kept->end_row < c->end_row) {
+            record_push(tape, c, (const uk_row[]){0, offset[1], offset[2]}, rows->wrenches,
+                        rows->forces);
+        }
     }
 }
 

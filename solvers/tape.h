@@ -196,6 +196,9 @@ void uk_tape_add_each(uk_tape *tape, int count, const uk_row *rows, uk_row *sums
 /* sum += scale rows */
 static inline void uk_tape_accumulate6(uk_tape *tape, uk_row6 *sum, double scale,
                                        const uk_row6 *rows) {
+    if (!uk_rows_any6(rows)) {
+        return;
+    }
     for (int i = 0; i < 6; i++) {
         sum->v[i] = uk_tape_sum(tape, 1, sum->v[i], scale, rows->v[i]);
     }

@@ -68,7 +68,8 @@ void uk_tree_solve_four(const uk_tree *tree, const uk_tree_factors *factors, con
 void uk_tree_solve_rows(const uk_tree *tree, const uk_tree_factors *factors, bool wants_twists,
                         uk_row6 *wrenches, const uk_row *forces, uk_row first,
                         struct uk_sheet sheet);
-/* The transposed solve for the columns of `forces`, on a tree of at most 64 nodes. */
+/* The transposed solve for the columns of `forces`, on a tree of at most 64 nodes. It leaves the last
+ * sheet's twists in `room`, as uk_tree_spread_columns would. */
 void uk_tree_solve_columns(const uk_tree *tree, const uk_tree_factors *factors, uk_matrix forces,
                            double *room);
 

@@ -61,7 +61,7 @@ static inline void hand_down(uk_sheet s, uk_tree_node node, int i, uk_sheet_six 
     }
 }
 
-static inline void substitute(uk_sheet s, const panel *p, uint64_t forks) {
+static inline void substitute(uk_sheet s, const panel *p) {
     const uk_tree_pivot *const pivots = p->factors->pivots;
     const uk_vec6 *const axes = p->factors->matrix.left;
     uk_sheet_six twist = {0};
@@ -74,26 +74,19 @@ static inline void substitute(uk_sheet s, const panel *p, uint64_t forks) {
             uk_sheet_store(row_of(p, s, j), 0, x);
             uk_sheet_extend(&twist, 1, &axes[j], x);
         }
-        if (forks >> (unsigned)i & 1U) {
-            uk_sheet_store6(s, 6 * i, &twist);
-        }
+        uk_sheet_store6(s, 6 * i, &twist);
     }
 }
 
 UK_WIDE_KERNEL(void, uk_tree_solve_columns)(const uk_tree *tree, const uk_tree_factors *factors,
                                             uk_matrix forces, double *room) {
-    uint64_t forks = 0;
-    for (int i = 0; i < tree->node_count; i++) {
-        const int parent = tree->nodes[i].parent;
-        forks |= parent >= 0 && parent != i - 1 ? 1ULL << (unsigned)parent : 0;
-    }
     panel p = {*tree, factors, forces, 0};
     for (int first = 0; first < forces.columns; first += UK_SHEET_STRIDE) {
         const uk_sheet s = uk_sheet_of(room, forces.columns - first);
         p.forces.entries = forces.entries + first;
         p.loaded_rows = count_loaded_rows(s, &p);
         UK_WITH_CONSTANT_HALVES(reduce, s, &p);
-        UK_WITH_CONSTANT_HALVES(substitute, s, &p, forks);
+        UK_WITH_CONSTANT_HALVES(substitute, s, &p);
     }
 }
 

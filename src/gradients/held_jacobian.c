@@ -62,10 +62,15 @@ static void sweep_solve(uk_sheet s, const sweeper *w, const uk_held_solve *solve
     const uk_held_solve *position = &w->held->position;
     uk_matrix forces = solve->inverse.slopes;
     forces.entries += first;
+    forces.columns = s.halves * UK_WIDTH;
+    if (solve->inverse.rank == 0) {
+        uk_tree_solve_columns(w->tree, solve->factors, forces, w->wrenches);
+    } else {
+        uk_tree_spread_columns(w->tree, solve->factors->matrix.left, forces,
+                               (uk_sheet){w->wrenches, s.halves});
+    }
     clear(s, 0, w->panel_rows);
     clear(s, back_to.row, solve->end.row);
-    uk_tree_spread_columns(w->tree, solve->factors->matrix.left, forces,
-                           (uk_sheet){w->wrenches, s.halves});
     UK_WITH_CONSTANT_HALVES(seed, s, w, solve, forces, first);
     uk_tape_sweep_back(w->tape, back_to, solve->end, s);
     const uk_pose_adjoints given = {forces, w->wrenches, w->forks,
@@ -168,6 +173,13 @@ static void sweep_activations(const sweeper *w, int total) {
     }
 }
 
+/* Without any, each sheet takes the tree's solve, which gives its twists too. */
+static void solve_with_kept_rows(uk_held_solve *solve) {
+    if (solve->inverse.rank > 0) {
+        uk_inverse_solve(&solve->inverse, solve->problem, solve->factors);
+    }
+}
+
 /* The outputs of the first solve are the next positions, and those of the second its x. */
 static bool invert(uk_held_step *held) {
     const uk_model *model = held->stepper->model;
@@ -190,8 +202,8 @@ static bool invert(uk_held_step *held) {
     for (int j = 0; j < model->nv; j++) {
         uk_matrix_row(held->velocity.inverse.slopes, j)[j] = 1;
     }
-    uk_inverse_solve(&held->position.inverse, held->position.problem, held->position.factors);
-    uk_inverse_solve(&held->velocity.inverse, held->velocity.problem, held->velocity.factors);
+    solve_with_kept_rows(&held->position);
+    solve_with_kept_rows(&held->velocity);
     return true;
 }
 

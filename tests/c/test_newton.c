@@ -280,9 +280,8 @@ static void check_inverse(random_system *s, uk_inverse *inverse, uk_tree_factors
     const int size = s->tree.size;
     double x[MOST_SIZE] = {0};
     double expected[MOST_SIZE];
-    (void)uk_newton_load_tree(&s->problem, IDLE_SHARE, 1, &factors->matrix);
+    assert_true(uk_inverse_load(inverse, &s->problem, IDLE_SHARE, UK_INVERSE_MOST_ROWS, &factors->matrix));
     assert_true(uk_tree_factor(&s->tree, factors));
-    assert_true(uk_inverse_collect(inverse, &s->problem, UK_INVERSE_MOST_ROWS));
     assert_true(uk_inverse_begin(inverse, &s->tree, size));
     for (int j = 0; j < size; j++) {
         uk_matrix_row(inverse->slopes, j)[j] = 1;
