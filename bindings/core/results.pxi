@@ -51,8 +51,12 @@ cdef class Gradients:
 
     cdef readonly cnp.ndarray state
     cdef readonly cnp.ndarray ctrl
-    cdef readonly cnp.ndarray params
+    cdef cnp.ndarray by_params  # None in place of an empty array, which is slow to make.
     cdef readonly StepInfo info
+
+    @property
+    def params(self):
+        return new_vector(0) if self.by_params is None else self.by_params
 
     def __repr__(self):
         return describe(self, ("state", "ctrl", "params", "info"))

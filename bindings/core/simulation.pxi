@@ -112,12 +112,13 @@ cdef class Simulation:
         cdef Gradients result = Gradients.__new__(Gradients)
         result.state = new_vector(self.model.ndx)
         result.ctrl = new_vector(self.model.nu)
-        result.params = new_vector(selection.entries)
+        if selection.entries > 0:
+            result.by_params = new_vector(selection.entries)
         cdef const double *cotangent_data = data(weights)
         cdef const double *ctrl_data = data(controls)
         cdef double *d_state = data(result.state)
         cdef double *d_ctrl = data(result.ctrl)
-        cdef double *d_params = data(result.params)
+        cdef double *d_params = data(result.by_params)
 
         cdef uk_error error
         cdef uk_status status
