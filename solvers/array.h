@@ -18,7 +18,7 @@
      uk_array_grow(&(array).items, &(array).capacity, (wanted), sizeof(*(array).items)))
 
 /* `items` is the address of the array's pointer. */
-bool uk_array_grow(void *items, int *capacity, int wanted, size_t item_size);
+__attribute__((cold)) bool uk_array_grow(void *items, int *capacity, int wanted, size_t item_size);
 
 /* Scratch numbers. It starts out zeroed; free `items` when done. */
 typedef UK_ARRAY(double) uk_room;

@@ -97,26 +97,23 @@ typedef struct mixes {
     uk_lanes of[2][3]; /* For each uk_side. */
 } mixes;
 
-/* Each equation is scaled to a size of about 1. */
-static mixes mixes_of(const uk_constraint *c, uk_kept_row *kept) {
-    double numbers[2][3][UK_LANES] = {0};
-    for (int row = c->first_row; row < c->end_row; row++) {
-        numbers[UK_LEFT][row][0] = uk_per_gamma(c, row);
-    }
-    for (int row = c->first_row; row < kept->end_row; row++) {
-        const int lane = row - c->first_row;
-        const double scale = 1 / (1 + fabs(uk_own_stiffness(c, row, row)) / c->mass);
-        kept[lane].scale = scale;
-        numbers[UK_LEFT][row][lane] = 1;
-        for (int other = c->first_row; other < c->end_row; other++) {
-            numbers[UK_RIGHT][other][lane] = scale * uk_own_stiffness(c, row, other);
+static mixes mixes_of(const uk_constraint *c, int end_row) {
+    const uk_lanes rows = (uk_lanes){0, 1, 2, 3} + (double)c->first_row;
+    const uk_lane_mask is_kept = rows < (double)end_row;
+    mixes m = {0};
+#pragma GCC unroll 3
+    for (int own = 0; own < 3; own++) {
+        if (own < c->first_row || own >= c->end_row) {
+            continue;
         }
-    }
-    mixes m;
-#pragma GCC unroll 6
-    for (int k = 0; k < 6; k++) {
-        const double *own = numbers[k / 3][k % 3];
-        m.of[k / 3][k % 3] = (uk_lanes){own[0], own[1], own[2], own[3]};
+        m.of[UK_LEFT][own] = (uk_lanes){uk_per_gamma(c, own)} +
+                             uk_lanes_keep(is_kept & (rows == (double)own), uk_lanes_all(1));
+        const double first = uk_own_stiffness(c, 0, own);
+        const double second = uk_own_stiffness(c, 1, own);
+        const double third = uk_own_stiffness(c, 2, own);
+        m.of[UK_RIGHT][own] =
+            uk_lanes_keep(is_kept, c->first_row == 0 ? (uk_lanes){first, second, third}
+                                                     : (uk_lanes){second, third});
     }
     return m;
 }
@@ -161,7 +158,7 @@ static void write_sides(uk_inverse *inverse, const uk_problem *problem, parts al
     sides[UK_RIGHT].entries += inverse->slopes.columns;
     for (int r = 0; r < inverse->rank;) {
         const uk_constraint *c = &problem->constraints[inverse->kept[r].constraint];
-        const mixes m = mixes_of(c, inverse->kept + r);
+        const mixes m = mixes_of(c, inverse->kept[r].end_row);
         for (int side = 0; side < 2; side++) {
             uk_matrix sums = sides[side];
             sums.entries += r;
@@ -227,8 +224,7 @@ static void correct(uk_inverse *inverse, parts all) {
     for (int r = 0; r < rank; r++) {
         uk_kept_row *kept = &inverse->kept[r];
         kept->slopes = uk_matrix_row(all.equations, r);
-        kept->slopes[sums + r] = kept->scale;
-        kept->scale = -kept->scale;
+        kept->slopes[sums + r] = 1;
     }
     for (int j = 0; j < size; j++) {
         products[j] =

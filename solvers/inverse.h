@@ -16,9 +16,9 @@ enum { UK_INVERSE_MOST_SIZE = 64, UK_INVERSE_MOST_ROWS = 96 };
 typedef struct uk_kept_row {
     int constraint;
     int row;
-    int end_row; /* Of the constraint's kept rows. Any others are the friction of a sliding contact. */
-    double scale;   /* The slopes in its offset are this */
-    double *slopes; /* times these, one for each sum. */
+    int end_row; /* Of the constraint's kept rows. Any others are the friction of a sliding contact.
+                  */
+    double *slopes; /* Minus those in its offset, one for each sum. */
 } uk_kept_row;
 
 /* It starts out zeroed. */
@@ -31,8 +31,8 @@ typedef struct uk_inverse {
     uk_room room;
 } uk_inverse;
 
-/* Loads T, and lists the kept rows. `idle_share` is as for uk_newton_load. False if the rows are more
- * than `most`. */
+/* Loads T, and lists the kept rows. `idle_share` is as for uk_newton_load. False if the rows are
+ * more than `most`. */
 bool uk_inverse_load(uk_inverse *inverse, const uk_problem *problem, double idle_share, int most,
                      uk_tree_matrix *matrix);
 /* Gives it slopes, which are zero. The tree must be no larger than UK_INVERSE_MOST_SIZE. False when

@@ -71,7 +71,7 @@ typedef struct uk_tape {
 /* Empties a tape, which starts out zeroed. False when memory runs out. */
 bool uk_tape_begin(uk_tape *tape, int input_count);
 void uk_tape_free(uk_tape *tape);
-void uk_tape_grow_terms(uk_tape *tape);
+__attribute__((cold)) void uk_tape_grow_terms(uk_tape *tape);
 /* Room for a sweep, on a cache line. NULL if memory runs out, or ran out while recording. */
 double *uk_tape_work(uk_tape *tape, size_t count);
 

@@ -46,7 +46,7 @@ static inline void seed(uk_sheet s, const sweeper *w, const uk_held_solve *solve
     for (int r = 0; r < solve->inverse.rank; r++) {
         const uk_kept_row *kept = &solve->inverse.kept[r];
         const uk_sheet slopes = {kept->slopes + first, s.halves};
-        uk_sheet_accumulate(s, solve->offsets[r], kept->scale, uk_sheet_load(slopes, 0));
+        uk_sheet_accumulate(s, solve->offsets[r], -1, uk_sheet_load(slopes, 0));
     }
     for (int i = 0; i < w->tree->node_count; i++) {
         if (uk_rows_any6(&solve->wrenches[i])) {

@@ -24,13 +24,13 @@ static bool solve_with_kept_rows(uk_held_solve *solve, adjoints of) {
         of.forces[j] = *uk_matrix_row(inverse->slopes, j);
     }
     for (int r = 0; r < inverse->rank; r++) {
-        of.rows[solve->offsets[r]] += inverse->kept[r].scale * *inverse->kept[r].slopes;
+        of.rows[solve->offsets[r]] -= *inverse->kept[r].slopes;
     }
     uk_tree_spread(tree, solve->factors->matrix.left, of.forces, of.wrenches);
     return true;
 }
 
-static bool pass_back(uk_held_solve *solve, const uk_tape *tape, adjoints of) {
+static inline bool pass_back(uk_held_solve *solve, const uk_tape *tape, adjoints of) {
     const uk_tree tree = *solve->problem->tree;
     if (solve->inverse.rank == 0) {
         memset(of.wrenches, 0, (size_t)tree.node_count * sizeof *of.wrenches);
@@ -44,7 +44,9 @@ static bool pass_back(uk_held_solve *solve, const uk_tape *tape, adjoints of) {
         }
     }
     for (int j = 0; j < tree.size; j++) {
-        of.rows[solve->forces[j]] += of.forces[j];
+        if (solve->forces[j]) {
+            of.rows[solve->forces[j]] += of.forces[j];
+        }
     }
     uk_tape_pass_back(tape, solve->first, solve->end, of.rows);
     uk_pose_pass_back(&solve->pose, of.wrenches, of.forces, of.rows);
@@ -64,7 +66,8 @@ static void pull_positions_back(const uk_stepper *stepper, const double *positio
     }
 }
 
-bool uk_held_step_product(uk_held_step *held, const double *cotangent, uk_step_gradient gradient) {
+UK_KERNEL bool uk_held_step_product(uk_held_step *held, const double *cotangent,
+                                    uk_step_gradient gradient) {
     const uk_model *model = held->stepper->model;
     uk_partials *partials = held->partials;
     uk_tape *tape = &partials->tape;
