@@ -157,15 +157,19 @@ static inline uk_sheet_row uk_sheet_weigh(uk_sheet_row sum, const double sign,
     return sum;
 }
 
-/* row += weights . six.  Nothing waits for it, so one chain of sums will do. */
-static inline void uk_sheet_accumulate_weighed(uk_sheet s, uk_row row, const uk_vec6 *weights,
-                                               const uk_sheet_six *six) {
-    uk_sheet_row sum = uk_sheet_load(s, row);
+/* The same in one chain of sums, which is quicker where nothing waits for it. */
+static inline uk_sheet_row uk_sheet_weigh_in_turn(uk_sheet_row sum, const uk_vec6 *weights,
+                                                  const uk_sheet_six *six) {
 #pragma GCC unroll 6
     for (int r = 0; r < 6; r++) {
         sum = uk_sheet_add(sum, weights->v[r], six->v[r]);
     }
-    uk_sheet_store(s, row, sum);
+    return sum;
+}
+
+static inline void uk_sheet_accumulate_weighed(uk_sheet s, uk_row row, const uk_vec6 *weights,
+                                               const uk_sheet_six *six) {
+    uk_sheet_store(s, row, uk_sheet_weigh_in_turn(uk_sheet_load(s, row), weights, six));
 }
 
 #endif

@@ -16,6 +16,12 @@ typedef struct uk_pose_rows {
     uk_row6 *carriers; /* motions: twist of the frame that holds its axes. */
 } uk_pose_rows;
 
+/* How a coordinate's force follows two rows of its own, which a pose's stage takes in. */
+typedef struct uk_own_slopes {
+    double per_position;
+    double per_second; /* The velocity; at the end pose, the position at the start. */
+} uk_own_slopes;
+
 typedef struct uk_gauge_rows {
     uk_row start;
     uk_row rate; /* With the end pose held still. */
@@ -49,9 +55,10 @@ typedef struct uk_partials {
     uk_row *u_before;       /* nv */
     uk_row *activations;    /* na: after the step. */
     uk_gauge_rows *gauges;
-    uk_row6 *slopes;     /* taps: at the start, then at the end. */
-    uk_pull_rows *pulls; /* With the whole force, before any limit takes some back. */
-    uk_row *zeros;       /* nv */
+    uk_row6 *slopes;           /* taps: at the start, then at the end. */
+    uk_pull_rows *pulls;       /* With the whole force, before any limit takes some back. */
+    uk_row *zeros;             /* nv */
+    uk_own_slopes *own_slopes; /* nv: at the pose in hand. */
     uk_pose_rows start;
     uk_pose_rows end;
     uk_pose_rows moved; /* Scratch: by parameters alone. */

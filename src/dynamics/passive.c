@@ -87,34 +87,58 @@ UK_KERNEL void uk_passive_begin(uk_stepper *stepper) {
     }
 }
 
-enum { MOST_TERMS = 7 }; /* Of a row that record_state writes. */
+/* With the end pose still, u falls by 1 / h for each unit of position. */
+UK_KERNEL void uk_passive_find_slopes(const uk_stepper *stepper, uk_own_slopes *slopes) {
+    const uk_model *model = stepper->model;
+    const double rate = 1 / stepper->h;
+    const double now = stepper->kick * stepper->scheme.rate_now;
+    for (const uk_motion *m = model->motions; m < model->motions + model->motion_count; m++) {
+        const double *armatures = stepper->armatures + m->dof;
+        uk_own_slopes *own = slopes + m->dof;
+        if (m->type == UK_JOINT_BALL) {
+            for (int k = 0; k < 3; k++) {
+                own[k] = (uk_own_slopes){0, armatures[k]};
+            }
+        } else {
+            *own =
+                (uk_own_slopes){rate * (*armatures + now * stepper->dampings[m->dof]), *armatures};
+        }
+    }
+    for (int s = 0; s < stepper->spring_count; s++) {
+        const uk_motion *m = &model->motions[stepper->springs[s]];
+        if (m->type != UK_JOINT_BALL) {
+            slopes[m->dof].per_position += stepper->kick * joint_of(model, m)->stiffness *
+                                           (rate * travel(stepper, m->dof, 1, 0) - 1);
+        }
+    }
+}
 
-static void record_state(const uk_stepper *stepper, const uk_motion *motion, const int count,
-                         const uk_partials *partials, uk_pen *pen) {
+static void record_ball(const uk_stepper *stepper, const uk_motion *motion, uk_partials *partials) {
     const uk_joint_spec *joint = joint_of(stepper->model, motion);
+    uk_tape *tape = &partials->tape;
     if (joint->stiffness == 0 && joint->damping == 0 && joint->armature == 0) {
         return;
     }
     const uk_mat3 stretch_slope =
-        count == 3 && joint->stiffness > 0
-            ? uk_log_jacobian(stretch_of(stepper->model, motion, stepper->qpos))
-            : uk_mat3_diagonal(1);
-    for (int k = 0; k < count; k++) {
+        joint->stiffness > 0 ? uk_log_jacobian(stretch_of(stepper->model, motion, stepper->qpos))
+                             : (uk_mat3){0};
+    for (int k = 0; k < 3; k++) {
         const int j = motion->dof + k;
-        const double armature = stepper->armatures[j];
-        uk_pen_start(pen, partials->equations.forces[j]);
-        uk_pen_add(pen, armature, partials->velocity[j]);
-        uk_pen_add(pen, -armature - resistance(stepper, joint, j, 1, 0), partials->u[j]);
-        if (partials->u_before[j]) {
-            uk_pen_add(pen, -resistance(stepper, joint, j, 0, 1), partials->u_before[j]);
-        }
-        double slopes[3];
-        uk_vec3_store(stretch_slope.row[k], slopes);
-        for (int other = 0; other < count && joint->stiffness > 0; other++) {
-            uk_pen_add(pen, -stepper->kick * joint->stiffness * slopes[other],
-                       partials->position[motion->dof + other]);
-        }
-        partials->equations.forces[j] = uk_pen_close(pen);
+        uk_tape_add(tape, 1, partials->equations.forces[j]);
+        uk_tape_add(tape, -stepper->armatures[j] - resistance(stepper, joint, j, 1, 0),
+                    partials->u[j]);
+        uk_tape_add3(tape, -stepper->kick * joint->stiffness, stretch_slope.row[k],
+                     uk_rows_load(partials->position + motion->dof));
+        partials->equations.forces[j] = uk_tape_close(tape);
+    }
+}
+
+/* What a trail senses of its lead. */
+static void record_lead(const uk_stepper *stepper, uk_partials *partials) {
+    uk_row *forces = partials->equations.forces;
+    for (int j = 0; j < stepper->model->nv; j++) {
+        const double slope = -resistance(stepper, uk_dof_joint(stepper->model, j), j, 0, 1);
+        forces[j] = uk_tape_sum(&partials->tape, 1, forces[j], slope, partials->u_before[j]);
     }
 }
 
@@ -137,21 +161,17 @@ static void record_parameters(const uk_stepper *stepper, const uk_motion *motion
     }
 }
 
-UK_KERNEL void uk_passive_record(const uk_stepper *stepper, uk_partials *partials) {
+void uk_passive_record(const uk_stepper *stepper, uk_partials *partials) {
     const uk_model *model = stepper->model;
     const uk_motion *end = model->motions + model->motion_count;
-    uk_pen pen;
-    if (!uk_tape_take_pen(&partials->tape, MOST_TERMS * (size_t)model->nv, &pen)) {
-        return;
-    }
     for (const uk_motion *motion = model->motions; motion < end; motion++) {
-        if (motion->type == UK_JOINT_BALL) { /* Apart, so that each count is a constant. */
-            record_state(stepper, motion, 3, partials, &pen);
-        } else {
-            record_state(stepper, motion, 1, partials, &pen);
+        if (motion->type == UK_JOINT_BALL) {
+            record_ball(stepper, motion, partials);
         }
     }
-    uk_tape_return_pen(&partials->tape, pen);
+    if (stepper->scheme.rate_before != 0 || stepper->scheme.reach_before != 0) {
+        record_lead(stepper, partials);
+    }
     for (const uk_motion *motion = model->motions;
          motion < end && uk_passive_has_rows(&partials->params); motion++) {
         record_parameters(stepper, motion, partials);

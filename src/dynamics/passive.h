@@ -24,7 +24,9 @@ static inline bool uk_passive_has_rows(const uk_param_rows *params) {
            params->used[UK_FIELD_JOINT_ARMATURE];
 }
 
-/* Adds to the equations' forces. */
+/* The slopes at the start pose, but for how a ball's force follows its position. */
+void uk_passive_find_slopes(const uk_stepper *stepper, uk_own_slopes *slopes);
+/* Adds all else to the equations' forces. */
 void uk_passive_record(const uk_stepper *stepper, uk_partials *partials);
 
 double uk_spring_energy(const uk_model *model, const double *qpos);

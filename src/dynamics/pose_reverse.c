@@ -41,11 +41,9 @@ static uk_pairs pass_axes(const uk_pose_stage *stage, uk_tree_node node, uk_pair
                                         uk_pairs_load(&stage->axes[k].slope));
         }
         const uk_pair position = products(&own->axis, twist) + products(&own->rate, drift);
-        adjoints[own->position] += position[0] + position[1];
-        if (!stage->pose.is_end) {
-            const uk_pair velocity = products(&own->axis, drift);
-            adjoints[own->velocity] += velocity[0] + velocity[1];
-        }
+        const uk_pair second = stage->pose.is_end ? (uk_pair){0} : products(&own->axis, drift);
+        adjoints[own->position] += position[0] + position[1] + own->own.per_position * forces[j];
+        adjoints[own->second] += second[0] + second[1] + own->own.per_second * forces[j];
     }
     return twist;
 }

@@ -129,7 +129,9 @@ void uk_pose_map_tangents(const uk_model *model, double h, const double *u, doub
         }
         const uk_mat3 matrix = slope(uk_vec3_scale(h, uk_vec3_load(u + dof)));
         for (int k = 0; k < 3; k++) {
-            uk_pen_add3(&pen, scale, matrix.row[k], from + dof);
+            uk_pen_add(&pen, scale * matrix.row[k].x, from[dof]);
+            uk_pen_add(&pen, scale * matrix.row[k].y, from[dof + 1]);
+            uk_pen_add(&pen, scale * matrix.row[k].z, from[dof + 2]);
             to[dof + k] = uk_pen_close(&pen);
         }
     }

@@ -42,7 +42,7 @@ static halves carry_wrench(halves motion, halves a) {
 
 /* The equations are those of `displace` and uk_pose_record_axes in pose_rows.c. */
 static halves stage_axes(uk_pose_change change, int first, const int count, halves load,
-                         halves before, uk_staged_axis *axes) {
+                         halves before, const uk_own_slopes *slopes, uk_staged_axis *axes) {
     halves velocity = before;
 #pragma GCC unroll 3
     for (int j = first; j < first + count; j++) {
@@ -51,7 +51,8 @@ static halves stage_axes(uk_pose_change change, int first, const int count, halv
         store_halves(carry_twist(before, axis), &axes[j].rate);
         store_halves(carry_wrench(axis, load), &axes[j].slope);
         axes[j].position = change.d_position[j];
-        axes[j].velocity = change.d_velocity[j];
+        axes[j].second = change.d_velocity[j];
+        axes[j].own = slopes[j];
         axes[j].completes = j + 1 == first + count ? count : 0;
         velocity.angular += change.velocity[j] * axis.angular;
         velocity.linear += change.velocity[j] * axis.linear;
@@ -61,7 +62,9 @@ static halves stage_axes(uk_pose_change change, int first, const int count, halv
 
 UK_KERNEL static void stage_links(const uk_model *model, const uk_pose_change *given,
                                   const uk_vec6 *loads, const uk_pose_stage *stage,
-                                  uk_vec6 *velocities) {
+                                  const uk_partials *partials) {
+    uk_vec6 *const velocities = partials->velocities;
+    const uk_own_slopes *const slopes = partials->own_slopes;
     const uk_frames frames = {.axes = given->frames->axes};
     const uk_pose_change change = {&frames, given->velocity, given->d_position, given->d_velocity};
     const uk_tree tree = stage->tree;
@@ -81,8 +84,8 @@ UK_KERNEL static void stage_links(const uk_model *model, const uk_pose_change *g
         }
         for (int j = node.first; j < node.first + node.count; motion++) {
             const bool is_ball = motion->type == UK_JOINT_BALL;
-            velocity = is_ball ? stage_axes(change, j, 3, load, velocity, axes)
-                               : stage_axes(change, j, 1, load, velocity, axes);
+            velocity = is_ball ? stage_axes(change, j, 3, load, velocity, slopes, axes)
+                               : stage_axes(change, j, 1, load, velocity, slopes, axes);
             j += is_ball ? 3 : 1;
         }
         store_halves(velocity, &velocities[i]);
@@ -168,9 +171,10 @@ static bool open_stage(uk_staged_pose pose, uk_partials *partials, uk_pose_stage
     return data != NULL;
 }
 
+/* The change has the stage's second rows for its velocity's. */
 static void close_stage(const uk_stepper *stepper, uk_pose_change change, const uk_vec6 *loads,
                         const uk_pose_stage *stage, uk_partials *partials, uk_pose_rows *rows) {
-    stage_links(stepper->model, &change, loads, stage, partials->velocities);
+    stage_links(stepper->model, &change, loads, stage, partials);
     name_rows(stage, &partials->equations, rows);
     if (uk_params_move_links(&partials->params)) {
         add_parameters(stepper->model, change, loads, stage->maps, partials, rows);
@@ -206,6 +210,6 @@ void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *
         }
     }
     const uk_pose_change change = {&stepper->end, stepper->next_velocity, partials->position,
-                                   partials->zeros};
+                                   partials->start_position};
     close_stage(stepper, change, loads ? loads : own, &stage, partials, &partials->end);
 }

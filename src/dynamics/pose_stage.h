@@ -8,7 +8,8 @@
 
 /* Each fills the partials' twists and drifts of its pose, as far as anything may need them. It sets
  * the equations' wrenches to the change in the links' own, and their forces to the turning of the
- * axes under the links' loads. At the start a link's wrench is  incoming - carried. */
+ * axes under the links' loads and what the partials' own slopes give. At the start a link's wrench
+ * is  incoming - carried. */
 void uk_pose_record_start(const uk_stepper *stepper, uk_partials *partials);
 /* At the end it is  carried - inertia twist.  `loads` sums those over each subtree, with any other
  * impulses; NULL if there are none. */
@@ -36,8 +37,9 @@ typedef struct uk_staged_axis {
     uk_vec6 axis;
     uk_vec6 rate;  /* Drift per unit of position. */
     uk_vec6 slope; /* Force per unit of twist. */
+    uk_own_slopes own;
     uk_row position;
-    uk_row velocity;
+    uk_row second; /* As in those slopes. */
     int completes; /* The axes of the motion that it is the last of, or 0. */
 } uk_staged_axis;
 

@@ -72,19 +72,22 @@ static inline void pass_axes(half_sheet s, const uk_pose_stage *stage, const cha
                              uk_tree_node node, six *twist, six *drift) {
     for (int j = node.first; j < node.first + node.count; j++) {
         const uk_staged_axis *own = &stage->axes[j];
+        const uk_wide second = *row_at(s, own->second);
         if (in.velocity) {
-            extend(drift, &own->axis, *row_at(s, own->velocity));
+            extend(drift, &own->axis, second);
         }
         if (!in.position) {
-            *row_at(s, stage->forces + j) = (uk_wide){0};
+            *row_at(s, stage->forces + j) = own->own.per_second * second;
             continue;
         }
         const uk_wide position = *row_at(s, own->position);
+        *row_at(s, stage->forces + j) =
+            own->own.per_position * position + own->own.per_second * second;
         extend(twist, &own->axis, position);
         extend(drift, &own->rate, position);
         for (int k = j; k > j - own->completes; k--) {
             const uk_vec6 *slope = &stage->axes[k].slope;
-            *row_at(s, stage->forces + k) =
+            *row_at(s, stage->forces + k) +=
                 weigh(uk_angular(slope), twist->v) + weigh(uk_linear(slope), twist->v + 3);
         }
     }
@@ -145,7 +148,7 @@ static inline void sweep_start(half_sheet s, const uk_pose_stage *stage) {
     uk_wide_mask velocities = {0};
     for (int j = 0; j < stage->tree.size; j++) {
         positions = uk_wide_merge_bits(positions, *row_at(s, stage->axes[j].position));
-        velocities = uk_wide_merge_bits(velocities, *row_at(s, stage->axes[j].velocity));
+        velocities = uk_wide_merge_bits(velocities, *row_at(s, stage->axes[j].second));
     }
     if (uk_wide_any(positions)) {
         sweep_half(s, stage, (changes){.position = true, .velocity = uk_wide_any(velocities)});

@@ -42,23 +42,38 @@ static inline void add_share(const uk_wide_map *map, uk_sheet wrench, uk_sheet_s
 
 typedef struct pass {
     const uk_pose_stage *stage;
-    const uk_staged_axis *axes; /* Through which the cause follows the coordinates. */
-    uk_row rows;                /* The cause's own on the tape, or 0. */
+    const uk_staged_axis *start_axes;
+    uk_row rows; /* The cause's own on the tape, or 0. */
     uk_pose_adjoints given;
 } pass;
+
+static inline uk_sheet_row force_of(uk_sheet s, const pass *p, int j) {
+    return uk_sheet_load((uk_sheet){uk_matrix_row(p->given.forces, j), s.halves}, 0);
+}
+
+/* row += axis . adjoint + slope force */
+static inline void add_to_row(uk_sheet s, uk_row row, const uk_vec6 *axis,
+                              const uk_sheet_six *adjoint, double slope, uk_sheet_row force) {
+    const uk_sheet_row sum = uk_sheet_add(uk_sheet_load(s, row), slope, force);
+    uk_sheet_store(s, row, uk_sheet_weigh_in_turn(sum, axis, adjoint));
+}
 
 static inline void pass_axes(uk_sheet s, const pass *p, const uk_pose_cause cause,
                              const bool is_end, uk_tree_node node, uk_sheet_six *adjoint) {
     for (int j = node.first + node.count - 1; j >= node.first; j--) {
-        const uk_staged_axis *own = &p->axes[j];
-        for (int k = j; cause == UK_BY_TWIST && k > j - own->completes; k--) {
-            const uk_sheet force = {uk_matrix_row(p->given.forces, k), s.halves};
-            uk_sheet_extend(adjoint, 1, &p->axes[k].slope, uk_sheet_load(force, 0));
+        const uk_staged_axis *own = &p->stage->axes[j];
+        if (cause == UK_BY_TWIST) {
+            for (int k = j; k > j - own->completes; k--) {
+                uk_sheet_extend(adjoint, 1, &p->stage->axes[k].slope, force_of(s, p, k));
+            }
+            add_to_row(s, own->position, &own->axis, adjoint, own->own.per_position,
+                       force_of(s, p, j));
+        } else if (cause == UK_BY_DRIFT) {
+            uk_sheet_accumulate_weighed(s, own->position, &own->rate, adjoint);
         }
-        uk_sheet_accumulate_weighed(s, own->position,
-                                    cause == UK_BY_DRIFT ? &own->rate : &own->axis, adjoint);
-        if (cause == UK_BY_DRIFT && !is_end) {
-            uk_sheet_accumulate_weighed(s, own->velocity, &own->axis, adjoint);
+        if (cause == (is_end ? UK_BY_START : UK_BY_DRIFT)) {
+            add_to_row(s, own->second, &p->start_axes[j].axis, adjoint, own->own.per_second,
+                       force_of(s, p, j));
         }
     }
 }
@@ -89,8 +104,8 @@ static inline void go_up(uk_sheet s, pass p, const uk_pose_cause cause, const bo
 
 static inline void sweep(uk_sheet s, const uk_pose_stage *stage, const uk_pose_stage *start,
                          uk_pose_adjoints given) {
-    const pass by_drift = {stage, stage->axes, stage->drifts, given};
-    go_up(s, (pass){stage, stage->axes, stage->twists, given}, UK_BY_TWIST, false);
+    const pass by_drift = {stage, start->axes, stage->drifts, given};
+    go_up(s, (pass){stage, start->axes, stage->twists, given}, UK_BY_TWIST, false);
     if (!stage->pose.is_end) {
         go_up(s, by_drift, UK_BY_DRIFT, false);
         return;

@@ -176,38 +176,45 @@ static void record_inertias(const uk_stepper *stepper, uk_partials *partials) {
     }
 }
 
-/* The change in  armature u,  where h u leads from the start pose to the end pose. */
-static void record_armatures(const uk_stepper *stepper, uk_partials *partials) {
+/* The slopes of  armature u,  where h u leads from the start pose to the end pose. Returns whether
+ * it has left out any ball's. */
+static bool find_armature_slopes(const uk_stepper *stepper, uk_own_slopes *slopes) {
     const uk_model *model = stepper->model;
-    const uk_row *const start = partials->start_position;
-    const uk_row *const end = partials->position;
-    uk_row *const forces = partials->equations.forces;
     const double rate = 1 / stepper->h;
-    uk_pen pen;
-    if (!uk_tape_take_pen(&partials->tape, 7 * (size_t)model->nv, &pen)) {
-        return;
-    }
+    double left_out = 0;
     for (const uk_motion *m = model->motions; m < model->motions + model->motion_count; m++) {
-        const int j = m->dof;
-        const double *armatures = stepper->armatures + j;
-        if (m->type != UK_JOINT_BALL && *armatures != 0) {
-            uk_pen_start(&pen, forces[j]);
-            uk_pen_add(&pen, rate * *armatures, end[j]);
-            uk_pen_add(&pen, -rate * *armatures, start[j]);
-            forces[j] = uk_pen_close(&pen);
-        } else if (m->type == UK_JOINT_BALL && armatures[0] + armatures[1] + armatures[2] != 0) {
-            const uk_mat3 per_end =
-                uk_log_jacobian(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->u + j)));
-            const uk_mat3 per_start = uk_mat3_transpose(per_end);
-            for (int k = 0; k < 3; k++) {
-                uk_pen_start(&pen, forces[j + k]);
-                uk_pen_add3(&pen, rate * armatures[k], per_end.row[k], end + j);
-                uk_pen_add3(&pen, -rate * armatures[k], per_start.row[k], start + j);
-                forces[j + k] = uk_pen_close(&pen);
-            }
+        const double *armatures = stepper->armatures + m->dof;
+        uk_own_slopes *own = slopes + m->dof;
+        if (m->type == UK_JOINT_BALL) {
+            own[0] = own[1] = own[2] = (uk_own_slopes){0};
+            left_out += armatures[0] + armatures[1] + armatures[2];
+        } else {
+            *own = (uk_own_slopes){rate * *armatures, -rate * *armatures};
         }
     }
-    uk_tape_return_pen(&partials->tape, pen);
+    return left_out != 0;
+}
+
+static void record_ball_armatures(const uk_stepper *stepper, uk_partials *partials) {
+    const uk_model *model = stepper->model;
+    uk_tape *tape = &partials->tape;
+    for (const uk_motion *m = model->motions; m < model->motions + model->motion_count; m++) {
+        if (m->type != UK_JOINT_BALL) {
+            continue;
+        }
+        const uk_mat3 per_end =
+            uk_log_jacobian(uk_vec3_scale(stepper->h, uk_vec3_load(stepper->u + m->dof)));
+        const uk_mat3 per_start = uk_mat3_transpose(per_end);
+        for (int k = 0; k < 3; k++) {
+            const double scale = stepper->armatures[m->dof + k] / stepper->h;
+            uk_row *force = &partials->equations.forces[m->dof + k];
+            uk_tape_add(tape, 1, *force);
+            uk_tape_add3(tape, scale, per_end.row[k], uk_rows_load(partials->position + m->dof));
+            uk_tape_add3(tape, -scale, per_start.row[k],
+                         uk_rows_load(partials->start_position + m->dof));
+            *force = uk_tape_close(tape);
+        }
+    }
 }
 
 static void record_armature_changes(const uk_stepper *stepper, uk_partials *partials) {
@@ -244,9 +251,12 @@ static void record_ties(const uk_stepper *stepper, uk_partials *partials) {
 }
 
 void uk_projection_record_equations(uk_stepper *stepper, uk_partials *partials) {
+    const bool has_balls = find_armature_slopes(stepper, partials->own_slopes);
     uk_pose_record_end(
         stepper, uk_projection_is_tied(stepper) ? stepper->projector.solver.loads : NULL, partials);
-    record_armatures(stepper, partials);
+    if (has_balls) {
+        record_ball_armatures(stepper, partials);
+    }
     if (uk_any_inertia_rows(&partials->params)) {
         record_inertias(stepper, partials);
     }

@@ -38,6 +38,7 @@ static void lay_out(uk_step_record *recording, const uk_model *model, uk_layout 
     UK_TAKE(layout, partials->slopes, model->linkage.taps.count);
     UK_TAKE(layout, partials->pulls, uk_first_tendon_pull(model, model->description.tendons.count));
     UK_TAKE(layout, partials->zeros, model->nv);
+    UK_TAKE(layout, partials->own_slopes, model->nv);
     lay_out_pose(&partials->start, model, layout);
     lay_out_pose(&partials->end, model, layout);
     lay_out_pose(&partials->moved, model, layout);
@@ -120,6 +121,7 @@ static void record_constraints(const uk_stepper *stepper, uk_partials *partials)
 
 void uk_record_equations(const uk_stepper *stepper, uk_partials *partials) {
     record_still_end(stepper, partials);
+    uk_passive_find_slopes(stepper, partials->own_slopes);
     uk_links_record(stepper, partials);
     uk_applied_record(stepper, partials);
     uk_fluid_record(stepper, partials);

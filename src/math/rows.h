@@ -19,6 +19,10 @@ static inline bool uk_rows_any(uk_row3 rows) {
     return rows.x + rows.y + rows.z > 0;
 }
 
+static inline uk_row3 uk_rows_load(const uk_row *rows) {
+    return (uk_row3){rows[0], rows[1], rows[2]};
+}
+
 static inline uk_row3 uk_rows_angular(const uk_row6 *rows) {
     return (uk_row3){rows->v[0], rows->v[1], rows->v[2]};
 }
@@ -48,13 +52,6 @@ static inline void uk_tape_add3(uk_tape *tape, double scale, uk_vec3 weights, uk
                           (const double[]){scale * weights.x, scale * weights.y, scale * weights.z},
                           (const uk_row[]){rows.x, rows.y, rows.z});
     }
-}
-
-/* Likewise for three rows in an array. */
-static inline void uk_pen_add3(uk_pen *pen, double scale, uk_vec3 weights, const uk_row *rows) {
-    uk_pen_add(pen, scale * weights.x, rows[0]);
-    uk_pen_add(pen, scale * weights.y, rows[1]);
-    uk_pen_add(pen, scale * weights.z, rows[2]);
 }
 
 /* a + scale b */

@@ -77,8 +77,4 @@ static inline uk_dual3 uk_view_gravity(const uk_view *view) {
                       uk_param_row3(view->params, UK_FIELD_GRAVITY, 0)};
 }
 
-static inline uk_row3 uk_rows_load(const uk_row *rows) {
-    return (uk_row3){rows[0], rows[1], rows[2]};
-}
-
 #endif
