@@ -210,15 +210,16 @@ static void add_whole_tile(uk_assembly *assembly, const uk_tree_matrix *matrix,
 static void add_tree(uk_assembly *assembly, const uk_tree *tree, const uk_tree_matrix *matrix) {
     for (int i = tree->node_count - 1; i >= 0; i--) {
         const uk_tree_node node = tree->nodes[i];
+        const uk_mat6 *block = uk_tree_block(matrix, i);
         if (node.parent < 0 && node.count == 6) {
-            add_whole_tile(assembly, matrix, &matrix->blocks[i], node.first);
+            add_whole_tile(assembly, matrix, block, node.first);
             continue;
         }
         for (int j = node.first; j < node.first + node.count; j++) {
-            add_coordinate(assembly, matrix, &matrix->blocks[i], j);
+            add_coordinate(assembly, matrix, block, j);
         }
         if (node.parent >= 0) {
-            uk_mat6_accumulate(&matrix->blocks[node.parent], 1, &matrix->blocks[i]);
+            uk_mat6_accumulate(uk_tree_block_to_change(matrix, node.parent), 1, block);
         }
     }
     for (int t = 0; t < assembly->tiles.count; t++) {

@@ -64,7 +64,7 @@ UK_KERNEL bool uk_inverse_load(uk_inverse *inverse, const uk_problem *problem, d
         }
         const int end_row = has_soft_friction(c) ? 1 : c->end_row;
         if (end_row < c->end_row) {
-            add_friction(c, &matrix->blocks[c->nodes[1]]);
+            add_friction(c, uk_tree_block_to_change(matrix, c->nodes[1]));
         }
         if (inverse->rank + end_row - c->first_row > most) {
             return false;

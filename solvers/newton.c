@@ -20,7 +20,7 @@ static void add_stiffness(const uk_constraint *c, const uk_tree_matrix *matrix) 
                                            c->newton.stiffness[c->first_row][c->first_row];
         return;
     }
-    uk_vec6 *block = matrix->blocks[c->nodes[1]].row;
+    uk_vec6 *block = uk_tree_block_to_change(matrix, c->nodes[1])->row;
     uk_pairs reactions[3] = {0};
     uk_vec6 pushes[3] = {0};
 #pragma GCC unroll 3
@@ -58,7 +58,8 @@ static double stiffest(const uk_constraint *c) {
 UK_KERNEL bool uk_newton_load_tree(const uk_problem *problem, double idle_share, double stiff_share,
                                    uk_tree_matrix *matrix) {
     const uk_tree *tree = problem->tree;
-    memcpy(matrix->blocks, problem->matrix.blocks, (size_t)tree->node_count * sizeof(uk_mat6));
+    matrix->borrowed = problem->matrix.blocks;
+    memset(matrix->is_changed, false, (size_t)tree->node_count);
     memcpy(matrix->diagonal, problem->matrix.diagonal, (size_t)tree->size * sizeof(double));
     matrix->left = problem->matrix.left;
     matrix->right = problem->matrix.right;

@@ -4,6 +4,8 @@
 
 void uk_tree_factors_layout(uk_tree_factors *factors, const uk_tree *tree, uk_layout *layout) {
     UK_TAKE(layout, factors->matrix.blocks, uk_padded(tree->node_count));
+    UK_TAKE(layout, factors->matrix.is_changed, tree->node_count);
+    factors->matrix.borrowed = NULL;
     UK_TAKE(layout, factors->matrix.diagonal, tree->size);
     UK_TAKE(layout, factors->pivots, tree->size);
 }

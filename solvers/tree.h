@@ -29,7 +29,26 @@ typedef struct uk_tree_matrix {
     uk_vec6 *left;    /* size */
     uk_vec6 *right;   /* size */
     double *diagonal; /* size */
+    /* NULL, or blocks that stand in for those above until they are changed. */
+    const uk_mat6 *borrowed;
+    bool *is_changed; /* nodes */
 } uk_tree_matrix;
+
+static inline const uk_mat6 *uk_tree_block(const uk_tree_matrix *matrix, int node) {
+    return (matrix->borrowed && !matrix->is_changed[node] ? matrix->borrowed : matrix->blocks) +
+           node;
+}
+
+static inline uk_mat6 *uk_tree_block_to_change(const uk_tree_matrix *matrix, int node) {
+    if (matrix->borrowed && !matrix->is_changed[node]) {
+#pragma GCC unroll 9
+        for (int k = 0; k < 9; k++) {
+            ((uk_lanes *)&matrix->blocks[node])[k] = ((const uk_lanes *)&matrix->borrowed[node])[k];
+        }
+        matrix->is_changed[node] = true;
+    }
+    return &matrix->blocks[node];
+}
 
 /* With B the block of all that lies below a coordinate: */
 typedef struct uk_tree_pivot {
@@ -68,8 +87,8 @@ void uk_tree_solve_four(const uk_tree *tree, const uk_tree_factors *factors, con
 void uk_tree_solve_rows(const uk_tree *tree, const uk_tree_factors *factors, bool wants_twists,
                         uk_row6 *wrenches, const uk_row *forces, uk_row first,
                         struct uk_sheet sheet);
-/* The transposed solve for the columns of `forces`, on a tree of at most 64 nodes. It leaves the last
- * sheet's twists in `room`, as uk_tree_spread_columns would. */
+/* The transposed solve for the columns of `forces`, on a tree of at most 64 nodes. It leaves the
+ * last sheet's twists in `room`, as uk_tree_spread_columns would. */
 void uk_tree_solve_columns(const uk_tree *tree, const uk_tree_factors *factors, uk_matrix forces,
                            double *room);
 

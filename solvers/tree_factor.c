@@ -328,7 +328,7 @@ UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_fact
     double flaws = 0; /* NaN once an inverse is not finite. */
     for (int i = forest.node_count - 1; i >= 0; i--) {
         const uk_tree_node node = forest.nodes[i];
-        add_block(&block, &matrix.blocks[i]);
+        add_block(&block, uk_tree_block(&matrix, i));
         wrench = wrenches ? uk_pairs_add(wrench, uk_pairs_load(&wrenches[i])) : wrench;
         own = node.parent < 0 ? slides_of(&matrix, node) : (slides){.end = node.first};
         for (int j = node.first + node.count - 1; j >= own.end; j--) {
@@ -346,7 +346,7 @@ UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_fact
             settle(&block, &owed);
         }
         if (node.parent >= 0) {
-            add_to_parent(&block, &matrix.blocks[node.parent]);
+            add_to_parent(&block, uk_tree_block_to_change(&matrix, node.parent));
         } else {
             flaws += 0 * eliminate_slides(&block, own, wrench, factors, wrenches ? forces : NULL);
         }

@@ -95,6 +95,8 @@ static inline uk_wide uk_wide_abs(uk_wide a) {
 static inline unsigned uk_wide_less(uk_wide a, uk_wide b) {
 #ifdef __AVX512DQ__
     return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
+#elif defined(__AVX2__)
+    return (unsigned)_mm256_movemask_pd((__m256d)(a < b));
 #else
     const uk_lane_mask bits = (a < b) & (uk_lane_mask){1, 2, 4, 8};
     return (unsigned)(bits[0] + bits[1] + bits[2] + bits[3]);

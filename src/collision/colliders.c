@@ -169,3 +169,45 @@ UK_WIDE_KERNEL(bool, uk_colliders_bound)(uk_colliders *colliders, const uk_frame
     }
     return strays == 0;
 }
+
+static uk_wide along(uk_vec3 direction, uk_wide3 a) {
+    return direction.x * a.x + direction.y * a.y + direction.z * a.z;
+}
+
+static unsigned is_near(uk_padding padding, uk_wide start_gap, uk_wide end_gap, uk_wide travel) {
+    return uk_wide_less(end_gap, padding.margin + padding.per_travel * travel) |
+           (padding.least > 0 ? uk_wide_less(start_gap, uk_wide_all(padding.least)) : 0);
+}
+
+/* By its bounding ball; and a capsule, which that fits badly, by its ends too. */
+static unsigned may_reach(const group *g, uk_vec3 normal, double level, uk_padding padding) {
+    const uk_wide start = along(normal, g->centre[0]) - level - g->radius;
+    const uk_wide end = along(normal, g->centre[1]) - level - g->radius;
+    const uk_wide travel = uk_wide_abs(end - start);
+    const uk_wide first_rise =
+        uk_wide_choose(g->is_round, g->core * along(normal, g->axis[0]), g->core);
+    const uk_wide last_rise =
+        uk_wide_choose(g->is_round, g->core * along(normal, g->axis[1]), g->core);
+    return is_near(padding, start - g->core, end - g->core, travel) &
+           is_near(padding, start - uk_wide_abs(first_rise), end - uk_wide_abs(last_rise),
+                   travel + uk_wide_abs(last_rise - first_rise));
+}
+
+UK_WIDE_KERNEL(int, uk_colliders_list_near)(const uk_colliders *colliders, const uk_collider *plane,
+                                            uk_padding padding, int *list) {
+    const uk_vec3 normal = plane->axis[0];
+    const double level = uk_vec3_dot(normal, plane->centre[0]);
+    const int total = colliders->count;
+    int count = 0;
+    for (int first = 0; first < total; first += UK_WIDTH) {
+        const unsigned bits =
+            may_reach(&colliders->groups[first / UK_WIDTH], normal, level, padding);
+#pragma GCC unroll 8
+        for (int lane = 0; lane < UK_WIDTH;
+             lane++) { /* Without a branch, which is hard to predict. */
+            list[count] = first + lane;
+            count += (int)(bits >> (unsigned)lane & (unsigned)(first + lane < total));
+        }
+    }
+    return count;
+}

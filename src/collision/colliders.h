@@ -48,6 +48,11 @@ void uk_colliders_place(uk_colliders *colliders, const uk_frames *frames, int ti
 bool uk_colliders_bound(uk_colliders *colliders, const uk_frames *end, uk_padding padding,
                         bool is_predicted);
 
+/* Lists, in order, those that may come within `least` of a plane at the start, or within the rest
+ * of the padding at the end. Returns their count. The list needs room for padded colliders. */
+int uk_colliders_list_near(const uk_colliders *colliders, const uk_collider *plane,
+                           uk_padding padding, int *list);
+
 /* m: how far the core reaches from the centre along a unit direction, at most. */
 static inline double uk_collider_reach(const uk_collider *c, int time, uk_vec3 direction) {
     const double along = c->solid->extents.z * fabs(uk_vec3_dot(direction, c->axis[time]));

@@ -18,6 +18,7 @@ void uk_search_layout(uk_search *search, const uk_model *model, uk_layout *layou
     uk_colliders_layout(&search->colliders, geoms, layout);
     UK_TAKE(layout, search->planes, geoms);
     UK_TAKE(layout, search->sweep, geoms);
+    UK_TAKE(layout, search->near_plane, uk_padded(geoms));
     search->near_room = 16 * geoms;
     UK_TAKE(layout, search->near, search->near_room);
     search->parting_count = 16 * (unsigned)geoms + 1;
@@ -220,30 +221,14 @@ static void find_between_solids(uk_search *search) {
     }
 }
 
-/* By its bounding ball; and a capsule, which that fits badly, by its ends too. */
-static bool may_reach_plane(const uk_query *query, const uk_collider *c, uk_vec3 normal,
-                            double level) {
-    const double start = uk_vec3_dot(normal, c->centre[0]) - level - c->solid->radius;
-    const double end = uk_vec3_dot(normal, c->centre[1]) - level - c->solid->radius;
-    const double core = c->solid->bound - c->solid->radius;
-    if (!uk_query_may_want(query, start - core, end - core, fabs(end - start))) {
-        return false;
-    }
-    if (c->solid->shape != UK_SHAPE_CAPSULE) {
-        return true;
-    }
-    const double rises[2] = {core * uk_vec3_dot(normal, c->axis[0]),
-                             core * uk_vec3_dot(normal, c->axis[1])};
-    return uk_query_may_want(query, start - fabs(rises[0]), end - fabs(rises[1]),
-                             fabs(end - start) + fabs(rises[1] - rises[0]));
-}
-
 static void scan_plane(uk_search *search, const uk_collider *plane) {
-    const uk_vec3 normal = plane->axis[0];
-    const double level = uk_vec3_dot(normal, plane->centre[0]);
-    for (int i = 0; i < search->colliders.count; i++) {
-        const uk_collider *c = &search->colliders.items[i];
-        if (c->link != plane->link && may_reach_plane(&search->query, c, normal, level) &&
+    const uk_query *query = &search->query;
+    const uk_padding padding = {query->reach, query->margin, query->margin_per_travel};
+    const int count =
+        uk_colliders_list_near(&search->colliders, plane, padding, search->near_plane);
+    for (int i = 0; i < count; i++) {
+        const uk_collider *c = &search->colliders.items[search->near_plane[i]];
+        if (c->link != plane->link &&
             uk_geoms_may_collide(search->model, plane->solid->geom, c->solid->geom)) {
             const int before = search->found.count;
             uk_find_on_plane(search, plane, c);

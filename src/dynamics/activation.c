@@ -48,11 +48,10 @@ static double start_share(const uk_stepper *stepper, int actuator) {
     return stepper->order == 2 && type != UK_ACTUATOR_PRESCRIBED_POSITION ? 0.5 : 0;
 }
 
-double uk_actuator_input(const uk_stepper *stepper, int actuator) {
-    const int place = stepper->model->activations[actuator];
+double uk_activation_input(const uk_stepper *stepper, int actuator) {
+    const double start = stepper->activations[stepper->model->activations[actuator]];
     const double end = advance(stepper, actuator).value;
-    const double share = start_share(stepper, actuator);
-    return place < 0 ? end : end + share * (stepper->activations[place] - end);
+    return end + start_share(stepper, actuator) * (start - end);
 }
 
 uk_row uk_actuator_record_input(const uk_stepper *stepper, int actuator, uk_partials *partials) {

@@ -8,7 +8,16 @@
 #include "src/dynamics/partials.h"
 #include "src/dynamics/stepper.h"
 
-double uk_actuator_input(const uk_stepper *stepper, int actuator);
+/* The input of an actuator that has an activation. */
+double uk_activation_input(const uk_stepper *stepper, int actuator);
+
+static inline double uk_actuator_input(const uk_stepper *stepper, int actuator) {
+    const uk_actuator_spec *spec = &stepper->model->description.actuators.items[actuator];
+    return spec->activation == UK_ACTIVATION_NONE
+               ? uk_clamp(stepper->ctrl[actuator], spec->ctrl_range[0], spec->ctrl_range[1])
+               : uk_activation_input(stepper, actuator);
+}
+
 /* Also fills the partials' row of its activation. */
 uk_row uk_actuator_record_input(const uk_stepper *stepper, int actuator, uk_partials *partials);
 

@@ -128,7 +128,7 @@ static void make_system(random_system *s, uint64_t seed, recipe r) {
     s->problem = (uk_problem){.tree = &s->tree,
                               .constraints = s->constraints,
                               .constraint_count = r.couplings + 2,
-                              .matrix = {s->blocks, s->left, s->right, s->diagonal}};
+                              .matrix = {s->blocks, s->left, s->right, .diagonal = s->diagonal}};
 }
 
 static uk_vec6 axis_if_above(const random_system *s, const uk_vec6 *axes, int j, int node) {
@@ -280,7 +280,8 @@ static void check_inverse(random_system *s, uk_inverse *inverse, uk_tree_factors
     const int size = s->tree.size;
     double x[MOST_SIZE] = {0};
     double expected[MOST_SIZE];
-    assert_true(uk_inverse_load(inverse, &s->problem, IDLE_SHARE, UK_INVERSE_MOST_ROWS, &factors->matrix));
+    assert_true(
+        uk_inverse_load(inverse, &s->problem, IDLE_SHARE, UK_INVERSE_MOST_ROWS, &factors->matrix));
     assert_true(uk_tree_factor(&s->tree, factors));
     assert_true(uk_inverse_begin(inverse, &s->tree, size));
     for (int j = 0; j < size; j++) {
