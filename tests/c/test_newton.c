@@ -297,6 +297,14 @@ static void check_inverse(random_system *s, uk_inverse *inverse, uk_tree_factors
     assert_all_near(x, expected, size, tolerance);
 }
 
+/* The contact on one node: stiff along its normal, with friction soft enough to go in the tree. */
+static void make_contact_slide(uk_constraint *c) {
+    c->mass = 1e-3;
+    c->newton.stiffness[0][0] = 50;
+    c->newton.stiffness[1][0] = 15;
+    c->newton.stiffness[2][0] = -10;
+}
+
 /* The sizes run from 6 to 48, most of which leave a part of a register or a tile over. */
 static void test_dense_inverse_solves_a_small_forest(void **state) {
     (void)state;
@@ -306,6 +314,10 @@ static void test_dense_inverse_solves_a_small_forest(void **state) {
         make_system(
             s, (uint64_t)nodes,
             (recipe){nodes, 3, nodes % 10, .has_taps = true, .has_idle = true, .has_slides = true});
+        const bool slides = nodes % 2 == 0 && s->constraints[1].mass < 1;
+        if (slides) {
+            make_contact_slide(&s->constraints[1]);
+        }
         uk_inverse inverse = {0};
         uk_tree_factors factors = {0};
         uk_layout layout = {0};
@@ -314,6 +326,7 @@ static void test_dense_inverse_solves_a_small_forest(void **state) {
             uk_tree_factors_layout(&factors, &s->tree, &layout);
         }
         check_inverse(s, &inverse, &factors);
+        assert_true(!slides || (inverse.kept[0].constraint == 1 && inverse.kept[0].end_row == 1));
         uk_inverse_free(&inverse);
         free(layout.block);
     }

@@ -140,18 +140,33 @@ def central_differences(model, state, ctrl, smoothing, params=(), wrench=None, s
     return tuple(np.reshape(columns, (-1, model.ndx)).T for columns in (a, b, p))
 
 
+def moves_links(param):
+    """Such a parameter puts the whole step on the tape; without one, a small step is held."""
+    kind, *_, field = param.split(".") if "." in param else ("", "")
+    return (kind, field) in {("joint", "pos"), ("body", "pos"), ("body", "quat")}
+
+
 def jacobian_errors(model, state, ctrl, smoothing, params=(), wrench=None, step=1e-6, order=1):
-    """For A, B and P, the worst error of a column against its largest entry, or against 1."""
+    """For A, B and P, the worst error of a column against its largest entry, or against 1.
+
+    It is the worse of those with all the parameters, and with the ones that move no link.
+    """
     sim = ukemi.Simulation(model, tolerance=1e-12, order=order)
     sim.state = state
     if wrench:
         sim.set_wrench(*wrench)
-    jac = sim.linearize(ctrl, smoothing, params)
-    expected = central_differences(model, state, ctrl, smoothing, params, wrench, step, order)
-    return [
-        (abs(ours - theirs).max(axis=0) / abs(theirs).max(axis=0, initial=1)).max(initial=0)
-        for ours, theirs in zip((jac.A, jac.B, jac.P), expected, strict=True)
-    ]
+    a, b, p = central_differences(model, state, ctrl, smoothing, params, wrench, step, order)
+
+    def errors_with(names):
+        jac = sim.linearize(ctrl, smoothing, names)
+        is_named = [name in names for name in params for _ in range(model.param(name).size)]
+        return [
+            (abs(ours - theirs).max(axis=0) / abs(theirs).max(axis=0, initial=1)).max(initial=0)
+            for ours, theirs in zip((jac.A, jac.B, jac.P), (a, b, p[:, is_named]), strict=True)
+        ]
+
+    still = [name for name in params if not moves_links(name)]
+    return list(np.maximum(errors_with(params), errors_with(still)))
 
 
 def random_tree(rng, free_root=True, bodies=5, collide=False):
