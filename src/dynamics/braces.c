@@ -83,8 +83,8 @@ bool uk_braces_add(uk_stepper *stepper) {
 
 void uk_braces_record_joints(const uk_stepper *stepper, uk_partials *partials) {
     for (int j = 0; j < stepper->model->nv && stepper->bracing.any; j++) {
-        uk_line_record_push(stepper, uk_dof_line(j), -stepper->bracing.dofs[j], partials->u[j],
-                            partials);
+        uk_line_record_push(stepper, uk_dof_line(j), stepper->bracing.dofs[j] / stepper->h,
+                            partials->lag[j], partials);
     }
 }
 
@@ -92,6 +92,7 @@ void uk_brace_record(const uk_stepper *stepper, int index, uk_partials *partials
     const int g = stepper->roles.items[index].line.gauge;
     uk_gauge_add_rate(stepper, g, UK_LEFT, stepper->velocity, partials);
     const uk_row at_start = uk_tape_close(&partials->tape);
-    partials->equations.constraints.items[index].value[0] = uk_tape_sum(
-        &partials->tape, 1, partials->gauges[g].rate, -kept_share(stepper, g), at_start);
+    partials->equations.constraints.items[index].value[0] =
+        uk_tape_sum(&partials->tape, -1 / stepper->h, partials->gauges[g].lag,
+                    -kept_share(stepper, g), at_start);
 }

@@ -108,7 +108,7 @@ static double masked_error(const uk_stepper *stepper, span tree) {
 static double projected_energy(const uk_stepper *stepper, span tree) {
     double twice = 0;
     for (int i = tree.first_link; i < tree.end_link; i++) {
-        twice += uk_vec6_dot(&stepper->twists[i], &stepper->links[i].carried);
+        twice += uk_vec6_dot(&stepper->next_twists[i], &stepper->links[i].carried);
     }
     for (int j = tree.first_dof; j < tree.end_dof; j++) {
         twice += stepper->next_velocity[j] * stepper->mass.matrix.diagonal[j] * stepper->u[j];

@@ -68,7 +68,8 @@ bool uk_dry_friction_add(uk_stepper *stepper) {
 void uk_dry_friction_record(const uk_stepper *stepper, int index, uk_partials *partials) {
     const uk_line line = stepper->roles.items[index].line;
     uk_constraint_rows *rows = &partials->equations.constraints.items[index];
-    rows->value[1] = uk_line_rows(partials, line).rate;
+    rows->value[1] =
+        uk_tape_sum(&partials->tape, -1 / stepper->h, uk_line_rows(partials, line).lag, 0, 0);
     rows->bound = uk_tape_sum(&partials->tape, stepper->kick,
                               friction_loss_row(stepper->model, line, &partials->params), 0, 0);
     rows->friction_kappa =

@@ -157,7 +157,7 @@ void uk_limit_record(const uk_stepper *stepper, int index, uk_partials *partials
     const bool has_end = role->line.dof < 0;
     rows->value[0] = uk_tape_sum(&partials->tape,
                                  role->sign * (has_end - role->clearance.floor_slope) / stepper->h,
-                                 position, role->sign * has_end, line.rate);
+                                 position, -role->sign * has_end / stepper->h, line.lag);
     if (c->compliance > 0) {
         const double give = uk_clearance_give(&role->clearance).slope / c->mass;
         rows->value[0] = uk_tape_sum(&partials->tape, 1, rows->value[0],

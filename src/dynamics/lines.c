@@ -147,7 +147,7 @@ static void record_gauge(const uk_stepper *stepper, int g, uk_partials *partials
     uk_gauge_record_start(stepper, g, partials);
     const uk_row end =
         partials->params.count > 0 ? uk_gauge_record(stepper->model, g, &pose, &still, NULL) : 0;
-    rows->rate = uk_tape_sum(&partials->tape, 1 / stepper->h, end, -1 / stepper->h, rows->start);
+    rows->lag = uk_tape_sum(&partials->tape, 1, rows->start, -1, end);
     uk_gauge_record_turning(stepper, g, stepper->gauges[g].pushed, partials);
 }
 

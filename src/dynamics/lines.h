@@ -40,7 +40,7 @@ static inline uk_gauge_rows uk_line_rows(const uk_partials *partials, uk_line li
     if (line.dof < 0) {
         return partials->gauges[line.gauge];
     }
-    return (uk_gauge_rows){partials->position[line.dof], partials->u[line.dof],
+    return (uk_gauge_rows){partials->position[line.dof], partials->lag[line.dof],
                            partials->u_before[line.dof], 0};
 }
 

@@ -7,6 +7,7 @@ UK_WIDE_KERNEL(void, uk_links_layout)(uk_stepper *stepper, uk_layout *layout) {
     UK_TAKE(layout, stepper->links, uk_padded(count) + 1);
     UK_TAKE(layout, stepper->momentum_groups, uk_group_count(count));
     UK_TAKE(layout, stepper->twists, uk_padded(count));
+    UK_TAKE(layout, stepper->next_twists, uk_padded(count));
     UK_TAKE(layout, stepper->problem.wrenches, uk_padded(count));
     UK_TAKE(layout, stepper->problem.matrix.blocks, uk_padded(count));
 }

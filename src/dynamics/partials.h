@@ -24,7 +24,7 @@ typedef struct uk_own_slopes {
 
 typedef struct uk_gauge_rows {
     uk_row start;
-    uk_row rate; /* With the end pose held still. */
+    uk_row lag; /* Its start less its end, with the end pose held still: -h times its rate. */
     uk_row before;
     uk_row target; /* The rate that a tie is to have. */
 } uk_gauge_rows;
@@ -51,7 +51,7 @@ typedef struct uk_partials {
     uk_row *position;       /* nv */
     uk_row *start_position; /* nv: that of the part in hand. */
     uk_row *velocity;       /* nv */
-    uk_row *u;              /* nv */
+    uk_row *lag;            /* nv: -h u, with the end pose held still. */
     uk_row *u_before;       /* nv */
     uk_row *activations;    /* na: after the step. */
     uk_gauge_rows *gauges;

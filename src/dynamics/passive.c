@@ -125,8 +125,9 @@ static void record_ball(const uk_stepper *stepper, const uk_motion *motion, uk_p
     for (int k = 0; k < 3; k++) {
         const int j = motion->dof + k;
         uk_tape_add(tape, 1, partials->equations.forces[j]);
-        uk_tape_add(tape, -stepper->armatures[j] - resistance(stepper, joint, j, 1, 0),
-                    partials->u[j]);
+        uk_tape_add(tape,
+                    (stepper->armatures[j] + resistance(stepper, joint, j, 1, 0)) / stepper->h,
+                    partials->lag[j]);
         uk_tape_add3(tape, -stepper->kick * joint->stiffness, stretch_slope.row[k],
                      uk_rows_load(partials->position + motion->dof));
         partials->equations.forces[j] = uk_tape_close(tape);

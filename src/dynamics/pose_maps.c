@@ -56,11 +56,12 @@ static void map_end(bool is_half, const uk_stepper *stepper, int group, const uk
     maps[UK_BY_START] = carried_slope(stepper, group, -1, own->carried);
 }
 
-UK_WIDE_KERNEL(void, uk_pose_map_end)(const uk_stepper *stepper, const uk_vec6 *velocities,
-                                      uk_wide_map *maps, uk_vec6 *wrenches) {
+UK_WIDE_KERNEL(void, uk_pose_map_end)(const uk_stepper *stepper, uk_wide_map *maps,
+                                      uk_vec6 *wrenches) {
     const int count = stepper->model->tree.node_count;
     for (int i = 0; i < count; i += UK_WIDTH, maps += UK_POSE_CAUSES) {
-        UK_ON_GROUP(count - i, map_end, stepper, i / UK_WIDTH, velocities + i, maps, wrenches + i);
+        UK_ON_GROUP(count - i, map_end, stepper, i / UK_WIDTH, stepper->next_twists + i, maps,
+                    wrenches + i);
     }
 }
 

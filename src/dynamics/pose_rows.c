@@ -122,6 +122,10 @@ void uk_pose_map_tangents(const uk_model *model, double h, const double *u, doub
     const uk_motion *end = model->motions + model->motion_count;
     for (const uk_motion *motion = model->motions; motion < end; motion++) {
         const int dof = motion->dof;
+        if (motion->type != UK_JOINT_BALL && scale == 1) {
+            to[dof] = from[dof];
+            continue;
+        }
         if (motion->type != UK_JOINT_BALL) {
             uk_pen_add(&pen, scale, from[dof]);
             to[dof] = uk_pen_close(&pen);

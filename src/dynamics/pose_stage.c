@@ -199,8 +199,7 @@ void uk_pose_record_end(uk_stepper *stepper, const uk_vec6 *loads, uk_partials *
         return;
     }
     uk_vec6 *own = stepper->twists;
-    uk_tree_spread(&stage.tree, stepper->end.axes, stepper->next_velocity, partials->velocities);
-    uk_pose_map_end(stepper, partials->velocities, stage.maps, own);
+    uk_pose_map_end(stepper, stage.maps, own);
     for (int i = stage.tree.node_count - 1; i >= 0; i--) {
         const int parent = stage.tree.nodes[i].parent;
         stage.links[i].start = partials->start.twists[i];

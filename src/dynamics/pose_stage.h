@@ -91,9 +91,8 @@ static inline uk_pose_stage uk_pose_stage_of(uk_staged_pose *pose, uk_row first)
 }
 
 void uk_pose_map_start(const uk_stepper *stepper, struct uk_wide_map *maps);
-/* From the links' `velocities`. This also writes each one's wrench. Both arrays are padded. */
-void uk_pose_map_end(const uk_stepper *stepper, const uk_vec6 *velocities, struct uk_wide_map *maps,
-                     uk_vec6 *wrenches);
+/* This also writes each link's wrench, in a padded array. */
+void uk_pose_map_end(const uk_stepper *stepper, struct uk_wide_map *maps, uk_vec6 *wrenches);
 uk_mat6 uk_pose_map_matrix(const struct uk_wide_map *maps, int link, uk_pose_cause cause);
 
 void uk_pose_stage_forward(void *data, uk_row first, struct uk_sheet sheet);

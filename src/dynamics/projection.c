@@ -54,9 +54,10 @@ UK_KERNEL static void load_momenta(const uk_stepper *stepper, uk_vec6 *wrenches,
 static bool evaluate(const uk_problem *problem, const double *velocity) {
     uk_stepper *stepper = problem->context;
     load_momenta(stepper, problem->wrenches, problem->forces);
-    uk_tree_spread(problem->tree, problem->matrix.right, velocity, stepper->twists);
+    uk_tree_spread(problem->tree, problem->matrix.right, velocity, stepper->next_twists);
     for (int i = 0; i < problem->tree->node_count; i++) {
-        const uk_vec6 momentum = uk_mat6_apply(&problem->matrix.blocks[i], &stepper->twists[i]);
+        const uk_vec6 momentum =
+            uk_mat6_apply(&problem->matrix.blocks[i], &stepper->next_twists[i]);
         uk_vec6_accumulate(&problem->wrenches[i], -1, &momentum);
     }
     for (int j = 0; j < problem->tree->size; j++) {
@@ -64,7 +65,7 @@ static bool evaluate(const uk_problem *problem, const double *velocity) {
     }
     for (int i = 0; i < problem->constraint_count; i++) {
         uk_constraint *c = &problem->constraints[i];
-        uk_constraint_sense(c, stepper->twists, velocity, c->value);
+        uk_constraint_sense(c, stepper->next_twists, velocity, c->value);
         c->value[0] -= stepper->projector.rates[i];
     }
     return true;
@@ -144,8 +145,8 @@ uk_outcome uk_project(uk_stepper *stepper, uk_side side) {
             return UK_OUT_OF_MEMORY;
         }
     } else {
-        load_momenta(stepper, stepper->twists, stepper->next_velocity);
-        if (!uk_tree_factor_and_solve(&model->tree, &stepper->mass, stepper->twists,
+        load_momenta(stepper, stepper->next_twists, stepper->next_velocity);
+        if (!uk_tree_factor_and_solve(&model->tree, &stepper->mass, stepper->next_twists,
                                       stepper->next_velocity)) {
             return UK_STALLED;
         }

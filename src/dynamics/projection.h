@@ -12,7 +12,7 @@
 void uk_projector_layout(uk_stepper *stepper, uk_layout *layout);
 void uk_projector_init(uk_stepper *stepper);
 
-/* Fills next_velocity and the twists, as they would be at the start pose or at the end. It stalls
+/* Fills next_velocity and next_twists, as they would be at the start pose or at the end. It stalls
  * if the mass matrix is singular, and ties can run out of memory. */
 uk_outcome uk_project(uk_stepper *stepper, uk_side side);
 

@@ -88,7 +88,7 @@ static void add_sensed(const uk_stepper *stepper, const uk_pull *pull, double pl
     const double sensed_place = place + uk_sensed_travel(scheme, h, now, before);
     const double sensed_rate = uk_sensed_rate(scheme, now, before);
     uk_tape_add(tape, -pull->gear * pull->kp, line.start);
-    uk_tape_add(tape, -pull->resistance, line.rate);
+    uk_tape_add(tape, pull->resistance / stepper->h, line.lag);
     uk_tape_add(tape,
                 -pull->gear *
                     (pull->kp * uk_sensed_travel(scheme, h, 0, 1) + pull->kv * scheme->rate_before),

@@ -170,9 +170,10 @@ struct uk_stepper {
     double largest_turn; /* rad, of any link. */
     uk_link_step *links; /* links[UK_WORLD] is valid too. */
     struct uk_momentum_group *momentum_groups;
-    uk_vec6 *twists;     /* links: scratch. */
-    double *drive;       /* nv: the joints' own impulse at u = 0, armature's momentum included. */
-    double *own_changes; /* nv: how much its joint's own forces would change each velocity. */
+    uk_vec6 *twists;      /* links: scratch. */
+    uk_vec6 *next_twists; /* links: under next_velocity. */
+    double *drive;        /* nv: the joints' own impulse at u = 0, armature's momentum included. */
+    double *own_changes;  /* nv: how much its joint's own forces would change each velocity. */
     double *likely_changes;  /* nv; see guess.h, */
     double trust;            /* likewise. */
     double pace;             /* m/s or rad/s: the most that any velocity may come to. */

@@ -196,7 +196,7 @@ void uk_ties_record_targets(const uk_stepper *stepper, uk_partials *partials) {
 void uk_tie_record(const uk_stepper *stepper, int index, uk_partials *partials) {
     const uk_gauge_rows *rows = &partials->gauges[stepper->roles.items[index].line.gauge];
     partials->equations.constraints.items[index].value[0] =
-        uk_tape_sum(&partials->tape, 1, rows->rate, -1, rows->target);
+        uk_tape_sum(&partials->tape, -1 / stepper->h, rows->lag, -1, rows->target);
 }
 
 /* m or rad: what a tie still has to do in the step. */

@@ -31,7 +31,7 @@ static void lay_out(uk_step_record *recording, const uk_model *model, uk_layout 
     UK_TAKE(layout, partials->position, model->nv);
     UK_TAKE(layout, partials->start_position, model->nv);
     UK_TAKE(layout, partials->velocity, model->nv);
-    UK_TAKE(layout, partials->u, model->nv);
+    UK_TAKE(layout, partials->lag, model->nv);
     UK_TAKE(layout, partials->u_before, model->nv);
     UK_TAKE(layout, partials->activations, model->na);
     UK_TAKE(layout, partials->gauges, model->linkage.gauges.count);
@@ -76,8 +76,8 @@ static void map_motions(const uk_stepper *stepper, double scale, uk_mat3 (*slope
 static void record_still_end(const uk_stepper *stepper, uk_partials *partials) {
     const uk_model *model = stepper->model;
     /* A turn of q_k acts on the left of exp(h u). */
-    map_motions(stepper, -1 / stepper->h, uk_left_log_jacobian, partials->position, &partials->tape,
-                partials->u);
+    map_motions(stepper, 1, uk_left_log_jacobian, partials->position, &partials->tape,
+                partials->lag);
     if (uk_params_move_links(&partials->params)) {
         const uk_pose_change still = {&stepper->end, stepper->u, partials->zeros, partials->zeros};
         uk_pose_record(model, still, partials, &partials->end);
@@ -165,10 +165,11 @@ uk_factoring uk_record_impacts(uk_stepper *stepper, uk_impact_pose pose, void *c
         record_still_end(stepper, partials);
         uk_pose_record(stepper->model, start, partials, &partials->start);
         for (int j = 0; j < stepper->model->nv; j++) {
-            change[j] = uk_tape_sum(&partials->tape, 1, partials->velocity[j], -1, partials->u[j]);
+            change[j] = uk_tape_sum(&partials->tape, 1, partials->velocity[j], 1 / stepper->h,
+                                    partials->lag[j]);
         }
     }
-    uk_row *end_position = partials->u; /* Which has served. */
+    uk_row *end_position = partials->lag; /* Which has served. */
     map_motions(stepper, stepper->h, uk_exp_jacobian, change, &partials->tape, end_position);
     const uk_pose_change end = {&stepper->end, stepper->u, end_position, partials->zeros};
     uk_pose_record(stepper->model, end, partials, &partials->end);
@@ -188,9 +189,10 @@ static void record_lead(const uk_stepper *stepper, uk_partials *partials) {
 uk_factoring uk_record_advance(uk_stepper *stepper, uk_partials *partials) {
     const uk_row *change = partials->equations.x;
     map_motions(stepper, stepper->h, uk_exp_jacobian, change, &partials->tape, partials->position);
-    if (stepper->scheme.leads) { /* Before the projection uses up x. */
-        memcpy(partials->u_before, partials->u, (size_t)stepper->model->nv * sizeof(uk_row));
-        uk_tape_add_each(&partials->tape, stepper->model->nv, change, partials->u_before);
+    /* Before the projection uses up x. */
+    for (int j = 0; stepper->scheme.leads && j < stepper->model->nv; j++) {
+        partials->u_before[j] =
+            uk_tape_sum(&partials->tape, 1, change[j], -1 / stepper->h, partials->lag[j]);
     }
     uk_projection_record(stepper, partials);
     if (stepper->scheme.leads) {

@@ -117,7 +117,7 @@ static void find_loads(uk_wrenches *w, const blow *b) {
         w->loads[i] = is_solved ? (uk_vec6){0} : stepper->links[i].carried;
         if (!is_solved) {
             const uk_vec6 momentum = momentum_of(&uk_moving_link(stepper, i)->inertia,
-                                                 &stepper->end.links[i], &stepper->twists[i]);
+                                                 &stepper->end.links[i], &stepper->next_twists[i]);
             uk_vec6_accumulate(&w->loads[i], -1, &momentum);
         }
     }
@@ -187,8 +187,9 @@ static uk_vec6 momentum_gain(const uk_inertia *inertia, const blow *b, int body)
         uk_mat3_apply(inertia->tensor, uk_mat3_apply_transposed(start->matrix, link->turn)));
     const uk_vec6 carried =
         uk_wrench_at(com, uk_vec3_scale(inertia->mass, travel), uk_link_bend(link, 1, turn));
-    uk_vec6 gain = momentum_of(inertia, &b->pose.frames->links[place.link],
-                               b->side == UK_LEFT ? &link->twist : &stepper->twists[place.link]);
+    uk_vec6 gain =
+        momentum_of(inertia, &b->pose.frames->links[place.link],
+                    b->side == UK_LEFT ? &link->twist : &stepper->next_twists[place.link]);
     uk_vec6_accumulate(&gain, -1 / stepper->h, &carried);
     return uk_vec6_scale(b->side == UK_LEFT ? -1 : 1, &gain);
 }
@@ -305,8 +306,6 @@ UK_KERNEL static void add_blow(uk_wrenches *w, const blow *b) {
 }
 
 void uk_wrenches_add(uk_wrenches *wrenches, uk_stepper *stepper, double rate) {
-    uk_tree_spread(&stepper->model->tree, stepper->end.axes, stepper->next_velocity,
-                   stepper->twists);
     add_blow(wrenches, &(blow){stepper, UK_LEFT, uk_start_pose(stepper), rate});
     add_blow(wrenches, &(blow){stepper, UK_RIGHT, uk_end_pose(stepper), rate});
 }

@@ -130,7 +130,7 @@ def test_joints_that_are_not_listed_limb_by_limb():
             f"j{index}", body=f"b{index}", type="hinge" if index % 4 else "ball", damping=0.1
         )
         builder.add_geom(
-            body=f"b{index}", shape="sphere", dimensions=[0.05], position=(0.1, 0.1, 0)
+            body=f"b{index}", shape="sphere", dimensions=[0.05], mass=1, position=(0.1, 0.1, 0)
         )
     model = builder.build()
     sim = ukemi.Simulation(model)
