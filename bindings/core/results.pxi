@@ -51,12 +51,8 @@ cdef class Gradients:
 
     cdef readonly cnp.ndarray state
     cdef readonly cnp.ndarray ctrl
-    cdef cnp.ndarray by_params  # None in place of an empty array, which is slow to make.
+    cdef readonly cnp.ndarray params
     cdef readonly StepInfo info
-
-    @property
-    def params(self):
-        return new_vector(0) if self.by_params is None else self.by_params
 
     def __repr__(self):
         return describe(self, ("state", "ctrl", "params", "info"))

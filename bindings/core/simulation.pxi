@@ -11,6 +11,7 @@ cdef class Simulation:
     cdef bint is_twin
     cdef SignalWatch watch
     cdef ParamSelection last_params
+    cdef Recycler by_state, by_ctrl, by_params  # For the results of `linearize` and `vjp`.
     cdef object __weakref__
 
     def __cinit__(self, Model model not None, tolerance=None, order=1):
@@ -23,6 +24,7 @@ cdef class Simulation:
         self.watch = SignalWatch()
         options.should_stop, options.context = should_stop, <void *>self.watch
         self.model = model
+        self.by_state, self.by_ctrl, self.by_params = Recycler(), Recycler(), Recycler()
         self.last_params = select_params(model.handle, ())
         check(uk_simulation_create(model.handle, &options, &self.handle, &error), &error)
 
@@ -83,9 +85,9 @@ cdef class Simulation:
         cdef double length = as_number("smoothing", smoothing)
         cdef ParamSelection selection = self.select(params)
         cdef Jacobians result = Jacobians.__new__(Jacobians)
-        result.A = new_matrix(size, size)
-        result.B = new_matrix(size, self.model.nu)
-        result.P = new_matrix(size, selection.entries)
+        result.A = self.by_state.matrix(size, size)
+        result.B = self.by_ctrl.matrix(size, self.model.nu)
+        result.P = self.by_params.matrix(size, selection.entries)
         cdef const double *ctrl_data = data(controls)
         cdef double *a = data(result.A)
         cdef double *b = data(result.B)
@@ -110,15 +112,14 @@ cdef class Simulation:
         cdef double length = as_number("smoothing", smoothing)
         cdef ParamSelection selection = self.select(params)
         cdef Gradients result = Gradients.__new__(Gradients)
-        result.state = new_vector(self.model.ndx)
-        result.ctrl = new_vector(self.model.nu)
-        if selection.entries > 0:
-            result.by_params = new_vector(selection.entries)
+        result.state = self.by_state.vector(self.model.ndx)
+        result.ctrl = self.by_ctrl.vector(self.model.nu)
+        result.params = self.by_params.vector(selection.entries)
         cdef const double *cotangent_data = data(weights)
         cdef const double *ctrl_data = data(controls)
         cdef double *d_state = data(result.state)
         cdef double *d_ctrl = data(result.ctrl)
-        cdef double *d_params = data(result.by_params)
+        cdef double *d_params = data(result.params)
 
         cdef uk_error error
         cdef uk_status status
