@@ -9,6 +9,8 @@ static const double KEEP_ABOVE = 1e4;
 /* A constraint's rows are written four at a time, which can run this far past the last. */
 enum { OVERRUN = UK_LANES - 1 };
 
+_Static_assert(UK_INVERSE_MOST_SIZE <= UK_INVERSE_MOST_ROWS, "one list serves both products");
+
 /* The matrices, which lie one after another. */
 typedef struct parts {
     uk_matrix responses; /* E, then (B R)'; later T^-T times those. */
@@ -101,19 +103,13 @@ static mixes mixes_of(const uk_constraint *c, int end_row) {
     const uk_lanes rows = (uk_lanes){0, 1, 2, 3} + (double)c->first_row;
     const uk_lane_mask is_kept = rows < (double)end_row;
     mixes m = {0};
-#pragma GCC unroll 3
-    for (int own = 0; own < 3; own++) {
-        if (own < c->first_row || own >= c->end_row) {
-            continue;
-        }
+    for (int own = c->first_row; own < c->end_row; own++) {
+        const uk_lanes column = {uk_own_stiffness(c, 0, own), uk_own_stiffness(c, 1, own),
+                                 uk_own_stiffness(c, 2, own)};
         m.of[UK_LEFT][own] = (uk_lanes){uk_per_gamma(c, own)} +
                              uk_lanes_keep(is_kept & (rows == (double)own), uk_lanes_all(1));
-        const double first = uk_own_stiffness(c, 0, own);
-        const double second = uk_own_stiffness(c, 1, own);
-        const double third = uk_own_stiffness(c, 2, own);
-        m.of[UK_RIGHT][own] =
-            uk_lanes_keep(is_kept, c->first_row == 0 ? (uk_lanes){first, second, third}
-                                                     : (uk_lanes){second, third});
+        const uk_lanes without_first = UK_PICK4(column, column, 1, 2, 3, 3);
+        m.of[UK_RIGHT][own] = uk_lanes_keep(is_kept, c->first_row == 0 ? column : without_first);
     }
     return m;
 }
@@ -219,7 +215,7 @@ static void correct(uk_inverse *inverse, parts all) {
     const int size = all.responses.rows;
     const int sums = inverse->slopes.columns;
     const int rank = inverse->rank;
-    uk_outer_product products[UK_INVERSE_MOST_SIZE + UK_INVERSE_MOST_ROWS];
+    uk_outer_product products[UK_INVERSE_MOST_ROWS];
     double reciprocals[UK_INVERSE_MOST_ROWS];
     for (int r = 0; r < rank; r++) {
         uk_kept_row *kept = &inverse->kept[r];

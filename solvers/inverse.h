@@ -16,8 +16,7 @@ enum { UK_INVERSE_MOST_SIZE = 64, UK_INVERSE_MOST_ROWS = 96 };
 typedef struct uk_kept_row {
     int constraint;
     int row;
-    int end_row; /* Of the constraint's kept rows. Any others are the friction of a sliding contact.
-                  */
+    int end_row;    /* Of its constraint's kept rows, which sliding friction is not among. */
     double *slopes; /* Minus those in its offset, one for each sum. */
 } uk_kept_row;
 

@@ -5,9 +5,11 @@
 
 #include "solvers/tree_remainder.h"
 
-/* A solve loses about as many digits as stiffness / mass has. Past this it is refined. */
+/* Each is a stiffness over its mass. A solve loses about as many digits as that has. */
 static const double REFINE_ABOVE = 1e6;
-/* Of stiffness / mass too. Leaving out such a constraint changes a derivative of x by about this share. */
+/* A sparse solve, whose stiff rows may join light bodies to heavy ones, loses their ratio's too. */
+static const double REFINE_TWICE_ABOVE = 1e10;
+/* Leaving out such a constraint changes a derivative of x by about this share. */
 static const double NEGLIGIBLE = 1e-10;
 
 void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout *layout) {
@@ -43,7 +45,7 @@ bool uk_sensitivity_factor_apart(uk_solver *solver, const uk_problem *problem, i
                                  uk_inverse *inverse) {
     uk_tree_factors *factors = &solver->newton.factors;
     return uk_inverse_load(inverse, problem, NEGLIGIBLE, most_rows, &factors->matrix) &&
- uk_tree_factor(problem->tree, factors);
+           uk_tree_factor(problem->tree, factors);
 }
 
 /* Sliding friction follows gamma, whose stiffness is huge. So offsets and stiffnesses leave that
@@ -251,16 +253,19 @@ static void record_remainder(const uk_newton *newton, const uk_problem *problem,
 }
 
 /* Stiffness on a single coordinate only enlarges one pivot, which loses nothing. */
-static bool needs_refinement(const uk_problem *problem) {
+static int count_refinements(const uk_newton *newton, const uk_problem *problem,
+                             bool is_magnified) {
+    double most = 0;
     for (int i = 0; i < problem->constraint_count; i++) {
         const uk_constraint *c = &problem->constraints[i];
         for (int row = c->first_row; row < c->end_row && c->coordinate < 0; row++) {
-            if (fabs(c->newton.stiffness[row][row]) > REFINE_ABOVE * c->mass) {
-                return true;
-            }
+            most = uk_max(most, fabs(c->newton.stiffness[row][row]) / c->mass);
         }
     }
-    return false;
+    if (most <= REFINE_ABOVE) {
+        return 0;
+    }
+    return is_magnified || (newton->is_sparse && most > REFINE_TWICE_ABOVE) ? 2 : 1;
 }
 
 /* Adds the impulses of the solve that gave `x`. Those of a refinement undo the first's rounding. */
@@ -286,7 +291,7 @@ UK_KERNEL void uk_sensitivity_record(uk_solver *solver, const uk_problem *proble
                       &rows->constraints.items[i]);
     }
     uk_row *latest = rows->x;
-    for (int left = needs_refinement(problem) ? 1 + rows->is_magnified : 0;; left--) {
+    for (int left = count_refinements(&solver->newton, problem, rows->is_magnified);; left--) {
         const bool has_twists =
             record_solve(&solver->newton, problem, tape, rows, left > 0, latest);
         if (rows->wants_impulses) {

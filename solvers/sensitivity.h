@@ -40,8 +40,7 @@ void uk_sensitivity_layout(uk_sensitivity *rows, const uk_tree *tree, uk_layout 
 void uk_taps_record_push(uk_tape *tape, const uk_tap *taps, int count, double scale, uk_row row,
                          uk_row6 *wrenches, uk_row *forces);
 
-/* Gives the problem the exact Newton matrix at the solution just found. False when memory runs out.
- */
+/* Finds the exact Newton matrix at the solution just found. False when memory runs out. */
 bool uk_sensitivity_linearize(uk_solver *solver, const uk_problem *problem);
 
 /* Does that, and factors the matrix. It marks the negligible constraints
@@ -53,10 +52,10 @@ uk_factoring uk_sensitivity_factor(uk_solver *solver, const uk_problem *problem,
 void uk_sensitivity_record(uk_solver *solver, const uk_problem *problem, uk_tape *tape,
                            uk_sensitivity *rows);
 
-/* In place of the last two, for a solve by inverse.h that stays off the tape. The first factors the
- * solver's tree from the matrix as it stands; it is false if that is singular or too many rows are
- * kept. The second leaves the right side in the wrenches, the forces, and an offset for each kept
- * row. */
+/* For a solve by inverse.h that stays off the tape. The first factors the solver's tree, after
+ * uk_sensitivity_linearize unless the problem is linear; it is false if the tree is singular or too
+ * many rows are kept. The second leaves the right side in the wrenches, the forces, and an offset
+ * for each kept row. */
 bool uk_sensitivity_factor_apart(uk_solver *solver, const uk_problem *problem, int most_rows,
                                  uk_inverse *inverse);
 void uk_sensitivity_record_offsets(const uk_solver *solver, const uk_problem *problem,

@@ -21,8 +21,7 @@ static inline uk_sheet uk_sheet_of(void *values, int count) {
     ((sheet).halves == 2 ? function((uk_sheet){(sheet).values, 2}, __VA_ARGS__)                    \
                          : function((uk_sheet){(sheet).values, 1}, __VA_ARGS__))
 
-/* Makes what follows load anew through a pointer, where there are no registers to keep the numbers.
- */
+/* Makes what follows load anew through a pointer, since no registers are left to keep it. */
 #ifdef __AVX512DQ__
 #define UK_RELOAD(pointer) ((void)0)
 #else

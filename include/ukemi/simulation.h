@@ -15,9 +15,9 @@ typedef struct uk_simulation_options {
     int order; /* Of the integrator: 1 or 2; 0 takes 1. */
     /* m/s or rad/s that a step's equations may keep; 0 takes 1e-6. A large pile may keep more. */
     double tolerance;
-    /* Unless NULL, it is asked at each Newton iteration of a step, at each sweep of its Jacobians
-     * and while loops are assembled, so it must be quick. Once it gives nonzero it must keep to
-     * that until the call returns, which then fails with UK_STOPPED. */
+    /* Unless NULL, it is asked at each Newton iteration of a step, while a large model's Jacobians
+     * are swept and while loops are assembled, so it must be quick. Once it gives nonzero it must
+     * keep to that until the call returns, which then fails with UK_STOPPED. */
     int (*should_stop)(void *context);
     void *context;
 } uk_simulation_options;

@@ -193,6 +193,7 @@ static unsigned may_reach(const group *g, uk_vec3 normal, double level, uk_paddi
                    travel + uk_wide_abs(last_rise - first_rise));
 }
 
+/* Without a branch, since the outcome is hard to predict. */
 UK_WIDE_KERNEL(int, uk_colliders_list_near)(const uk_colliders *colliders, const uk_collider *plane,
                                             uk_padding padding, int *list) {
     const uk_vec3 normal = plane->axis[0];
@@ -203,8 +204,7 @@ UK_WIDE_KERNEL(int, uk_colliders_list_near)(const uk_colliders *colliders, const
         const unsigned bits =
             may_reach(&colliders->groups[first / UK_WIDTH], normal, level, padding);
 #pragma GCC unroll 8
-        for (int lane = 0; lane < UK_WIDTH;
-             lane++) { /* Without a branch, which is hard to predict. */
+        for (int lane = 0; lane < UK_WIDTH; lane++) {
             list[count] = first + lane;
             count += (int)(bits >> (unsigned)lane & (unsigned)(first + lane < total));
         }

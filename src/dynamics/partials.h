@@ -64,10 +64,9 @@ typedef struct uk_partials {
     uk_pose_rows moved; /* Scratch: by parameters alone. */
     uk_row6 *carried;   /* links: what changes of inertia do to their carried momenta. */
     uk_sensitivity equations;
-    struct uk_pose_stage
-        *held_pose;            /* Takes the next pose's stage in place of the tape; or NULL. */
-    uk_turning_rows *turnings; /* constraints; NULL unless sensors want them. */
-    uk_vec6 *velocities;       /* links, padded: at the pose in hand. */
+    struct uk_pose_stage *held_pose; /* Takes the next stage in place of the tape; or NULL. */
+    uk_turning_rows *turnings;       /* constraints; NULL unless sensors want them. */
+    uk_vec6 *velocities;             /* links, padded: at the pose in hand. */
 } uk_partials;
 
 #endif

@@ -49,28 +49,28 @@ static uk_pairs pass_axes(const uk_pose_stage *stage, uk_tree_node node, uk_pair
 }
 
 /* A first child hands its adjoints up in registers. */
-UK_WIDE_KERNEL(void, uk_pose_pass_back)(const uk_pose_stage *given, const uk_vec6 *wrenches,
+UK_WIDE_KERNEL(void, uk_pose_pass_back)(const uk_pose_stage *stage, const uk_vec6 *wrenches,
                                         const double *forces, double *adjoints) {
-    const uk_pose_stage stage = *given;
-    const int count = stage.tree.node_count;
+    const uk_pose_stage own = *stage;
+    const int count = own.tree.node_count;
     for (int i = 0; i < count; i += UK_WIDTH) {
-        UK_ON_GROUP(count - i, share_out, &stage, i, wrenches);
+        UK_ON_GROUP(count - i, share_out, &own, i, wrenches);
     }
-    uk_vec6 *twists = stage.shares + UK_BY_TWIST * stage.padded;
-    uk_vec6 *drifts = stage.shares + UK_BY_DRIFT * stage.padded;
+    uk_vec6 *twists = own.shares + UK_BY_TWIST * own.padded;
+    uk_vec6 *drifts = own.shares + UK_BY_DRIFT * own.padded;
     uk_pairs twist = {0};
     uk_pairs drift = {0};
     for (int i = count - 1; i >= 0; i--) {
-        const uk_tree_node node = stage.tree.nodes[i];
+        const uk_tree_node node = own.tree.nodes[i];
         twist = plus(twist, &twists[i]);
         drift = plus(drift, &drifts[i]);
-        twist = stage.pose.wants_twists ? plus(twist, six_at(adjoints, stage.twists, i)) : twist;
-        drift = stage.pose.wants_drifts ? plus(drift, six_at(adjoints, stage.drifts, i)) : drift;
-        if (stage.pose.is_end) {
-            uk_adjoints_add6(adjoints, &stage.links[i].start,
-                             &stage.shares[UK_BY_START * stage.padded + i]);
+        twist = own.pose.wants_twists ? plus(twist, six_at(adjoints, own.twists, i)) : twist;
+        drift = own.pose.wants_drifts ? plus(drift, six_at(adjoints, own.drifts, i)) : drift;
+        if (own.pose.is_end) {
+            uk_adjoints_add6(adjoints, &own.links[i].start,
+                             &own.shares[UK_BY_START * own.padded + i]);
         }
-        twist = pass_axes(&stage, node, twist, drift, forces, adjoints);
+        twist = pass_axes(&own, node, twist, drift, forces, adjoints);
         if (node.parent != i - 1) {
             if (node.parent != UK_WORLD) {
                 uk_pairs_store(plus(twist, &twists[node.parent]), &twists[node.parent]);

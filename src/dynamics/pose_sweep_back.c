@@ -14,7 +14,7 @@ static inline const uk_wide_map *map_of(const uk_wide_map *maps, int link) {
 }
 
 static inline double entry_of(const uk_wide3 *a, const int k) {
-    return *(const double *)(k == 0 ? &a->x : k == 1 ? &a->y : &a->z);
+    return *(const double *)((const uk_wide *)a + k);
 }
 
 /* sum += map' wrench,  by the wrench's rows, so that each is loaded once. */

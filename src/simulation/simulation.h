@@ -37,9 +37,7 @@ uk_status uk_simulation_sweep(uk_simulation *simulation, const uk_row *outputs, 
 /* Between steps the stepper is free: this fills its start frames and twists from the state. */
 const uk_stepper *uk_simulation_observe(uk_simulation *simulation);
 
-/* Of the step that the held step's observer has just seen. The cotangent may be the gradient's
- * state.
- */
+/* Of the step that `held` has just observed. The cotangent may be the gradient's state. */
 uk_status uk_simulation_find_product(uk_simulation *simulation, const double *cotangent,
                                      uk_step_gradient gradient, uk_error *error);
 

@@ -217,3 +217,10 @@ def test_real_robot_in_contact(data_dir, path, options):
         max(jacobian_errors(model, sim.state, random_ctrl(model, rng, 0.02), 1e-3, params))
         < TOLERANCE
     )
+
+
+@pytest.mark.parametrize("params", [{"gravity": [0, 0, -1]}, {"gravity", "wind"}])
+def test_params_with_values_or_without_an_order_are_refused(params):
+    sim = ukemi.Simulation(ukemi.loads(random_tree(np.random.default_rng(0))))
+    with pytest.raises(TypeError, match="params must be"):
+        sim.linearize(params=params)

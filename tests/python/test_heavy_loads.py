@@ -235,3 +235,15 @@ def test_a_snap_leaves_no_link_spinning_about_its_own_line():
         sim.qvel = np.random.default_rng(seed).normal(0, 0.3, model.nv)
         assert sum(sim.step().substeps > 1 for _ in range(300)) <= 3
         assert abs(sim.qvel).max() < 30
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_jacobians_and_products_agree_on_light_beads_under_the_load(order):
+    """The tape's sparse solve loses 14 digits here, which one refinement does not win back."""
+    sim = ukemi.Simulation(hung("ropes", 6), order=order, tolerance=1e-12)
+    for _ in range(10):
+        sim.step()
+    sites = [f"site.s{i}.pos" for i in range(7)]
+    jac = sim.linearize(params=sites).P
+    products = [sim.vjp(unit, params=sites).params for unit in np.eye(sim.model.ndx)]
+    assert (abs(jac - products) / abs(jac).max(axis=0, initial=1)).max() < 5e-5

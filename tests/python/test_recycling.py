@@ -1,4 +1,4 @@
-"""The arrays of `linearize` and `vjp` are recycled, which must never show."""
+"""The arrays of `linearize` and `vjp` are recycled, which must never change a result."""
 
 import weakref
 
