@@ -50,9 +50,7 @@ static bool factor(uk_solver *solver, const uk_problem *problem, int most_rows,
 
 static bool factor_both(uk_stepper *stepper, uk_held_step *held) {
     uk_projector *projector = &stepper->projector;
-    uk_solver *solver = &stepper->ladder.solver;
-    if (!uk_sensitivity_linearize(solver, &stepper->problem) ||
-        !factor(solver, &stepper->problem, held->most_rows, &held->position)) {
+    if (!factor(&stepper->ladder.solver, &stepper->problem, held->most_rows, &held->position)) {
         return false;
     }
     if (uk_projection_is_tied(stepper)) {
@@ -97,10 +95,13 @@ static void record(uk_stepper *stepper, uk_held_step *held) {
 static uk_factoring observe_part(uk_stepper *stepper, void *context) {
     uk_held_step *held = context;
     uk_partials *partials = held->partials;
-    held->is_held = held->memory && stepper->h == stepper->model->description.options.timestep &&
-                    !uk_params_move_links(&partials->params) &&
-                    UK_RESERVE(partials->equations.constraints, stepper->constraints.capacity) &&
-                    factor_both(stepper, held);
+    const bool may_hold = held->memory && !uk_params_move_links(&partials->params) &&
+                          stepper->h == stepper->model->description.options.timestep;
+    if (may_hold && !(UK_RESERVE(partials->equations.constraints, stepper->constraints.capacity) &&
+                      uk_sensitivity_linearize(&stepper->ladder.solver, &stepper->problem))) {
+        return UK_FACTOR_NO_MEMORY;
+    }
+    held->is_held = may_hold && factor_both(stepper, held);
     if (!held->is_held) {
         const uk_factoring factoring = uk_record_solution(stepper, partials);
         return factoring == UK_FACTORED ? uk_record_advance(stepper, partials) : factoring;
