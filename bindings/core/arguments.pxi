@@ -85,8 +85,6 @@ cdef class ParamSelection:
 
 cdef ParamSelection select_params(const uk_model *model, given):
     cdef ParamSelection selection = ParamSelection.__new__(ParamSelection)
-    if isinstance(given, Mapping):
-        raise TypeError("params must be names, without values; give those to model.replace")
     if isinstance(given, (set, frozenset)):
         raise TypeError("params must be in order, which a set is not; give a list")
     try:

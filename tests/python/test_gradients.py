@@ -219,8 +219,7 @@ def test_real_robot_in_contact(data_dir, path, options):
     )
 
 
-@pytest.mark.parametrize("params", [{"gravity": [0, 0, -1]}, {"gravity", "wind"}])
-def test_params_with_values_or_without_an_order_are_refused(params):
+def test_params_without_an_order_are_refused():
     sim = ukemi.Simulation(ukemi.loads(random_tree(np.random.default_rng(0))))
-    with pytest.raises(TypeError, match="params must be"):
-        sim.linearize(params=params)
+    with pytest.raises(TypeError, match="params must be in order"):
+        sim.linearize(params={"gravity", "wind"})
