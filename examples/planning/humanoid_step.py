@@ -37,7 +37,9 @@ def task(seed: int | None = None) -> Task:
     for foot, share in (("left_foot", ramp(10, 21)), ("right_foot", ramp(25, 36))):
         cost += swing(foot, sim.body(foot).position, distance, share)
     options = {"state_guess": poses}
-    return Task(model, start, poses[-1], STEPS, cost, 0.05, judged=slice(6), options=options)
+    # From zero controls the descent can settle on a stumble. A second pass from the sketch, with
+    # the controls of the first, gets out of it.
+    return Task(model, start, poses[-1], STEPS, cost, 0.05, slice(6), options, passes=2)
 
 
 def stays_up(task: Task, plan: ukemi.Plan, push: Array) -> bool:

@@ -3,7 +3,7 @@
 import argparse
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,15 @@ class Task:
     allowed_miss: float
     judged: slice = field(default_factory=lambda: slice(None))  # Of the tangent from the goal.
     options: dict[str, Any] = field(default_factory=dict)
+    passes: int = 1  # Each starts from the controls of the one before.
 
     def solve(self, guess: Array | None = None, **options: Any) -> ukemi.Plan:
         guess = np.zeros((self.steps, self.model.nu)) if guess is None else guess
-        return ukemi.ilqr(self.model, self.start, guess, self.cost, **(self.options | options))
+        iterations = 0
+        for _ in range(self.passes):
+            plan = ukemi.ilqr(self.model, self.start, guess, self.cost, **(self.options | options))
+            guess, iterations = plan.ctrl, iterations + plan.iterations
+        return replace(plan, iterations=iterations)
 
     def miss(self, plan: ukemi.Plan, record: str | None = None) -> float:
         """How far from the goal a fresh simulation ends under the plan's controls alone."""
