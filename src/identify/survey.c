@@ -12,7 +12,7 @@
 
 /* The stencil of k coefficients has its centre, and 2 k^2 points in each ring. With one ring, the
  * centre's own jump would go whole into every curvature. */
-enum { MOST_AXES = 8, MOST_ROUNDS = 8, RINGS = 2 };
+enum { MOST_AXES = 8, MOST_ROUNDS = 8, RINGS = 3 };
 enum { WIDENINGS = 2 }; /* Later, widths only shrink, or a rough cost would swing them for ever. */
 /* Of the cost: its rise over a width. Less drowns in the jumps, and more is not quadratic. */
 static const double RISE = 0.04;
