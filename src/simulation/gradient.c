@@ -39,11 +39,12 @@ uk_status uk_simulation_find_product(uk_simulation *simulation, const double *co
 uk_status uk_simulation_sweep(uk_simulation *simulation, const uk_row *outputs, int output_count,
                               int state_count, uk_step_gradient jacobians, uk_error *error) {
     uk_partials *partials = &simulation->recording.partials;
-    const uk_columns groups[] = {{state_count, jacobians.state},
-                                 {uk_model_nu(simulation->model), jacobians.ctrl},
-                                 {partials->params.count, jacobians.params}};
+    uk_columns groups[UK_INPUT_GROUPS];
+    uk_record_groups(partials, simulation->model, jacobians, groups);
+    groups[0].count = state_count;
     const uk_stop stop = uk_simulation_stop(simulation);
-    if (uk_tape_forward_until(&partials->tape, outputs, output_count, groups, 3, stop)) {
+    if (uk_tape_forward_until(&partials->tape, outputs, output_count, groups, UK_INPUT_GROUPS,
+                              stop)) {
         return UK_OK;
     }
     return uk_should_stop(stop) ? UK_FAIL_STOPPED(error) : UK_FAIL_MEMORY(error);
