@@ -86,8 +86,7 @@ static inline void uk_members_scatter(uk_cone_members members, size_t offset, co
 #pragma GCC unroll 4
         for (int lane = 0; lane < UK_LANES; lane++) {
             double *to = (double *)((char *)members.at[lane] + offset) + k;
-            const uk_lanes own = pairs[lane % 2];
-            const uk_pair pair = lane < 2 ? UK_PICK2(own, own, 0, 1) : UK_PICK2(own, own, 2, 3);
+            const uk_pair pair = uk_lanes_half(pairs[lane % 2], lane / 2);
             if (k + 1 < count) {
                 *(uk_pair *)to = pair;
             } else {

@@ -7,6 +7,9 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
 
 #include "solvers/block.h"
 
@@ -32,6 +35,32 @@ static inline uk_lanes uk_lanes_all(double value) {
     return value - (uk_lanes){0};
 }
 
+/* Here and in the next two, GCC would turn a plain shuffle into instructions that are slow on AMD's
+ * processors. */
+static inline uk_pair uk_lanes_half(uk_lanes a, const int half) {
+    const union {
+        uk_lanes whole;
+        uk_pair halves[2];
+    } both = {a};
+    return both.halves[half];
+}
+
+static inline uk_lanes uk_lanes_swap_halves(uk_lanes a) {
+#ifdef __AVX2__
+    return _mm256_permute2f128_pd(a, a, 1);
+#else
+    return UK_PICK4(a, a, 2, 3, 0, 1);
+#endif
+}
+
+static inline uk_lanes uk_lanes_load_halves(const double *low, const double *high) {
+#ifdef __AVX2__
+    return _mm256_loadu2_m128d(high, low);
+#else
+    return UK_PICK4(*(const uk_pair *)low, *(const uk_pair *)high, 0, 1, 2, 3);
+#endif
+}
+
 /* `mask` is the outcome of comparing lanes. */
 static inline uk_lanes uk_lanes_choose(uk_lane_mask mask, uk_lanes yes, uk_lanes no) {
     return (uk_lanes)((mask & (uk_lane_mask)yes) | (~mask & (uk_lane_mask)no));
@@ -43,7 +72,14 @@ static inline uk_lanes uk_lanes_keep(uk_lane_mask mask, uk_lanes a) {
 }
 
 static inline bool uk_lanes_any(uk_lane_mask mask) {
-    return ((uint64_t)mask[0] | (uint64_t)mask[1] | (uint64_t)mask[2] | (uint64_t)mask[3]) != 0;
+#ifdef __AVX2__
+    return !_mm256_testz_pd((__m256d)mask, (__m256d)mask);
+#else
+    typedef uint64_t half_mask __attribute__((vector_size(16)));
+    const half_mask either =
+        (half_mask)uk_lanes_half((uk_lanes)mask, 0) | (half_mask)uk_lanes_half((uk_lanes)mask, 1);
+    return (either[0] | either[1]) != 0;
+#endif
 }
 
 static inline uk_lanes uk_lanes_abs(uk_lanes a) {

@@ -13,20 +13,14 @@ void uk_newton_free(uk_newton *newton) {
     uk_assembly_free(&newton->assembly);
 }
 
-/* matrix += left' stiffness right */
-static void add_stiffness(const uk_constraint *c, const uk_tree_matrix *matrix) {
-    if (c->coordinate >= 0) {
-        matrix->diagonal[c->coordinate] += c->coordinate_left * c->coordinate_right *
-                                           c->newton.stiffness[c->first_row][c->first_row];
-        return;
-    }
-    uk_vec6 *block = uk_tree_block_to_change(matrix, c->nodes[1])->row;
+static void add_to_block(int first_row, int end_row, const uk_constraint *c, const uk_mat6 *before,
+                         uk_mat6 *after) {
     uk_pairs reactions[3] = {0};
     uk_vec6 pushes[3] = {0};
 #pragma GCC unroll 3
     for (int row = 0; row < 3; row++) {
-        if (row >= c->first_row && row < c->end_row) {
-            for (int other = c->first_row; other < c->end_row; other++) {
+        if (row >= first_row && row < end_row) {
+            for (int other = first_row; other < end_row; other++) {
                 const double stiffness = c->newton.stiffness[row][other];
                 reactions[row] =
                     uk_pairs_add_scaled(reactions[row], (uk_pair){stiffness, stiffness},
@@ -37,14 +31,26 @@ static void add_stiffness(const uk_constraint *c, const uk_tree_matrix *matrix) 
     }
 #pragma GCC unroll 6
     for (int r = 0; r < 6; r++) {
-        uk_pairs sum = uk_pairs_load(&block[r]);
+        uk_pairs sum = uk_pairs_load(&before->row[r]);
 #pragma GCC unroll 3
         for (int row = 0; row < 3; row++) {
             sum = uk_pairs_add_scaled(sum, (uk_pair){pushes[row].v[r], pushes[row].v[r]},
                                       reactions[row]);
         }
-        uk_pairs_store(sum, &block[r]);
+        uk_pairs_store(sum, &after->row[r]);
     }
+}
+
+/* matrix += left' stiffness right */
+static void add_stiffness(const uk_constraint *c, const uk_tree_matrix *matrix) {
+    if (c->coordinate >= 0) {
+        matrix->diagonal[c->coordinate] += c->coordinate_left * c->coordinate_right *
+                                           c->newton.stiffness[c->first_row][c->first_row];
+        return;
+    }
+    const uk_mat6 *before = uk_tree_block(matrix, c->nodes[1]);
+    uk_mat6 *after = uk_tree_block_to_replace(matrix, c->nodes[1]);
+    UK_ON_ROWS(c, add_to_block, c, before, after);
 }
 
 static double stiffest(const uk_constraint *c) {
@@ -110,9 +116,9 @@ uk_factoring uk_newton_factor(uk_newton *newton, const uk_problem *problem) {
     return factor(newton, problem, NULL, NULL);
 }
 
-static void recover_impulse(uk_constraint *c) {
+static void recover_impulse(int first_row, int end_row, uk_constraint *c) {
     const double *change = c->newton.value_step;
-    for (int row = c->first_row; row < c->end_row; row++) {
+    for (int row = first_row; row < end_row; row++) {
         const double *stiffness = c->newton.stiffness[row];
         c->newton.impulse_step[row] =
             c->newton.offset[row] -
@@ -150,7 +156,7 @@ UK_KERNEL uk_factoring uk_newton_solve(uk_newton *newton, const uk_problem *prob
         uk_constraint *c = &problem->constraints[i];
         uk_constraint_sense(c, newton->twists, step, c->newton.value_step);
         if (!uk_newton_keeps_impulse(newton, c)) {
-            recover_impulse(c);
+            UK_ON_ROWS(c, recover_impulse, c);
         }
     }
     return UK_FACTORED;

@@ -153,6 +153,13 @@ static inline bool uk_problem_is_throng(const uk_problem *problem) {
     return uk_problem_is_crowd(problem) && problem->constraint_count >= 64;
 }
 
+/* Calls function(first_row, end_row, ...). Most contacts have all three rows, and with constant
+ * bounds their loops unroll. */
+#define UK_ON_ROWS(constraint, function, ...)                                                      \
+    ((constraint)->end_row - (constraint)->first_row == 3                                          \
+         ? function(0, 3, __VA_ARGS__)                                                             \
+         : function((constraint)->first_row, (constraint)->end_row, __VA_ARGS__))
+
 static inline void uk_taps_push(const uk_tap *taps, int count, double impulse, uk_vec6 *wrenches,
                                 double *forces) {
     for (const uk_tap *tap = taps; tap < taps + count; tap++) {
@@ -174,6 +181,23 @@ static inline double uk_taps_sense(const uk_tap *taps, int count, uk_side side,
     return sum;
 }
 
+static inline void uk_rows_push(int first_row, int end_row, const uk_vec6 *rows,
+                                const double *impulse, uk_vec6 *wrench) {
+    uk_pairs sum = uk_pairs_load(wrench);
+    for (int row = first_row; row < end_row; row++) {
+        sum = uk_pairs_add_scaled(sum, (uk_pair){impulse[row], impulse[row]},
+                                  uk_pairs_load(&rows[row]));
+    }
+    uk_pairs_store(sum, wrench);
+}
+
+static inline void uk_rows_sense(int first_row, int end_row, const uk_vec6 *rows, uk_pairs twist,
+                                 double *change) {
+    for (int row = first_row; row < end_row; row++) {
+        change[row] = uk_pairs_weigh(change[row], 1, uk_pairs_load(&rows[row]), twist)[0];
+    }
+}
+
 /* Adds the effect of impulses on a constraint's rows to wrenches and forces. */
 static inline void uk_constraint_push(const uk_constraint *constraint, const double *impulse,
                                       uk_vec6 *wrenches, double *forces) {
@@ -189,12 +213,8 @@ static inline void uk_constraint_push(const uk_constraint *constraint, const dou
         return;
     }
     for (int side = constraint->nodes[0] < 0; side < 2; side++) {
-        uk_pairs sum = uk_pairs_load(&wrenches[constraint->nodes[side]]);
-        for (int row = constraint->first_row; row < constraint->end_row; row++) {
-            sum = uk_pairs_add_scaled(sum, (uk_pair){impulse[row], impulse[row]},
-                                      uk_pairs_load(&constraint->left[side][row]));
-        }
-        uk_pairs_store(sum, &wrenches[constraint->nodes[side]]);
+        UK_ON_ROWS(constraint, uk_rows_push, constraint->left[side], impulse,
+                   &wrenches[constraint->nodes[side]]);
     }
 }
 
@@ -213,11 +233,8 @@ static inline void uk_constraint_sense(const uk_constraint *constraint, const uk
         return;
     }
     for (int side = constraint->nodes[0] < 0; side < 2; side++) {
-        const uk_pairs twist = uk_pairs_load(&twists[constraint->nodes[side]]);
-        for (int row = constraint->first_row; row < constraint->end_row; row++) {
-            change[row] = uk_pairs_weigh(change[row], 1,
-                                         uk_pairs_load(&constraint->right[side][row]), twist)[0];
-        }
+        UK_ON_ROWS(constraint, uk_rows_sense, constraint->right[side],
+                   uk_pairs_load(&twists[constraint->nodes[side]]), change);
     }
 }
 

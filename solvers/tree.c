@@ -8,10 +8,23 @@ void uk_tree_factors_layout(uk_tree_factors *factors, const uk_tree *tree, uk_la
     factors->matrix.borrowed = NULL;
     UK_TAKE(layout, factors->matrix.diagonal, tree->size);
     UK_TAKE(layout, factors->pivots, tree->size);
+    UK_TAKE(layout, factors->sums, 1 + tree->node_count / 2);
 }
 
 bool uk_tree_factor(const uk_tree *tree, uk_tree_factors *factors) {
     return uk_tree_factor_and_solve(tree, factors, NULL, NULL);
+}
+
+/* Returns what a node's wrench leaves for the node before it. */
+static inline uk_pairs hand_up(uk_tree_node node, int i, uk_pairs wrench, uk_vec6 *wrenches) {
+    if (follows_parent(node, i)) {
+        return wrench;
+    }
+    if (node.parent >= 0) {
+        uk_pairs_store(uk_pairs_add(wrench, uk_pairs_load(&wrenches[node.parent])),
+                       &wrenches[node.parent]);
+    }
+    return (uk_pairs){0};
 }
 
 static inline void solve(const uk_tree *tree, const uk_tree_factors *factors, const bool transposed,

@@ -10,6 +10,7 @@
 
 #include "solvers/lanes.h"
 #include "solvers/matrix.h"
+#include "solvers/squares.h"
 #include "solvers/tape.h"
 
 typedef struct uk_tree_node {
@@ -39,6 +40,12 @@ static inline const uk_mat6 *uk_tree_block(const uk_tree_matrix *matrix, int nod
            node;
 }
 
+/* The caller writes all of it, and so must have asked for uk_tree_block first. */
+static inline uk_mat6 *uk_tree_block_to_replace(const uk_tree_matrix *matrix, int node) {
+    matrix->is_changed[node] = true;
+    return &matrix->blocks[node];
+}
+
 static inline uk_mat6 *uk_tree_block_to_change(const uk_tree_matrix *matrix, int node) {
     if (matrix->borrowed && !matrix->is_changed[node]) {
 #pragma GCC unroll 9
@@ -57,10 +64,17 @@ typedef struct uk_tree_pivot {
     double inverse; /* 1 / d, where d = left' B right + diagonal */
 } uk_tree_pivot;
 
-/* Load `matrix`, then factor it. Factoring overwrites the blocks; the axes are only read. */
+/* A node's block, plus what its later children leave to it. */
+typedef struct uk_tree_sum {
+    _Alignas(sizeof(uk_lanes)) uk_squares block;
+    int node;
+} uk_tree_sum;
+
+/* Load `matrix`, then factor it, which only reads it. */
 typedef struct uk_tree_factors {
     uk_tree_matrix matrix;
     uk_tree_pivot *pivots; /* size */
+    uk_tree_sum *sums;     /* Scratch: a stack, over one empty entry, of at most nodes / 2 forks. */
 } uk_tree_factors;
 
 /* Takes all but the axes, which the caller points at its own. */

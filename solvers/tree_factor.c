@@ -11,30 +11,15 @@ enum { DEFERS_UPDATES = false };
 enum { DEFERS_UPDATES = true };
 #endif
 
-/* A block in squares of two rows and two columns. */
-typedef struct squares {
-    uk_lanes at[3][3];
-} squares;
-
-static inline uk_lanes load_square(const uk_mat6 *block, size_t row, size_t column) {
-    return UK_PICK4(*(const uk_pair *)&block->row[2 * row].v[2 * column],
-                    *(const uk_pair *)&block->row[2 * row + 1].v[2 * column], 0, 1, 2, 3);
-}
-
 static inline uk_lanes sum_in_rows(uk_lanes square) {
     return square + UK_PICK4(square, square, 1, 0, 3, 2);
 }
 
-/* Here and in the next two, GCC would choose a shuffle that is twice as slow on AMD's processors.
- */
 static inline uk_lanes sum_in_columns(uk_lanes square) {
-#ifdef __AVX2__
-    return square + _mm256_permute2f128_pd(square, square, 1);
-#else
-    return square + UK_PICK4(square, square, 2, 3, 0, 1);
-#endif
+    return square + uk_lanes_swap_halves(square);
 }
 
+/* Here and in the next, GCC would choose a shuffle that is twice as slow on AMD's processors. */
 static inline uk_lanes repeat_pair(const uk_vec6 *a, size_t k) {
 #ifdef __AVX2__
     return _mm256_broadcast_pd((const __m128d *)&a->v[2 * k]);
@@ -46,8 +31,7 @@ static inline uk_lanes repeat_pair(const uk_vec6 *a, size_t k) {
 /* One entry of each row. */
 static inline uk_pair first_column(uk_lanes square) {
 #ifdef __AVX2__
-    return _mm256_castpd256_pd128(
-        _mm256_blend_pd(square, _mm256_permute2f128_pd(square, square, 1), 2));
+    return _mm_blend_pd(_mm256_castpd256_pd128(square), _mm256_extractf128_pd(square, 1), 2);
 #else
     return UK_PICK2(square, square, 0, 2);
 #endif
@@ -64,7 +48,7 @@ static inline uk_lanes weigh(const uk_lanes weights[3], uk_lanes a, uk_lanes b, 
 
 /* Eliminates one coordinate from the block of all that lies below it:  block -= column row' / d.
  * The row waits in the pivot, which leaves the block its registers. */
-static inline void eliminate(squares *block, const uk_tree_matrix *matrix, int j,
+static inline void eliminate(uk_squares *block, const uk_tree_matrix *matrix, ptrdiff_t j,
                              uk_tree_pivot *pivot) {
     const uk_vec6 *left = &matrix->left[j];
     const uk_vec6 *right = &matrix->right[j];
@@ -112,7 +96,7 @@ typedef struct debt {
     uk_lanes inverse;
 } debt;
 
-static inline void settle(squares *block, const debt *owed) {
+static inline void settle(uk_squares *block, const debt *owed) {
 #pragma GCC unroll 9
     for (int k = 0; k < 9; k++) {
         block->at[k / 3][k % 3] -= owed->scaled[k / 3] * owed->row[k % 3];
@@ -135,8 +119,8 @@ static inline uk_lanes allow_for(const debt *owed, const uk_lanes down[3], const
 }
 
 /* As `eliminate`, but it settles the last coordinate's debt, and leaves its own. */
-static inline void eliminate_on_credit(squares *block, debt *owed, const uk_tree_matrix *matrix,
-                                       int j, uk_tree_pivot *pivot) {
+static inline void eliminate_on_credit(uk_squares *block, debt *owed, const uk_tree_matrix *matrix,
+                                       ptrdiff_t j, uk_tree_pivot *pivot) {
     uk_lanes down[3];
     uk_lanes across[3];
     debt own;
@@ -178,8 +162,9 @@ static inline void eliminate_on_credit(squares *block, debt *owed, const uk_tree
     }
 }
 
-static inline void eliminate_in_best_form(squares *block, debt *owed, const uk_tree_matrix *matrix,
-                                          int j, uk_tree_pivot *pivot) {
+static inline void eliminate_in_best_form(uk_squares *block, debt *owed,
+                                          const uk_tree_matrix *matrix, ptrdiff_t j,
+                                          uk_tree_pivot *pivot) {
     if (DEFERS_UPDATES) {
         eliminate_on_credit(block, owed, matrix, j, pivot);
     } else {
@@ -193,20 +178,20 @@ typedef struct slides {
     int end;
 } slides;
 
-static inline bool slides_along(const uk_vec6 *axis, const int k) {
+static inline uk_lane_mask strays_from(const uk_vec6 *axis, const int k) {
     uk_vec6 unit = {0};
     unit.v[3 + k] = 1;
-    return !uk_lanes_any((*(const uk_lanes *)axis->v != *(const uk_lanes *)unit.v) |
-                         (*(const uk_lanes *)(axis->v + 2) != *(const uk_lanes *)(unit.v + 2)));
+    return (*(const uk_lanes *)axis->v != *(const uk_lanes *)unit.v) |
+           (*(const uk_lanes *)(axis->v + 2) != *(const uk_lanes *)(unit.v + 2));
 }
 
 static inline slides slides_of(const uk_tree_matrix *matrix, uk_tree_node root) {
     slides s = {.end = root.first};
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        const bool does = s.end < root.first + root.count &&
-                          slides_along(&matrix->left[s.end], k) &&
-                          slides_along(&matrix->right[s.end], k);
+        const bool does =
+            s.end < root.first + root.count && !uk_lanes_any(strays_from(&matrix->left[s.end], k) |
+                                                             strays_from(&matrix->right[s.end], k));
         s.coordinates[k] = does ? s.end++ : -1;
     }
     return s;
@@ -214,7 +199,7 @@ static inline slides slides_of(const uk_tree_matrix *matrix, uk_tree_node root) 
 
 /* Their equations are entries of the block, so these need no products with axes. Nothing lies above
  * them, so a pivot needs entries only for the slides before it. Returns the sum of the inverses. */
-static inline double eliminate_slides(const squares *block, slides s, uk_pairs wrench,
+static inline double eliminate_slides(const uk_squares *block, slides s, uk_pairs wrench,
                                       const uk_tree_factors *factors, double *forces) {
     double matrix[3][3];
     double pushes[3] = {wrench.p[1][1], wrench.p[2][0], wrench.p[2][1]};
@@ -287,16 +272,6 @@ static inline void substitute(uk_tree forest, const uk_tree_matrix *matrix,
     }
 }
 
-static inline void add_to_parent(const squares *block, uk_mat6 *sum) {
-#pragma GCC unroll 9
-    for (size_t k = 0; k < 9; k++) {
-        const uk_lanes square = block->at[k / 3][k % 3];
-        uk_vec6 *rows = &sum->row[2 * (k / 3)];
-        ((uk_pair *)rows[0].v)[k % 3] += UK_PICK2(square, square, 0, 1);
-        ((uk_pair *)rows[1].v)[k % 3] += UK_PICK2(square, square, 2, 3);
-    }
-}
-
 /* False, with the last inverse that is not finite set to 0, if there is one. */
 static bool check_inverses(int size, uk_tree_pivot *pivots) {
     for (int j = size - 1; j >= 0; j--) {
@@ -308,54 +283,105 @@ static bool check_inverses(int size, uk_tree_pivot *pivots) {
     return true;
 }
 
-static inline void add_block(squares *block, const uk_mat6 *own) {
-#pragma GCC unroll 9
-    for (size_t k = 0; k < 9; k++) {
-        block->at[k / 3][k % 3] += load_square(own, k / 3, k % 3);
+/* A pass from the leaves to the roots. It takes a *limb* at a time: from a leaf up through first
+ * children, which hand their blocks over in registers. */
+typedef struct pass {
+    uk_tree_matrix matrix;
+    uk_tree_pivot *pivots;
+    uk_tree_sum *top;
+    ptrdiff_t next; /* Coordinate. */
+    double flaws;   /* NaN once an inverse is not finite. */
+    /* Of the limb so far. */
+    uk_squares block;
+    debt owed;
+} pass;
+
+/* Down to the coordinate `first`. The wrench stays in memory, which leaves the block its
+ * registers. `forces` may be NULL, here and below. */
+static inline void eliminate_down_to(pass *p, int first, uk_vec6 *wrench, double *forces) {
+    for (; p->next >= first; p->next--) {
+        uk_tree_pivot *pivot = &p->pivots[p->next];
+        eliminate_in_best_form(&p->block, &p->owed, &p->matrix, p->next, pivot);
+        p->flaws += 0 * pivot->inverse;
+        if (forces) {
+            uk_pairs_store(reduce(uk_pairs_load(wrench), &p->matrix.left[p->next], &pivot->column,
+                                  pivot->inverse, &forces[p->next]),
+                           wrench);
+        }
     }
+}
+
+/* Adds a node's own block; or pops the sum that has it, if later children have left one. */
+static inline void take_in(pass *p, int node) {
+    if (p->top->node == node) {
+        uk_squares_add(&p->block, &p->top->block);
+        p->top--;
+    } else {
+        uk_squares_add_block(&p->block, uk_tree_block(&p->matrix, node));
+    }
+}
+
+/* A later child's block waits on the stack, with its parent's own. */
+static inline void leave_for(pass *p, int parent) {
+    take_in(p, parent);
+    p->top++;
+    p->top->node = parent;
+    uk_squares_store(&p->block, &p->top->block);
+}
+
+/* Returns the node that the limb ends on. If that is a root, it leaves the slides. */
+static inline int eliminate_limb(pass *p, const uk_tree_node *nodes, int leaf, uk_vec6 *wrenches,
+                                 double *forces, slides *root_slides) {
+    p->block = uk_squares_of(uk_tree_block(&p->matrix, leaf));
+    p->owed = (debt){0};
+    for (int i = leaf;; i--) {
+        const uk_tree_node node = nodes[i];
+        if (node.parent < 0) {
+            *root_slides = slides_of(&p->matrix, node);
+        }
+        eliminate_down_to(p, node.parent < 0 ? root_slides->end : node.first,
+                          forces ? &wrenches[i] : NULL, forces);
+        if (forces && node.parent >= 0) {
+            uk_pairs_store(
+                uk_pairs_add(uk_pairs_load(&wrenches[i]), uk_pairs_load(&wrenches[node.parent])),
+                &wrenches[node.parent]);
+        }
+        if (!follows_parent(node, i)) {
+            return i;
+        }
+        take_in(p, i - 1);
+    }
+}
+
+static inline bool factor(uk_tree forest, uk_tree_factors *factors, uk_vec6 *restrict wrenches,
+                          double *restrict forces) {
+    pass p = {factors->matrix, factors->pivots, factors->sums, .next = forest.size - 1};
+    p.top->node = -1;
+    slides own = {{-1, -1, -1}, 0};
+    for (int i = forest.node_count - 1; i >= 0; i--) {
+        i = eliminate_limb(&p, forest.nodes, i, wrenches, forces, &own);
+        if (DEFERS_UPDATES) {
+            settle(&p.block, &p.owed);
+        }
+        const uk_tree_node node = forest.nodes[i];
+        if (node.parent >= 0) {
+            leave_for(&p, node.parent);
+            continue;
+        }
+        const uk_pairs wrench = forces ? uk_pairs_load(&wrenches[i]) : (uk_pairs){0};
+        p.flaws += 0 * eliminate_slides(&p.block, own, wrench, factors, forces);
+        p.next = node.first - 1;
+    }
+    if (forces) {
+        substitute(forest, &p.matrix, p.pivots, own, wrenches, forces);
+    }
+    return !isnan(p.flaws) || check_inverses(forest.size, p.pivots);
 }
 
 UK_WIDE_KERNEL(bool, uk_tree_factor_and_solve)(const uk_tree *tree, uk_tree_factors *factors,
                                                uk_vec6 *restrict wrenches,
                                                double *restrict forces) {
-    const uk_tree_matrix matrix = factors->matrix;
-    const uk_tree forest = *tree;
-    uk_tree_pivot *const pivots = factors->pivots;
-    squares block = {0};
-    debt owed = {0};
-    uk_pairs wrench = {0};
-    slides own = {{-1, -1, -1}, 0};
-    double flaws = 0; /* NaN once an inverse is not finite. */
-    for (int i = forest.node_count - 1; i >= 0; i--) {
-        const uk_tree_node node = forest.nodes[i];
-        add_block(&block, uk_tree_block(&matrix, i));
-        wrench = wrenches ? uk_pairs_add(wrench, uk_pairs_load(&wrenches[i])) : wrench;
-        own = node.parent < 0 ? slides_of(&matrix, node) : (slides){.end = node.first};
-        for (int j = node.first + node.count - 1; j >= own.end; j--) {
-            eliminate_in_best_form(&block, &owed, &matrix, j, &pivots[j]);
-            flaws += 0 * pivots[j].inverse;
-            if (wrenches) {
-                wrench = reduce(wrench, &matrix.left[j], &pivots[j].column, pivots[j].inverse,
-                                &forces[j]);
-            }
-        }
-        if (follows_parent(node, i)) {
-            continue;
-        }
-        if (DEFERS_UPDATES) {
-            settle(&block, &owed);
-        }
-        if (node.parent >= 0) {
-            add_to_parent(&block, uk_tree_block_to_change(&matrix, node.parent));
-        } else {
-            flaws += 0 * eliminate_slides(&block, own, wrench, factors, wrenches ? forces : NULL);
-        }
-        wrench = wrenches ? hand_up(node, i, wrench, wrenches) : wrench;
-        block = (squares){0};
-        owed = (debt){0};
-    }
-    if (wrenches) {
-        substitute(forest, &matrix, pivots, own, wrenches, forces);
-    }
-    return !isnan(flaws) || check_inverses(forest.size, pivots);
+    /* Each call is compiled for its own case. */
+    return wrenches && forces ? factor(*tree, factors, wrenches, forces)
+                              : factor(*tree, factors, NULL, NULL);
 }

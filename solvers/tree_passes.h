@@ -9,18 +9,6 @@ static inline bool follows_parent(uk_tree_node node, int i) {
     return node.parent == i - 1 && i > 0;
 }
 
-/* Returns what a node's wrench leaves for the node before it. */
-static inline uk_pairs hand_up(uk_tree_node node, int i, uk_pairs wrench, uk_vec6 *wrenches) {
-    if (follows_parent(node, i)) {
-        return wrench;
-    }
-    if (node.parent >= 0) {
-        uk_pairs_store(uk_pairs_add(wrench, uk_pairs_load(&wrenches[node.parent])),
-                       &wrenches[node.parent]);
-    }
-    return (uk_pairs){0};
-}
-
 /* The twist of a node's parent, given that of the node before it. */
 static inline uk_pairs hand_down(uk_tree_node node, int i, uk_pairs before, const uk_vec6 *twists) {
     if (follows_parent(node, i)) {

@@ -8,9 +8,6 @@
 
 #include <limits.h>
 #include <stddef.h>
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
 
 #include "solvers/array.h"
 #include "solvers/lanes.h"
@@ -194,8 +191,7 @@ static inline uk_wide uk_wide_load_pairs(const double *first, uk_spacing s, int 
     pairs = _mm512_insertf64x2(pairs, _mm_loadu_pd(uk_record_in(first, s, lane + 4)), 2);
     return _mm512_insertf64x2(pairs, _mm_loadu_pd(uk_record_in(first, s, lane + 6)), 3);
 #else
-    return UK_PICK4(*(const uk_pair *)uk_record_in(first, s, lane),
-                    *(const uk_pair *)uk_record_in(first, s, lane + 2), 0, 1, 2, 3);
+    return uk_lanes_load_halves(uk_record_in(first, s, lane), uk_record_in(first, s, lane + 2));
 #endif
 }
 
@@ -209,8 +205,8 @@ static inline void uk_wide_store_pairs(uk_wide pairs, double *first, uk_spacing 
     _mm_storeu_pd((double *)uk_record_in(first, s, lane + 4), _mm512_extractf64x2_pd(pairs, 2));
     _mm_storeu_pd((double *)uk_record_in(first, s, lane + 6), _mm512_extractf64x2_pd(pairs, 3));
 #else
-    *(uk_pair *)uk_record_in(first, s, lane) = UK_PICK2(pairs, pairs, 0, 1);
-    *(uk_pair *)uk_record_in(first, s, lane + 2) = UK_PICK2(pairs, pairs, 2, 3);
+    *(uk_pair *)uk_record_in(first, s, lane) = uk_lanes_half(pairs, 0);
+    *(uk_pair *)uk_record_in(first, s, lane + 2) = uk_lanes_half(pairs, 1);
 #endif
 }
 

@@ -40,15 +40,16 @@ static uk_row3 plus_cross(uk_tape *tape, uk_row3 base, uk_vec3 a, uk_row3 rows) 
     return uk_rows_any(rows) ? record_cross(tape, base, a, rows, (uk_row3){0}) : base;
 }
 
-uk_row3 uk_tape_move_point(uk_tape *tape, const uk_row6 *twist, uk_vec3 point, uk_row3 extra) {
+UK_KERNEL uk_row3 uk_tape_move_point(uk_tape *tape, const uk_row6 *twist, uk_vec3 point,
+                                     uk_row3 extra) {
     return uk_rows_any(uk_rows_angular(twist))
                ? record_cross(tape, uk_rows_linear(twist), uk_vec3_scale(-1, point),
                               uk_rows_angular(twist), extra)
                : uk_tape_plus3(tape, uk_rows_linear(twist), 1, extra);
 }
 
-void uk_tape_add_force(uk_tape *tape, uk_row6 *wrench, double scale, uk_vec3 point, uk_row3 d_point,
-                       uk_vec3 force, uk_row3 d_force) {
+UK_KERNEL void uk_tape_add_force(uk_tape *tape, uk_row6 *wrench, double scale, uk_vec3 point,
+                                 uk_row3 d_point, uk_vec3 force, uk_row3 d_force) {
     uk_row3 moment =
         plus_cross(tape, uk_rows_angular(wrench), uk_vec3_scale(-scale, force), d_point);
     moment = plus_cross(tape, moment, uk_vec3_scale(scale, point), d_force);

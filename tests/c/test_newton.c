@@ -274,6 +274,43 @@ static void test_slides_of_a_root_are_eliminated_like_other_coordinates(void **s
     check_against_dense((recipe){MOST_NODES, 6, .couplings = 3, .has_slides = true});
 }
 
+/* A spine with a leaf on each node. The leaves come last, so every fork waits at once. */
+static void test_nested_forks_are_factored_in_their_room_and_leave_the_blocks(void **state) {
+    (void)state;
+    enum { FORKS = (MOST_NODES - 1) / 2, NODES = 2 * FORKS + 1 };
+    random_system *s = malloc(sizeof *s);
+    assert_non_null(s);
+    make_system(s, 1, (recipe){.nodes = NODES, .widest = 2});
+    for (int i = 0; i < NODES; i++) {
+        s->nodes[i].parent = i <= FORKS ? i - 1 : NODES - 1 - i;
+    }
+    s->problem.constraint_count = 0;
+    uk_tree_factors factors = {0};
+    uk_tree_sum *beyond = NULL;
+    uk_layout layout = {0};
+    for (int round = 0; round < 2; round++) {
+        assert_true(round == 0 || uk_layout_allocate(&layout));
+        uk_tree_factors_layout(&factors, &s->tree, &layout);
+        UK_TAKE(&layout, beyond, 1);
+    }
+    double expected[MOST_SIZE];
+    double x[MOST_SIZE];
+    uk_vec6 wrenches[NODES] = {0};
+    uk_mat6 blocks[NODES];
+    solve_densely(s, 0, expected);
+    memcpy(x, s->residual, sizeof x);
+    memcpy(blocks, s->blocks, sizeof blocks);
+    factors.matrix = s->problem.matrix;
+
+    assert_true(uk_tree_factor_and_solve(&s->tree, &factors, wrenches, x));
+
+    assert_all_near(x, expected, s->tree.size, 1e-11);
+    assert_memory_equal(s->blocks, blocks, sizeof blocks);
+    assert_int_equal(beyond->node, 0);
+    free(layout.block);
+    free(s);
+}
+
 /* With E = I, the slopes are the inverse's transpose. */
 static void check_inverse(random_system *s, uk_inverse *inverse, uk_tree_factors *factors) {
     const double tolerance = 1e-11; /* As above. */
@@ -393,6 +430,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_tree_elimination_solves_a_forest),
         cmocka_unit_test(test_slides_of_a_root_are_eliminated_like_other_coordinates),
+        cmocka_unit_test(test_nested_forks_are_factored_in_their_room_and_leave_the_blocks),
         cmocka_unit_test(test_dense_inverse_solves_a_small_forest),
         cmocka_unit_test(test_low_rank_update_solves_a_few_couplings),
         cmocka_unit_test(test_sparse_factors_solve_many_couplings),
