@@ -284,21 +284,23 @@ static bool is_over(attempt *a, int iteration, uk_outcome *outcome) {
         problem->constraint_count > 0 && !a->was_extrapolated ? problem->balance_tolerance : 0;
     const bool is_met = a->cones_residual <= problem->tolerance &&
                         residual <= uk_max(problem->tolerance, balance_tolerance);
-    const bool has_levelled_off = residual <= problem->acceptable && is_labouring &&
-                                  (residual > FINE_RESIDUAL || a->was_labouring);
-    const bool converged = !a->solver->cones.is_extrapolated &&
-                           ((is_met && iteration > 0) || has_levelled_off || will_do_for_throng(a));
     a->idle_iterations = residual < 0.8 * a->best ? 0 : a->idle_iterations + 1;
     a->best = a->idle_iterations == 0 ? residual : a->best;
+    const bool stalled = !isfinite(residual) || iteration == MANNERS[a->start].most_iterations ||
+                         a->idle_iterations >= MANNERS[a->start].patience ||
+                         a->short_steps >= MOST_SHORT_STEPS;
+    /* Rounding may also halve the residual every other time, until the patience is spent. */
+    const bool has_levelled_off =
+        residual <= problem->acceptable &&
+        (stalled || (is_labouring && (residual > FINE_RESIDUAL || a->was_labouring)));
+    const bool converged = !a->solver->cones.is_extrapolated &&
+                           ((is_met && iteration > 0) || has_levelled_off || will_do_for_throng(a));
     if (iteration > 0) {
         uk_reuse_note_progress(&a->reuse, problem, a->previous, residual);
     }
     a->previous = residual;
     a->was_labouring = is_labouring;
     a->was_extrapolated = a->solver->cones.is_extrapolated;
-    const bool stalled = !isfinite(residual) || iteration == MANNERS[a->start].most_iterations ||
-                         a->idle_iterations >= MANNERS[a->start].patience ||
-                         a->short_steps >= MOST_SHORT_STEPS;
     /* Whole steps' impulses mean nothing until they have settled, or stay too high. */
     a->overloads = uk_cones_are_overloaded(&a->solver->cones) ? a->overloads + 1 : 0;
     const bool overloaded =

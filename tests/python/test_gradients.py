@@ -135,6 +135,19 @@ def test_servo_with_force_range_limit_and_stiff_spring(angle, ctrl, smoothing):
     assert worst_error(model, state, smoothing, [ctrl]) < TOLERANCE
 
 
+@pytest.mark.parametrize("seed", [3, 12, 13])
+def test_rounding_does_not_decide_how_a_step_is_split(seed):
+    rng = np.random.default_rng(seed)
+    model = ukemi.loads(random_tree(rng, bodies=3), timestep=0.1)
+    state, ctrl = random_state(model, rng, speed=40), rng.normal(size=model.nu)
+    parts = set()
+    for nudge in 1e-9 * rng.normal(size=(1000, model.nu)):
+        sim = ukemi.Simulation(model, tolerance=1e-12)
+        sim.state = state
+        parts.add(sim.step(ctrl + nudge).substeps)
+    assert parts == {step_from(model, state, ctrl)[1].substeps}
+
+
 def test_split_step():
     rng = np.random.default_rng(3)
     model = ukemi.loads(random_tree(rng, bodies=3), timestep=0.1)
