@@ -90,19 +90,24 @@ static void try_ridge(const visit *v, int index) {
     uk_find_between_convex(v->search, &ridge, v->other);
 }
 
-/* A box round the other solid's whole way. If that starts buried, it reaches out to the surface. */
-static uk_box swept_box(const visit *v) {
+/* m: how far to look round the other solid's core. If that starts buried, out to the surface. */
+static double reach_of(const visit *v) {
     const uk_solid *other = v->other;
     const uk_surface *surface = v->mesh->surface;
     const uk_box middle = uk_box_about(v->within[0].position, (uk_vec3){0}, 0);
     const double depth = uk_box_meets(&middle, surface->nodes)
                              ? -uk_surface_closest(surface, v->within[0].position).distance
                              : 0;
+    return other->radius + v->padding + uk_max(0, depth);
+}
+
+/* Round the other solid's whole way. */
+static uk_box swept_box(const visit *v, double reach) {
     uk_box boxes[2];
     for (int time = 0; time < 2; time++) {
-        boxes[time] = uk_box_about(v->within[time].position,
-                                   uk_turned_extents(&v->within[time].rotation, other->extents),
-                                   other->radius + v->padding + uk_max(0, depth));
+        boxes[time] =
+            uk_box_about(v->within[time].position,
+                         uk_turned_extents(&v->within[time].rotation, v->other->extents), reach);
     }
     return uk_box_union(boxes[0], boxes[1]);
 }
@@ -120,10 +125,16 @@ void uk_find_on_concave(uk_search *search, const uk_solid *mesh, const uk_solid 
         v.other_places[moment] = uk_query_place(query, other, moment % 2);
         v.within[moment % 2] = uk_place_within(&v.mesh_places[moment], &v.other_places[moment]);
     }
-    const uk_box box = swept_box(&v);
+    const double reach = reach_of(&v);
+    const uk_box box = swept_box(&v, reach);
+    const uk_turned_box own = {{v.within[0], v.within[1]},
+                               uk_box_about((uk_vec3){0}, other->extents, reach)};
+    /* The padding holds only the smaller solid's arcs. */
+    const uk_turned_box *turned = other->bound > mesh->bound ? &own : NULL;
     uk_walk walk;
     uk_walk_begin(&walk, surface);
-    for (const uk_surface_node *node; (node = uk_walk_next_leaf(&walk, &box)) != NULL;) {
+    for (const uk_surface_node *node;
+         (node = uk_walk_next_leaf_in_both(&walk, &box, turned)) != NULL;) {
         for (v.triangle = node->first; v.triangle < node->first + node->count; v.triangle++) {
             const uk_surface_triangle *triangle = &surface->triangles[v.triangle];
             try_triangle(&v);

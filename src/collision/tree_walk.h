@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "solvers/block.h"
+#include "src/collision/solid.h"
 #include "src/geometry/surface.h"
 
 typedef struct uk_box {
@@ -74,15 +75,38 @@ static inline uk_box uk_box_union(uk_box a, uk_box b) {
         {uk_max(a.high.x, b.high.x), uk_max(a.high.y, b.high.y), uk_max(a.high.z, b.high.z)}};
 }
 
-static inline bool uk_box_meets(const uk_box *box, const uk_surface_node *node) {
-    return box->low.x <= node->high.x && node->low.x <= box->high.x && box->low.y <= node->high.y &&
-           node->low.y <= box->high.y && box->low.z <= node->high.z && node->low.z <= box->high.z;
+static inline bool uk_boxes_meet(uk_box a, uk_box b) {
+    return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y &&
+           b.low.y <= a.high.y && a.low.z <= b.high.z && b.low.z <= a.high.z;
 }
 
-/* The next leaf that meets the box, or NULL at the end. */
-static inline const uk_surface_node *uk_walk_next_leaf(uk_walk *walk, const uk_box *box) {
+static inline bool uk_box_meets(const uk_box *box, const uk_surface_node *node) {
+    return uk_boxes_meet(*box, (uk_box){node->low, node->high});
+}
+
+/* A box that moves between two places in the mesh's frame. A large one that is turned there, such
+ * as a table's, rules out far more by its own sides than by a box round it. */
+typedef struct uk_turned_box {
+    uk_place places[2];
+    uk_box own; /* In its own frame. */
+} uk_turned_box;
+
+/* Whether the node lies beyond the same side at both places. */
+static inline bool uk_turned_box_misses(const uk_turned_box *box, const uk_surface_node *node) {
+    uk_box seen[2];
+    for (int time = 0; time < 2; time++) {
+        const uk_mat3 inverse = uk_mat3_transpose(box->places[time].rotation);
+        seen[time] = uk_box_about(uk_place_unpoint(&box->places[time], uk_node_middle(node)),
+                                  uk_turned_extents(&inverse, uk_node_extents(node)), 0);
+    }
+    return !uk_boxes_meet(uk_box_union(seen[0], seen[1]), box->own);
+}
+
+/* The next leaf that meets both boxes, or NULL at the end. `turned` may be NULL. */
+static inline const uk_surface_node *uk_walk_next_leaf_in_both(uk_walk *walk, const uk_box *box,
+                                                               const uk_turned_box *turned) {
     for (const uk_surface_node *node; (node = uk_walk_next(walk)) != NULL;) {
-        if (uk_box_meets(box, node)) {
+        if (uk_box_meets(box, node) && !(turned && uk_turned_box_misses(turned, node))) {
             if (node->count > 0) {
                 return node;
             }
@@ -90,6 +114,10 @@ static inline const uk_surface_node *uk_walk_next_leaf(uk_walk *walk, const uk_b
         }
     }
     return NULL;
+}
+
+static inline const uk_surface_node *uk_walk_next_leaf(uk_walk *walk, const uk_box *box) {
+    return uk_walk_next_leaf_in_both(walk, box, NULL);
 }
 
 static inline bool uk_triangle_owns_corner(const uk_surface_triangle *triangle, int i) {

@@ -1,5 +1,7 @@
 #include "src/collision/triangles.h"
 
+#include "src/collision/tree_walk.h"
+
 /* m: how far outside an edge a point still counts, so that none slips between two triangles. Past a
  * hollow edge the plane runs on inside the mesh, where nothing may go either. */
 static const double SEAM = 1e-9;
@@ -66,7 +68,11 @@ bool uk_triangle_meets(const uk_surface *surface, int triangle, const uk_path *p
                    uk_vec3_add_scaled(points[0], time, uk_vec3_sub(points[1], points[0])));
 }
 
+/* The box goes first, since the corners of a large floor lie behind many triangles, far away. */
 bool uk_triangle_buries(const uk_surface *surface, int triangle, uk_vec3 point) {
+    if (!uk_box_meets(&(uk_box){point, point}, surface->nodes)) {
+        return false;
+    }
     const uk_surface_triangle *t = &surface->triangles[triangle];
     const uk_vec3 corner = surface->vertices[t->corners[0]].position;
     const double depth = uk_vec3_dot(t->normal, uk_vec3_sub(corner, point));

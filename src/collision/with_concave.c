@@ -21,9 +21,12 @@ static bool cuts_mesh(const uk_query *query, const uk_solid *mesh, const uk_soli
     uk_solid part = *mesh;
     part.part_count = 3;
     const uk_couple couple = {{&part, other}, {{.rotation = uk_mat3_diagonal(1)}, within}};
+    const uk_turned_box turned = {{within, within},
+                                  uk_box_about((uk_vec3){0}, other->extents, other->radius)};
     uk_walk walk;
     uk_walk_begin(&walk, surface);
-    for (const uk_surface_node *node; (node = uk_walk_next_leaf(&walk, &box)) != NULL;) {
+    for (const uk_surface_node *node;
+         (node = uk_walk_next_leaf_in_both(&walk, &box, &turned)) != NULL;) {
         for (int t = node->first; t < node->first + node->count; t++) {
             memcpy(part.part, surface->triangles[t].corners, sizeof part.part);
             if (uk_gap_along(&couple, surface->triangles[t].normal) < -UK_SKIN / 2 &&
