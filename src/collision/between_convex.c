@@ -195,7 +195,7 @@ static void predict(uk_meeting *m) {
 static void check(uk_meeting *m) {
     const bool is_curved = uk_solid_is_curved(m->solids[0]) || uk_solid_is_curved(m->solids[1]);
     const double allowance = (is_curved ? UK_CUT_ALLOWANCE : 1e-9) - m->search->query.margin;
-    const double deep = uk_max(m->solids[0]->inradius + m->solids[1]->inradius, 1e-4) / 8;
+    const double deep = uk_unseen_depth(m->solids[0]->inradius + m->solids[1]->inradius);
     const double least = least_gap(m, UK_END);
     if (least > uk_clear_of(m->travel - deep) ||
         (least > uk_clear_of(m->bulge) && least_gap(m, UK_START) > uk_clear_of(m->bulge))) {

@@ -153,6 +153,47 @@ static void descend(descent *d) {
     }
 }
 
+/* The least of `bar` and the vertices' heights along `normal`. */
+static double least_height(const uk_surface *surface, uk_vec3 normal, double bar) {
+    uk_walk walk;
+    uk_walk_begin(&walk, surface);
+    for (const uk_surface_node *node; (node = uk_walk_next(&walk)) != NULL;) {
+        if (uk_vec3_dot(normal, uk_node_middle(node)) -
+                uk_vec3_dot(uk_vec3_abs(normal), uk_node_extents(node)) <
+            bar) {
+            uk_walk_enter(&walk, node);
+            for (int i = 0; i < 3 * node->count; i++) {
+                bar = uk_min(bar, uk_vec3_dot(normal, uk_surface_corner(
+                                                          surface, node->first + i / 3, i % 3)));
+            }
+        }
+    }
+    return bar;
+}
+
+static double gap_over_plane(const uk_couple *couple, double enough) {
+    const uk_solid *solid = couple->solids[1];
+    const uk_place place = uk_place_within(&couple->places[0], &couple->places[1]);
+    const uk_vec3 normal = place.rotation.row[2];
+    if (!uk_solid_is_convex(solid)) {
+        return place.position.z + least_height(solid->surface, normal, enough - place.position.z);
+    }
+    const uk_vec3 lowest = uk_solid_support(solid, uk_vec3_scale(-1, normal), -1).point;
+    return uk_place_point(&place, lowest).z - solid->radius;
+}
+
+double uk_least_gap(const uk_couple *couple, double enough) {
+    if (couple->solids[0]->shape == UK_SHAPE_PLANE) {
+        return gap_over_plane(couple, enough);
+    }
+    if (uk_solid_is_convex(couple->solids[0]) && uk_solid_is_convex(couple->solids[1])) {
+        return uk_separate(couple, enough).gap;
+    }
+    descent d = {.whole = couple, .gap = enough};
+    descend(&d);
+    return d.gap;
+}
+
 /* In overlap, a concave mesh has the depth of its deepest contact. */
 static bool open_on_concave(uk_touch *touch, uk_search *search, const uk_couple *couple) {
     search->found.count = 0;

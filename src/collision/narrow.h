@@ -25,6 +25,7 @@ static inline int uk_lattice_site(double place, double curvature) {
     return (int)(place * sites + 0.5) * (UK_LATTICE_SITES / sites);
 }
 
+/* After uk_colliders_list_near on that plane. */
 void uk_find_on_plane(uk_search *search, const uk_collider *plane, const uk_collider *other);
 void uk_find_between_rounds(uk_search *search, const uk_collider *first, const uk_collider *other);
 void uk_find_between_convex(uk_search *search, const uk_solid *first, const uk_solid *other);

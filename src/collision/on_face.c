@@ -28,15 +28,18 @@ static bool is_wanted(const uk_view *view, uk_probe *probe) {
            uk_view_wants(view, probe->gaps, probe->overlap);
 }
 
-static uk_candidate candidate_of(const uk_view *view, const uk_probe *probe, uk_feature feature) {
-    uk_candidate candidate = {.features = view->features, .gaps = {probe->gaps[0], probe->gaps[1]}};
-    candidate.features.sides[1] = feature;
-    candidate.features.overlap = probe->overlap;
-    candidate.is_last_resort = probe->is_last_resort;
-    if (view->places) {
-        candidate.position = uk_place_point(&view->places[UK_START], probe->points[UK_START]);
-    }
-    return candidate;
+static void describe(const uk_view *view, const uk_probe *probe, uk_feature feature,
+                     uk_candidate *candidate) {
+    candidate->features = view->features;
+    candidate->features.sides[1] = feature;
+    candidate->features.overlap = probe->overlap;
+    candidate->gaps[0] = probe->gaps[0];
+    candidate->gaps[1] = probe->gaps[1];
+    candidate->is_last_resort = probe->is_last_resort;
+    candidate->group = 0;
+    candidate->position = view->places
+                              ? uk_place_point(&view->places[UK_START], probe->points[UK_START])
+                              : (uk_vec3){0};
 }
 
 static void try_corner(const uk_view *view, int corner, double weight, uk_fade fade) {
@@ -48,7 +51,8 @@ static void try_corner(const uk_view *view, int corner, double weight, uk_fade f
                                       : uk_vec3_scale(-1, uk_unit_corners[corner]);
     }
     if (is_wanted(view, &probe)) {
-        uk_candidate candidate = candidate_of(view, &probe, uk_point_feature(solid->geom, corner));
+        uk_candidate candidate;
+        describe(view, &probe, uk_point_feature(solid->geom, corner), &candidate);
         candidate.features.weight *= weight;
         candidate.features.fade = fade;
         uk_search_emit(view->search, &candidate);
@@ -74,8 +78,8 @@ static uk_probe lowest_points(const uk_view *view, int centre) {
 static void try_dome(const uk_view *view) {
     uk_probe probe = lowest_points(view, UK_CORNER_ORIGIN);
     if (is_wanted(view, &probe)) {
-        const uk_candidate candidate =
-            candidate_of(view, &probe, uk_dome_feature(view->solid->geom, (uk_vec3){0}));
+        uk_candidate candidate;
+        describe(view, &probe, uk_dome_feature(view->solid->geom, (uk_vec3){0}), &candidate);
         uk_search_emit(view->search, &candidate);
     }
 }
@@ -108,8 +112,8 @@ static void try_rim(const uk_view *view, int centre) {
     const bool slides = uk_can_slide(tilt, tilt_of(view, UK_END));
     uk_probe probe = lowest_points(view, centre);
     if (is_wanted(view, &probe)) {
-        uk_candidate candidate =
-            candidate_of(view, &probe, uk_rim_feature(view->solid->geom, centre, (uk_vec3){0}));
+        uk_candidate candidate;
+        describe(view, &probe, uk_rim_feature(view->solid->geom, centre, (uk_vec3){0}), &candidate);
         candidate.features.fade = UK_FADE_WHEN_FLUSH;
         candidate.features.sides[1].hold = slides ? UK_HOLD_FOLLOWED : UK_HOLD_PINNED;
         if (slides || (query->predicted && sine > UK_NOISE_SINE)) {
@@ -203,17 +207,19 @@ void uk_find_on_plane(uk_search *search, const uk_collider *plane, const uk_coll
                     .features = {.sides = {uk_face_feature(plane->solid->geom, corners)},
                                  .normal = normal,
                                  .weight = 1}};
+    const ptrdiff_t index = other - search->colliders.items;
     for (int time = 0; time < 2; time++) {
-        uk_vec3 origin = other->centre[time];
-        view.normals[time] = (uk_vec3){0, 0, uk_vec3_dot(normal, other->axis[time])};
-        if (!uk_shape_is_round(solid->shape)) { /* A round one needs its axis alone. */
-            places[time] = uk_query_place(&search->query, solid, time);
-            view.places = places;
-            view.normals[time] = uk_mat3_apply_transposed(places[time].rotation, normal);
-            origin = places[time].position;
+        if (uk_shape_is_round(solid->shape)) { /* It needs its axis alone. */
+            view.normals[time].z = search->colliders.tilts[time][index];
+            view.heights[time] = search->colliders.heights[time][index];
+            continue;
         }
+        places[time] = uk_query_place(&search->query, solid, time);
+        view.places = places;
+        view.normals[time] = uk_mat3_apply_transposed(places[time].rotation, normal);
         view.heights[time] =
-            uk_vec3_dot(normal, uk_vec3_sub(origin, plane->centre[0])) - solid->radius;
+            uk_vec3_dot(normal, uk_vec3_sub(places[time].position, plane->centre[0])) -
+            solid->radius;
     }
     uk_find_on_face(&view);
 }

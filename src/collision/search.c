@@ -59,6 +59,9 @@ void uk_search_init(uk_search *search, const uk_model *model) {
             !(paired || spec->contype || spec->conaffinity)) {
             continue;
         }
+        if (spec->shape != UK_SHAPE_PLANE && !uk_shape_is_round(spec->shape)) {
+            search->reads_end_frames = true;
+        }
         const int index = search->colliders.count++;
         const int link = search->solids[g].link;
         const bool meets_parent = paired || description->options.parents_collide ||
@@ -244,9 +247,10 @@ UK_KERNEL bool uk_search_run(uk_search *search, uk_query query) {
     search->query = query;
     search->found.count = 0;
     search->passes_through = search->out_of_memory = false;
-    for (int time = !query.predicted; time < 2; time++) {
-        uk_colliders_place(&search->colliders, query.frames[time], time);
+    if (query.predicted) {
+        uk_colliders_place(&search->colliders, query.frames[0]);
     }
+    uk_colliders_move(&search->colliders, query.frames[1]);
     for (int i = 0; i < search->plane_count && !is_overfull(search); i++) {
         scan_plane(search, &search->colliders.items[search->planes[i]]);
     }

@@ -43,8 +43,9 @@ typedef struct uk_search {
     uk_colliders colliders;
     int *planes; /* Indices of colliders. */
     int plane_count;
-    int *near_plane; /* Scratch. */
-    int *sweep;      /* Colliders that may meet one that is no plane, sorted along an axis. */
+    bool reads_end_frames; /* Balls, capsules and planes need only the links' motions. */
+    int *near_plane;       /* Scratch. */
+    int *sweep;            /* Colliders that may meet one that is no plane, sorted along an axis. */
     int sweep_count;
     /* The colliders whose boxes met in the last prediction, if there was room for them all. */
     int (*near)[2];

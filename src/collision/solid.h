@@ -66,6 +66,16 @@ static inline uk_vec3 uk_solid_corner(const uk_solid *solid, int corner) {
                           : uk_vec3_times(solid->scale, uk_unit_corners[corner]);
 }
 
+/* In its link's frame. */
+static inline uk_vec3 uk_solid_centre(const uk_solid *solid) {
+    return uk_vec3_add(solid->position, uk_mat3_apply(solid->rotation, solid->middle));
+}
+
+/* m: solids whose inner radii have this sum may pass so deep into each other, if they end clear. */
+static inline double uk_unseen_depth(double inradii) {
+    return uk_max(inradii, 1e-4) / 8;
+}
+
 /* A mesh geom may have no mesh. */
 static inline bool uk_solid_exists(const uk_solid *solid) {
     return solid->surface ||

@@ -28,11 +28,11 @@ static uk_line line_of(const uk_stepper *stepper, const uk_actuator_spec *spec) 
                            : stepper->model->joints[spec->joint].dof);
 }
 
-static double place_of(const uk_stepper *stepper, const uk_actuator_spec *spec, uk_line line) {
-    if (line.dof >= 0) {
-        return stepper->qpos[stepper->model->joints[spec->joint].qpos];
+static double place_of(const uk_stepper *stepper, const uk_pull *pull) {
+    if (pull->line.dof >= 0) {
+        return stepper->qpos[pull->qpos];
     }
-    return line.gauge >= 0 ? stepper->gauges[line.gauge].start : 0;
+    return pull->line.gauge >= 0 ? stepper->gauges[pull->line.gauge].start : 0;
 }
 
 static double gain_of(const uk_actuator_spec *spec) {
@@ -56,21 +56,30 @@ static uk_row gain_row(const uk_actuator_spec *spec, int actuator, const uk_para
                                           : 0;
 }
 
+void uk_actuators_init(uk_stepper *stepper) {
+    for (int a = 0; a < stepper->model->description.actuators.count; a++) {
+        const uk_actuator_spec *spec = spec_of(stepper, a);
+        stepper->pulls[a] =
+            (uk_pull){.line = line_of(stepper, spec),
+                      .qpos = spec->joint < 0 ? -1 : stepper->model->joints[spec->joint].qpos,
+                      .spread_count = spread_count(stepper, spec),
+                      .gear = spec->gear[0],
+                      .range = {spec->force_range[0], spec->force_range[1]}};
+    }
+}
+
 UK_KERNEL void uk_actuators_begin(uk_stepper *stepper) {
     for (int a = 0; a < stepper->model->description.actuators.count; a++) {
         const uk_actuator_spec *spec = spec_of(stepper, a);
         const double input = uk_actuator_input(stepper, a);
-        const uk_line line = line_of(stepper, spec);
-        const bool senses = line.dof >= 0 || line.gauge >= 0;
         uk_pull *pull = &stepper->pulls[a];
-        *pull = (uk_pull){.line = line,
-                          .gear = spec->gear[0],
-                          .force = gain_of(spec) * input + spec->bias,
-                          .kp = senses ? spec->kp - spec->gain[1] * input : 0,
-                          .kv = senses ? spec->kv - spec->gain[2] * input : 0,
-                          .range = {spec->force_range[0], spec->force_range[1]}};
-        uk_pull_begin(stepper, place_of(stepper, spec, line), pull);
-        for (int k = 0; k < spread_count(stepper, spec); k++) {
+        pull->force = gain_of(spec) * input + spec->bias;
+        if (pull->line.dof >= 0 || pull->line.gauge >= 0) {
+            pull->kp = spec->kp - spec->gain[1] * input;
+            pull->kv = spec->kv - spec->gain[2] * input;
+        }
+        uk_pull_begin(stepper, place_of(stepper, pull), pull);
+        for (int k = 0; k < pull->spread_count; k++) {
             stepper->drive[stepper->model->joints[spec->joint].dof + k] +=
                 stepper->kick * spec->gear[k] * pull->at_rest;
         }
@@ -139,9 +148,9 @@ void uk_actuators_record(const uk_stepper *stepper, uk_partials *partials) {
         }
         const uk_actuator_spec *spec = spec_of(stepper, a);
         const uk_pull *pull = &stepper->pulls[a];
-        const uk_row d_force = uk_pull_record(stepper, a, place_of(stepper, spec, pull->line),
+        const uk_row d_force = uk_pull_record(stepper, a, place_of(stepper, pull),
                                               record_law(stepper, a, partials), partials);
-        for (int k = 0; k < spread_count(stepper, spec); k++) {
+        for (int k = 0; k < pull->spread_count; k++) {
             const uk_line line = uk_dof_line(stepper->model->joints[spec->joint].dof + k);
             uk_line_record_push(stepper, line, stepper->kick * spec->gear[k], d_force, partials);
             uk_line_record_push(stepper, line, stepper->kick * pull->at_rest,

@@ -4,6 +4,7 @@
 
 #include "src/dynamics/pulls.h"
 
+void uk_actuators_init(uk_stepper *stepper);
 void uk_actuators_begin(uk_stepper *stepper);
 void uk_actuators_record(const uk_stepper *stepper, uk_partials *partials);
 

@@ -22,6 +22,7 @@ static const double HIDDEN_SHARE = 0.25; /* Likewise; see hides_energy. */
  * a linkage. Under the least turn, in rad, that share is rounding error. */
 static const double JOLT_SHARE = 0.005;
 static const double LEAST_JOLTED_TURN = 1e-4;
+static const double ASTRAY_TURN = 1; /* rad; see goes_astray. */
 /* m or rad: closing a wider gap changes the energy. */
 static const double SHUT = 1e-7;
 
@@ -185,6 +186,16 @@ static bool hides_energy(const uk_stepper *stepper, int root) {
            budget->projected[UK_RIGHT] - budget->mean > HIDDEN_SHARE * budget->energy;
 }
 
+/* A pendulum's equation is  sin(turn) = h spin,  and its far roots keep the energy as well as the
+ * true one does. They show in a turn that the link's spin does not account for. */
+static bool goes_astray(const uk_stepper *stepper, int link) {
+    const uk_vec3 turn = stepper->links[link].turn;
+    const uk_vec3 stray =
+        uk_vec3_add_scaled(turn, -stepper->h, uk_angular(&stepper->next_twists[link]));
+    return uk_vec3_norm(turn) > ASTRAY_TURN && uk_vec3_norm(stray) > ASTRAY_TURN &&
+           !is_lone_body(stepper, tree_at(stepper->model, stepper->model->links[link].root));
+}
+
 uk_outcome uk_coasting_project(uk_stepper *stepper, bool *keeps_energy) {
     *keeps_energy = true;
     if (!uk_has_ties(stepper) && stepper->largest_turn <= CHECKED_TURN) {
@@ -197,7 +208,7 @@ uk_outcome uk_coasting_project(uk_stepper *stepper, bool *keeps_energy) {
     for (int i = 0; i < count && outcome == UK_SOLVED; i++) {
         stepper->budgets[i].allowed_error = allowed_error(&stepper->budgets[i]);
         any = any || isfinite(stepper->budgets[i].allowed_error);
-        *keeps_energy = *keeps_energy && !hides_energy(stepper, i);
+        *keeps_energy = *keeps_energy && !hides_energy(stepper, i) && !goes_astray(stepper, i);
     }
     if (!any) {
         return outcome;

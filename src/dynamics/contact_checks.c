@@ -25,6 +25,25 @@ static double wandering(const uk_stepper *stepper, const uk_touch *touch) {
     return sum;
 }
 
+/* A face's plane has no bounds, so a solid that tumbles can strike with it what it never reaches.
+ * That may stop its spin, so the spin at the start counts too. */
+static bool is_out_of_reach(const uk_stepper *stepper, const uk_touch *touch) {
+    const int side = touch->flat_side;
+    if (side < 0 || touch->links[side] == UK_WORLD) {
+        return false;
+    }
+    const uk_link_step *link = &stepper->links[touch->links[side]];
+    if (uk_max(uk_vec3_norm(link->turn), stepper->h * uk_vec3_norm(uk_angular(&link->twist))) <
+        TUMBLE) {
+        return false;
+    }
+    const uk_solid *solid = &stepper->search.solids[touch->features.sides[side].geom];
+    const uk_vec3 centre =
+        uk_frame_point(&stepper->end.links[touch->links[side]], uk_solid_centre(solid));
+    const uk_vec3 point = uk_touch_own(touch, side, touch->end.points[1 - side]);
+    return uk_vec3_norm(uk_vec3_sub(point, centre)) > solid->bound + touch->end.radii[1 - side];
+}
+
 bool uk_contacts_are_misplaced(const uk_stepper *stepper) {
     for (int i = 0; i < stepper->constraints.count; i++) {
         const uk_role *role = &stepper->roles.items[i];
@@ -36,7 +55,8 @@ bool uk_contacts_are_misplaced(const uk_stepper *stepper) {
         const double seeming_overlap = role->clearance.start_gap - touch->start.gap;
         if ((touch->end.passed && touch->start.gap > -uk_max(touch->start.distance, NOTICEABLE)) ||
             (seeming_overlap > NOTICEABLE &&
-             seeming_overlap > STEEPEST_APPROACH * wandering(stepper, touch))) {
+             seeming_overlap > STEEPEST_APPROACH * wandering(stepper, touch)) ||
+            is_out_of_reach(stepper, touch)) {
             return true;
         }
     }

@@ -4,8 +4,8 @@
 
 #include "src/dynamics/stepper.h"
 
-/* Whether a contact bears load though its features have gone round each other, or began far behind
- * each other. */
+/* Whether a contact bears load though its features have gone round each other, began far behind
+ * each other, or meet where one of the solids is not. */
 bool uk_contacts_are_misplaced(const uk_stepper *stepper);
 
 /* Whether the contacts add energy that nothing accounts for. Impulses act along the start pose

@@ -49,6 +49,7 @@ bool uk_equations_turn_too_far(uk_stepper *stepper, const uk_problem *problem, c
 }
 
 bool uk_equations_place_span(uk_stepper *stepper, uk_span links) {
+    stepper->has_end_axes = false;
     uk_frames_advance(stepper->model, links, &stepper->start, stepper->placed_u, stepper->h,
                       &stepper->end);
     if (stepper->reads_end_frames) {
@@ -74,10 +75,23 @@ static bool place(uk_stepper *stepper, const double *u) {
     return stepper->is_placed;
 }
 
-bool uk_equations_place(uk_stepper *stepper, const double *u) {
-    if (!place(stepper, u)) {
+bool uk_equations_predict(uk_stepper *stepper) {
+    if (!place(stepper, stepper->u)) {
         return false;
     }
+    if (!stepper->reads_end_frames && stepper->search.reads_end_frames) {
+        uk_frames_complete(stepper->model, uk_all_links(stepper->model), &stepper->end);
+    }
+    return true;
+}
+
+bool uk_equations_settle(uk_stepper *stepper) {
+    if (!place(stepper, stepper->u)) {
+        return false;
+    }
+    uk_frames_carry_axes(stepper->model, uk_all_links(stepper->model), &stepper->end,
+                         stepper->end.axes);
+    stepper->has_end_axes = true;
     if (!stepper->reads_end_frames) {
         uk_frames_complete(stepper->model, uk_all_links(stepper->model), &stepper->end);
     }
@@ -117,14 +131,14 @@ static bool evaluate(const uk_problem *problem, const double *u) {
 /* The end pose's twist per h du is its axis; for a ball, as the exponential map bends those. */
 UK_KERNEL static void bend_axes(const uk_vec6 *axes, uk_vec3 turn, uk_vec6 *right) {
     const uk_mat3 columns = uk_mat3_transpose(uk_exp_jacobian(turn));
+    const uk_pairs straight[3] = {uk_pairs_load(&axes[0]), uk_pairs_load(&axes[1]),
+                                  uk_pairs_load(&axes[2])};
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         const uk_vec3 w = columns.row[k];
-        uk_pairs sum =
-            uk_pairs_add_scaled((uk_pairs){0}, (uk_pair){w.x, w.x}, uk_pairs_load(&axes[0]));
-        sum = uk_pairs_add_scaled(sum, (uk_pair){w.y, w.y}, uk_pairs_load(&axes[1]));
-        uk_pairs_store(uk_pairs_add_scaled(sum, (uk_pair){w.z, w.z}, uk_pairs_load(&axes[2])),
-                       &right[k]);
+        uk_pairs sum = uk_pairs_add_scaled((uk_pairs){0}, (uk_pair){w.x, w.x}, straight[0]);
+        sum = uk_pairs_add_scaled(sum, (uk_pair){w.y, w.y}, straight[1]);
+        uk_pairs_store(uk_pairs_add_scaled(sum, (uk_pair){w.z, w.z}, straight[2]), &right[k]);
     }
 }
 
@@ -136,8 +150,12 @@ void uk_equations_differentiate_span(uk_stepper *stepper, uk_span links) {
     const uk_span dofs = uk_dofs_of(model, links);
     const uk_link *last = &model->links[links.end - 1];
     uk_vec6 *right = stepper->problem.matrix.right;
-    memcpy(right + dofs.first, stepper->end.axes + dofs.first,
-           (size_t)(dofs.end - dofs.first) * sizeof *right);
+    if (stepper->has_end_axes) {
+        memcpy(right + dofs.first, stepper->end.axes + dofs.first,
+               (size_t)(dofs.end - dofs.first) * sizeof *right);
+    } else {
+        uk_frames_carry_axes(model, links, &stepper->end, right);
+    }
     int further_dofs =
         dofs.end - dofs.first -
         (last->first_motion + last->motion_count - model->links[links.first].first_motion);
@@ -145,8 +163,8 @@ void uk_equations_differentiate_span(uk_stepper *stepper, uk_span links) {
          further_dofs > 0; motion++) {
         if (motion->type == UK_JOINT_BALL) {
             const int j = motion->dof;
-            bend_axes(stepper->end.axes + j,
-                      uk_vec3_scale(stepper->h, uk_vec3_load(stepper->placed_u + j)), right + j);
+            bend_axes(right + j, uk_vec3_scale(stepper->h, uk_vec3_load(stepper->placed_u + j)),
+                      right + j);
             further_dofs -= 2;
         }
     }

@@ -9,8 +9,11 @@ void uk_equations_init(uk_stepper *stepper, double tolerance);
 /* Sets up what is constant over the step, from the stepper's state, h, scheme and ctrl. */
 void uk_equations_begin(uk_stepper *stepper);
 
-/* Brings the end pose and the links' momenta up to date. False if u turns a link too far. */
-bool uk_equations_place(uk_stepper *stepper, const double *u);
+/* Moves the links at u, with as much of the end pose as a search reads. False if u turns a link too
+ * far. */
+bool uk_equations_predict(uk_stepper *stepper);
+/* Likewise, with the whole end pose and the links' momenta. */
+bool uk_equations_settle(uk_stepper *stepper);
 
 /* The pieces of the problem's callbacks, which islands share. `roles` is as in uk_role_of. */
 

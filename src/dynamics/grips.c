@@ -31,28 +31,26 @@ static int axis_owner(const uk_stepper *stepper, const uk_contact_role *contact)
                : UK_NO_AXIS;
 }
 
-static cone_plan plan_sliding(const uk_stepper *stepper, const uk_contact_role *contact,
-                              uk_grip_kind kind) {
+/* In place, since every contact has one, and a copy would wait for each of its small stores. */
+static void plan_sliding(const uk_stepper *stepper, const uk_contact_role *contact,
+                         uk_grip_kind kind, cone_plan *plan) {
     int geoms[2];
-    cone_plan plan = {.rows = 2,
-                      .mixes = {{0, 1, 0}, {0, 0, 1}},
-                      .limit = uk_geoms_coefficient(stepper->model, geoms_of(contact, geoms),
-                                                    UK_FIELD_GEOM_FRICTION),
-                      .limit_scale = 1};
+    *plan = (cone_plan){.rows = 2, .mixes = {{0, 1, 0}, {0, 0, 1}}, .limit_scale = 1};
+    plan->limit =
+        uk_geoms_coefficient(stepper->model, geoms_of(contact, geoms), UK_FIELD_GEOM_FRICTION);
     if (kind != UK_GRIP_SLIDE) {
-        plan.rows = 1;
-        plan.mixes[0][1] = plan.limit_scale = ROOT_HALF;
-        plan.mixes[0][2] = kind == UK_GRIP_RISING_DIAGONAL ? ROOT_HALF : -ROOT_HALF;
+        plan->rows = 1;
+        plan->mixes[0][1] = plan->limit_scale = ROOT_HALF;
+        plan->mixes[0][2] = kind == UK_GRIP_RISING_DIAGONAL ? ROOT_HALF : -ROOT_HALF;
     }
     if (axis_owner(stepper, contact) != UK_NO_AXIS) {
-        const uk_coefficient along = plan.limit;
+        const uk_coefficient along = plan->limit;
         const uk_coefficient across =
             uk_geoms_coefficient(stepper->model, geoms, UK_FIELD_GEOM_CROSS_FRICTION);
-        plan.weak_tangent = across.value > along.value ? 1 : 2;
-        plan.limit = plan.weak_tangent == 1 ? across : along;
-        plan.weaker = plan.weak_tangent == 1 ? along : across;
+        plan->weak_tangent = across.value > along.value ? 1 : 2;
+        plan->limit = plan->weak_tangent == 1 ? across : along;
+        plan->weaker = plan->weak_tangent == 1 ? along : across;
     }
-    return plan;
 }
 
 /* A torque's rows are scaled by a length, to be like the others. A power of two has no derivative.
@@ -60,7 +58,9 @@ static cone_plan plan_sliding(const uk_stepper *stepper, const uk_contact_role *
 static cone_plan plan_cone(const uk_stepper *stepper, const uk_contact_role *contact,
                            uk_grip_kind kind) {
     if (kind < UK_GRIP_SPIN) {
-        return plan_sliding(stepper, contact, kind);
+        cone_plan plan;
+        plan_sliding(stepper, contact, kind, &plan);
+        return plan;
     }
     int geoms[2];
     const uk_field field =
@@ -152,7 +152,8 @@ UK_KERNEL void uk_grips_begin(const uk_stepper *stepper, uk_role *role, uk_const
     }
     role->grip.kind =
         stepper->model->description.options.pyramid_cone ? UK_GRIP_RISING_DIAGONAL : UK_GRIP_SLIDE;
-    const cone_plan plan = plan_sliding(stepper, contact, role->grip.kind);
+    cone_plan plan;
+    plan_sliding(stepper, contact, role->grip.kind, &plan);
     if (has_friction(&plan)) {
         set_cone(contact, &plan, &role->grip, c);
         uk_slip_begin(stepper, contact);

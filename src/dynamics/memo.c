@@ -206,8 +206,7 @@ static bool restore_solution(header head, const char *body, uk_stepper *stepper)
     uk_constraints_clear(stepper);
     memcpy(stepper->u, body, u_bytes);
     body += u_bytes;
-    bool is_restored =
-        uk_equations_place(stepper, stepper->u) && restore_joint_constraints(stepper);
+    bool is_restored = uk_equations_settle(stepper) && restore_joint_constraints(stepper);
     for (int i = 0; i < head.contact_count && is_restored; i++, body += sizeof(stored_contact)) {
         stored_contact contact;
         memcpy(&contact, body, sizeof contact);

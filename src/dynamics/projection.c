@@ -25,7 +25,7 @@ static void carry_imbalance(const uk_stepper *stepper, int link, uk_vec6 *moment
 /* Likewise for another joint, whose energy would else drift. A damper would have taken it up. */
 static double joint_imbalance(const uk_stepper *stepper, int dof) {
     const bool is_carried =
-        uk_dof_joint(stepper->model, dof)->type != UK_JOINT_FREE &&
+        !stepper->model->dofs[dof].is_free &&
         stepper->problem.matrix.diagonal[dof] <= stepper->mass.matrix.diagonal[dof];
     return is_carried ? stepper->ladder.solver.imbalance[dof] : 0;
 }

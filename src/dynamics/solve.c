@@ -43,7 +43,7 @@ static uk_outcome solve_islands(uk_stepper *stepper, int first_new, uk_solving *
     if (outcome != UK_SOLVED) {
         return outcome;
     }
-    if (!uk_equations_place(stepper, stepper->u) ||
+    if (!uk_equations_settle(stepper) ||
         !stepper->problem.evaluate(&stepper->problem, stepper->u)) {
         return UK_OUT_OF_BOUNDS;
     }
@@ -62,6 +62,5 @@ uk_outcome uk_solve(uk_stepper *stepper, int first_new, uk_solving *solving) {
     }
     solving->residual = solving->converged ? 0 : solving->residual;
     const uk_outcome outcome = solve_problem(stepper, &stepper->problem, NULL, stepper->u, solving);
-    return outcome == UK_SOLVED && !uk_equations_place(stepper, stepper->u) ? UK_OUT_OF_BOUNDS
-                                                                            : outcome;
+    return outcome == UK_SOLVED && !uk_equations_settle(stepper) ? UK_OUT_OF_BOUNDS : outcome;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "src/collision/swings.h"
 #include "src/dynamics/braces.h"
 #include "src/dynamics/coasting.h"
 #include "src/dynamics/constraints.h"
@@ -108,7 +109,7 @@ static uk_outcome solve_until_nothing_is_missed(uk_stepper *stepper, part *p) {
 static uk_outcome begin_part(uk_stepper *stepper, part *p) {
     uk_equations_begin(stepper);
     uk_guess_velocity(stepper);
-    if (!uk_equations_place(stepper, stepper->u)) {
+    if (!uk_equations_predict(stepper)) {
         return UK_OUT_OF_BOUNDS;
     }
     uk_constraints_clear(stepper);
@@ -119,11 +120,18 @@ static uk_outcome begin_part(uk_stepper *stepper, part *p) {
     return find_constraints(stepper, true, p);
 }
 
+/* A robot's limbs often graze something on their arcs, which is not worth splitting a step for. */
+static bool passes_through(uk_stepper *stepper, const part *p) {
+    uk_search *search = &stepper->search;
+    const double turn = stepper->largest_turn;
+    return search->passes_through || (turn * turn > search->colliders.straight_turn &&
+                                      uk_any_swings_through(search, p->halvings == 0));
+}
+
 /* Projects a solved part, and stalls if it is to be split. */
 static uk_outcome check_part(uk_stepper *stepper, part *p) {
-    p->too_long = p->too_long || stepper->search.passes_through ||
-                  uk_contacts_are_misplaced(stepper) || uk_contacts_add_energy(stepper) ||
-                  uk_tension_needs_shorter_part(stepper);
+    p->too_long = p->too_long || passes_through(stepper, p) || uk_contacts_are_misplaced(stepper) ||
+                  uk_contacts_add_energy(stepper) || uk_tension_needs_shorter_part(stepper);
     bool keeps_energy = true;
     const uk_outcome projected =
         stepper->open_tie >= 0 ? UK_STALLED : uk_coasting_project(stepper, &keeps_energy);
@@ -208,8 +216,10 @@ static uk_outcome measure_impacts(uk_stepper *stepper, const part *p, uk_impact_
                               : UK_SOLVED;
 }
 
+/* An observer of the coasted pose reads all of it. */
 static uk_outcome solve_lifted(uk_stepper *stepper, part *p) {
     uk_outcome outcome = begin_part(stepper, p);
+    outcome = outcome == UK_SOLVED && !uk_equations_settle(stepper) ? UK_OUT_OF_BOUNDS : outcome;
     outcome = outcome == UK_SOLVED ? measure_impacts(stepper, p, UK_COASTED) : outcome;
     outcome = outcome == UK_SOLVED ? uk_solve(stepper, -1, &p->solving) : outcome;
     return outcome == UK_SOLVED ? measure_impacts(stepper, p, UK_LIFTED) : outcome;
@@ -311,8 +321,8 @@ static uk_status fail(uk_stepper *stepper, uk_outcome outcome, uk_error *error) 
 typedef struct stretch {
     double duration;
     double share; /* Of each part that is taken here. */
-    uk_scheme whole;
-    uk_scheme split;
+    const uk_scheme *whole;
+    const uk_scheme *split;
     int prior_halvings;
     unsigned done;
 } stretch;
@@ -326,7 +336,7 @@ static uk_outcome take_next(uk_stepper *stepper, stretch *s, const uk_observer *
                             uk_step_info *info, int *halvings) {
     for (*halvings = s->done ? MOST_HALVINGS - __builtin_ctz(s->done) : 0;; ++*halvings) {
         stepper->h = ldexp(s->share * s->duration, -*halvings);
-        stepper->scheme = *halvings == 0 ? s->whole : s->split;
+        stepper->scheme = *(*halvings == 0 ? s->whole : s->split);
         const uk_outcome outcome =
             take_part(stepper, s->prior_halvings + *halvings, observer, info);
         if (stepper->sieve.was_stopped) {
@@ -348,8 +358,9 @@ static uk_outcome take_trail(uk_stepper *stepper, int prior_halvings, const uk_o
                              uk_step_info *info) {
     const double duration =
         ldexp((1 - UK_LEAD_SHARE) * stepper->model->description.options.timestep, -prior_halvings);
-    stretch trail = {duration,       1, uk_scheme_trail(), uk_scheme_plain(uk_scheme_trail().kick),
-                     prior_halvings, 0};
+    const uk_scheme whole = uk_scheme_trail();
+    const uk_scheme split = uk_scheme_plain(whole.kick);
+    stretch trail = {duration, 1, &whole, &split, prior_halvings, 0};
     uk_outcome outcome = UK_SOLVED;
     for (int halvings = 0; outcome == UK_SOLVED && !is_finished(&trail);) {
         outcome = take_next(stepper, &trail, observer, info, &halvings);
@@ -359,7 +370,7 @@ static uk_outcome take_trail(uk_stepper *stepper, int prior_halvings, const uk_o
 
 static uk_outcome take_step(uk_stepper *stepper, const uk_observer *observer, uk_step_info *info) {
     const uk_scheme scheme = stepper->order == 2 ? uk_scheme_lead() : uk_scheme_plain(1);
-    stretch step = {stepper->remaining, scheme.leads ? UK_LEAD_SHARE : 1, scheme, scheme, 0, 0};
+    stretch step = {stepper->remaining, scheme.leads ? UK_LEAD_SHARE : 1, &scheme, &scheme, 0, 0};
     uk_outcome outcome = UK_SOLVED;
     while (outcome == UK_SOLVED && !is_finished(&step)) {
         int halvings = 0;

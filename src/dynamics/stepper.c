@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "src/dynamics/activation.h"
+#include "src/dynamics/actuators.h"
 #include "src/dynamics/applied.h"
 #include "src/dynamics/braces.h"
 #include "src/dynamics/constraints.h"
@@ -64,7 +65,7 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, stepper->next_velocity, model->nv);
     uk_frames_layout(&stepper->start, model, layout);
     uk_frames_layout(&stepper->end, model, layout);
-    UK_TAKE(layout, stepper->placed_u, uk_padded(model->nv));
+    UK_TAKE(layout, stepper->placed_u, uk_axis_room(model));
     uk_links_layout(stepper, layout);
     UK_TAKE(layout, stepper->budgets, links);
     UK_TAKE(layout, stepper->drive, model->nv);
@@ -77,7 +78,7 @@ static void lay_out(uk_stepper *stepper, const uk_model *model, uk_layout *layou
     UK_TAKE(layout, stepper->mobilities, model->nv);
     uk_search_layout(&stepper->search, model, layout);
     UK_TAKE(layout, stepper->problem.forces, model->nv);
-    UK_TAKE(layout, stepper->problem.matrix.right, model->nv);
+    UK_TAKE(layout, stepper->problem.matrix.right, uk_axis_room(model));
     UK_TAKE(layout, stepper->problem.matrix.diagonal, model->nv);
     uk_islands_layout(&stepper->islands, &model->tree, layout);
     uk_tree_factors_layout(&stepper->mass, &model->tree, layout);
@@ -102,6 +103,7 @@ bool uk_stepper_create(uk_stepper *stepper, const uk_model *model, double tolera
     init_linkage(stepper, model);
     uk_search_init(&stepper->search, model);
     uk_passive_init(stepper);
+    uk_actuators_init(stepper);
     uk_limits_init(stepper);
     uk_equations_init(stepper, tolerance);
     uk_islands_init(stepper);

@@ -77,6 +77,8 @@ typedef struct uk_energy_budget {
 /* F = force - kp gear place - kv gear rate, held in a range; see pulls.h. */
 typedef struct uk_pull {
     uk_line line;
+    int qpos;         /* Of an actuator's joint, */
+    int spread_count; /* and its degrees of freedom if it is a ball or free, and so no line. */
     double gear;
     double force;
     double kp;
@@ -167,6 +169,7 @@ struct uk_stepper {
     uk_frames end;
     double *placed_u;    /* nv: the u that `end` and the links' momenta belong to, */
     bool is_placed;      /* if any. */
+    bool has_end_axes;   /* Those of `end` belong to it too. */
     double largest_turn; /* rad, of any link. */
     uk_link_step *links; /* links[UK_WORLD] is valid too. */
     struct uk_momentum_group *momentum_groups;

@@ -9,14 +9,22 @@ UK_WIDE_KERNEL(void, uk_frames_layout_groups)(uk_frames *frames, const uk_model 
 }
 
 UK_WIDE_KERNEL(void, uk_frames_group)(const uk_model *model, uk_frames *frames) {
-    for (int j = 0; j < model->nv; j += UK_WIDTH) {
+    const uk_vec6 *axes = frames->axes + frames->fixed_axis_count;
+    for (int j = 0; j < model->nv - frames->fixed_axis_count; j += UK_WIDTH) {
         frames->axis_groups[j / UK_WIDTH].axis =
-            uk_wide_spatial_gather(frames->axes[j].v, uk_spacing_padded(false, sizeof(uk_vec6)));
+            uk_wide_spatial_gather(axes[j].v, uk_spacing_padded(false, sizeof(uk_vec6)));
     }
     for (int i = 0; i < model->tree.node_count; i += UK_WIDTH) {
         frames->link_groups[i / UK_WIDTH].com =
             uk_wide3_gather(&frames->links[i].com, uk_spacing_padded(false, sizeof(uk_link_frame)));
     }
+}
+
+/* The groups that hold the axes of some links. */
+static uk_span axis_groups_of(const uk_model *model, uk_span links, const uk_frames *frames) {
+    const uk_span dofs = uk_dofs_of(model, links);
+    const int first = dofs.first - frames->fixed_axis_count;
+    return uk_groups_of((uk_span){first > 0 ? first : 0, dofs.end - frames->fixed_axis_count});
 }
 
 /* A joint's twist (w, v) has no pitch, so with t = |w| / 2 its exponential is the dual quaternion
@@ -47,9 +55,10 @@ typedef struct screw {
     uk_vec3 dual;
 } screw;
 
-static screw screw_in(const uk_axis_group *groups, unsigned dof) {
-    const uk_axis_group *group = &groups[dof / UK_WIDTH];
-    const int lane = (int)(dof % UK_WIDTH);
+static screw screw_of_hinge(const uk_frames *frames, int dof) {
+    const unsigned place = (unsigned)(dof - frames->fixed_axis_count);
+    const uk_axis_group *group = &frames->axis_groups[place / UK_WIDTH];
+    const int lane = (int)(place % UK_WIDTH);
     return (screw){((const double *)&group->turn.w)[lane], uk_wide3_lane(&group->turn.v, lane),
                    uk_wide3_lane(&group->dual, lane)};
 }
@@ -73,9 +82,10 @@ typedef struct packed_move {
 
 /* sum + a (0, b) */
 static uk_lanes add_product(uk_lanes sum, uk_lanes a, uk_vec3 b) {
+    const uk_lanes swapped = uk_lanes_swap_halves(a);
     return (sum + (uk_lanes){-1, 1, 1, -1} * b.x * UK_PICK4(a, a, 1, 0, 3, 2)) +
-           ((uk_lanes){-1, -1, 1, 1} * b.y * UK_PICK4(a, a, 2, 3, 0, 1) +
-            (uk_lanes){-1, 1, -1, 1} * b.z * UK_PICK4(a, a, 3, 2, 1, 0));
+           ((uk_lanes){-1, -1, 1, 1} * b.y * swapped +
+            (uk_lanes){-1, 1, -1, 1} * b.z * UK_PICK4(swapped, swapped, 1, 0, 3, 2));
 }
 
 static packed_move follow(packed_move a, screw s) {
@@ -106,10 +116,11 @@ static void multiply_down(const uk_model *model, uk_span links, const double *ve
         }
         for (int j = node.first; j < node.first + node.count; j++, motion++) {
             if (motion->type == UK_JOINT_HINGE) {
-                moved = follow(moved, screw_in(frames.axis_groups, (unsigned)j));
+                moved = follow(moved, screw_of_hinge(&frames, j));
             } else if (motion->type == UK_JOINT_SLIDE) {
-                moved.dual = add_product(moved.dual, moved.turn,
-                                         screw_in(frames.axis_groups, (unsigned)j).dual);
+                moved.dual =
+                    add_product(moved.dual, moved.turn,
+                                uk_vec3_scale(duration / 2 * velocity[j], uk_linear(&axes[j])));
             } else {
                 moved = follow(moved, screw_of_ball(axes + j, velocity + j, duration));
                 store(moved, &frames.axis_moves[j++]);
@@ -181,9 +192,9 @@ UK_WIDE_KERNEL(void, uk_frames_advance)(const uk_model *model, uk_span links,
     const uk_frames from = *start;
     const uk_frames to = *end;
     const uk_span link_groups = uk_groups_of(links);
-    const uk_span axis_groups = uk_groups_of(uk_dofs_of(model, links));
+    const uk_span axis_groups = axis_groups_of(model, links, &to);
     for (int g = axis_groups.first; g < axis_groups.end; g++) {
-        const int j = UK_WIDTH * g;
+        const int j = to.fixed_axis_count + UK_WIDTH * g;
         const uk_wide rates =
             uk_wide_gather(velocity + j, uk_spacing_padded(false, sizeof *velocity));
         find_screws(&from.axis_groups[g].axis, duration / 2 * rates, &to.axis_groups[g]);
@@ -194,10 +205,23 @@ UK_WIDE_KERNEL(void, uk_frames_advance)(const uk_model *model, uk_span links,
         UK_ON_GROUP(model->tree.node_count - i, carry_links, &from.link_groups[g],
                     to.link_moves + i, &to.link_groups[g], to.links + i);
     }
-    for (int g = axis_groups.first; g < axis_groups.end; g++) {
-        const int j = UK_WIDTH * g;
+}
+
+UK_WIDE_KERNEL(void, uk_frames_carry_axes)(const uk_model *model, uk_span links,
+                                           const uk_frames *end, uk_vec6 *axes) {
+    if (links.first == links.end) {
+        return;
+    }
+    const uk_frames from = *end->start;
+    const uk_frames to = *end;
+    for (int j = 0; j < to.fixed_axis_count; j++) {
+        uk_pairs_store(uk_pairs_load(&from.axes[j]), &axes[j]);
+    }
+    const uk_span groups = axis_groups_of(model, links, &to);
+    for (int g = groups.first; g < groups.end; g++) {
+        const int j = to.fixed_axis_count + UK_WIDTH * g;
         UK_ON_GROUP(model->nv - j, carry_axes, &from.axis_groups[g].axis, to.axis_moves + j,
-                    to.axes + j);
+                    axes + j);
     }
 }
 

@@ -95,10 +95,12 @@ static void add_motion(uk_model *model, uk_motion motion, int offset) {
     uk_joint_address *address = &model->joints[motion.joint];
     motion.qpos = address->qpos + offset;
     motion.dof = model->tree.size;
+    const bool is_free = model->description.joints.items[motion.joint].type == UK_JOINT_FREE;
     for (int i = 0; i < uk_joint_nv(motion.type); i++) {
         model->dofs[model->tree.size++] = (uk_dof){.joint = motion.joint,
                                                    .qvel = address->qvel + offset + i,
-                                                   .slides = motion.type == UK_JOINT_SLIDE};
+                                                   .slides = motion.type == UK_JOINT_SLIDE,
+                                                   .is_free = is_free};
     }
     address->last_motion = model->motion_count;
     model->motions[model->motion_count++] = motion;

@@ -9,9 +9,10 @@
 #include "src/math/wide.h"
 #include "src/model/frames.h"
 
+/* The first begins after the frames' fixed axes. */
 typedef struct uk_axis_group {
     uk_wide_spatial axis; /* After uk_frames_place. */
-    /* After uk_frames_advance: a hinge's or slide's own move, less the zero of its dual part. */
+    /* After uk_frames_advance: a hinge's own move, less the zero of its dual part. */
     uk_wide_quat turn;
     uk_wide3 dual;
 } uk_axis_group;

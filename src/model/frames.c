@@ -1,11 +1,20 @@
 #include "src/model/frames.h"
 
+static int count_fixed_axes(const uk_model *model) {
+    int count = 0;
+    while (count < model->nv && count < model->tree.nodes[0].count && model->dofs[count].slides) {
+        count++;
+    }
+    return count;
+}
+
 void uk_frames_layout(uk_frames *frames, const uk_model *model, uk_layout *layout) {
+    frames->fixed_axis_count = count_fixed_axes(model);
     UK_TAKE(layout, frames->links, uk_padded(model->tree.node_count) + 1);
     UK_TAKE(layout, frames->motions, model->motion_count);
-    UK_TAKE(layout, frames->axes, uk_padded(model->nv));
+    UK_TAKE(layout, frames->axes, uk_axis_room(model));
     uk_frames_layout_groups(frames, model, layout);
-    UK_TAKE(layout, frames->axis_moves, uk_padded(model->nv));
+    UK_TAKE(layout, frames->axis_moves, uk_axis_room(model));
     UK_TAKE(layout, frames->link_moves, uk_padded(model->tree.node_count));
     if (frames->links) {
         *frames->links++ = (uk_link_frame){

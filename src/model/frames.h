@@ -33,9 +33,11 @@ typedef struct uk_move {
 } uk_move;
 
 typedef struct uk_frames {
-    uk_link_frame *links;              /* links[UK_WORLD] is valid too. */
-    uk_vec6 *axes;                     /* nv: twist per unit of each velocity. */
-    uk_motion_frame *motions;          /* After uk_frames_place. */
+    uk_link_frame *links;     /* links[UK_WORLD] is valid too. */
+    uk_vec6 *axes;            /* nv: twist per unit of each velocity. */
+    uk_motion_frame *motions; /* After uk_frames_place. */
+    /* Of the slides that link 0 begins with. Nothing moves their axes, so no group holds them. */
+    int fixed_axis_count;
     struct uk_axis_group *axis_groups; /* See frame_groups.h. */
     struct uk_link_group *link_groups;
     /* After uk_frames_advance: where it started, and how each axis and link has moved since. */
@@ -60,6 +62,11 @@ static inline uk_span uk_dofs_of(const uk_model *model, uk_span links) {
     return (uk_span){model->tree.nodes[links.first].first, last.first + last.count};
 }
 
+/* The length of an array with an entry for each axis, which groups may run on into. */
+static inline int uk_axis_room(const uk_model *model) {
+    return model->nv + UK_PADDING;
+}
+
 void uk_frames_layout(uk_frames *frames, const uk_model *model, uk_layout *layout);
 
 /* Parts of that and of uk_frames_place, for frame_groups.h. */
@@ -67,10 +74,14 @@ void uk_frames_layout_groups(uk_frames *frames, const uk_model *model, uk_layout
 void uk_frames_group(const uk_model *model, uk_frames *frames);
 
 void uk_frames_place(const uk_model *model, const double *qpos, uk_frames *frames);
-/* Moves on from `start` at `velocity` for `duration`. This fills the axes and each link's `motion`,
- * which is all that most iterations need. `velocity` must be padded. */
+/* Moves on from `start` at `velocity` for `duration`. This fills each link's `motion`, which is all
+ * that most iterations need. `velocity` has uk_axis_room entries. */
 void uk_frames_advance(const uk_model *model, uk_span links, const uk_frames *start,
                        const double *velocity, double duration, uk_frames *end);
+/* Then writes the axes at the end, into uk_axis_room entries. It writes those of the span's
+ * neighbours in its groups too, and the fixed ones. */
+void uk_frames_carry_axes(const uk_model *model, uk_span links, const uk_frames *end,
+                          uk_vec6 *axes);
 /* Fills the rest of the links' frames, which keep the origins of the start. */
 void uk_frames_complete(const uk_model *model, uk_span links, uk_frames *end);
 

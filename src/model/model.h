@@ -49,6 +49,7 @@ typedef struct uk_dof {
     int qvel;
     int circuit; /* Of the ties that it changes, or -1. */
     bool slides;
+    bool is_free;      /* Of a free joint. */
     bool stiff_spring; /* Too stiff for the step, so it acts at the step's end. */
 } uk_dof;
 
@@ -113,7 +114,7 @@ static inline const uk_joint_spec *uk_dof_joint(const uk_model *model, int dof) 
 }
 
 static inline bool uk_link_is_free(const uk_model *model, int link) {
-    return uk_dof_joint(model, model->tree.nodes[link].first)->type == UK_JOINT_FREE;
+    return model->dofs[model->tree.nodes[link].first].is_free;
 }
 
 /* `pose` is in the frame of `body`, which may be the world. */

@@ -48,7 +48,7 @@ static uk_model *random_forest(int links, uint64_t *seed) {
 
 typedef struct trial {
     uk_model *model;
-    double velocity[MOST_NQ];
+    double velocity[MOST_NQ + UK_PADDING];
     uk_frames start;
     uk_frames advanced;
     uk_frames placed; /* Where `velocity` leads in DURATION. */
@@ -91,6 +91,7 @@ static void close_trial(trial *t) {
 
 static void advance(trial *t, uk_span links) {
     uk_frames_advance(t->model, links, &t->start, t->velocity, DURATION, &t->advanced);
+    uk_frames_carry_axes(t->model, links, &t->advanced, t->advanced.axes);
     uk_frames_complete(t->model, links, &t->advanced);
 }
 
