@@ -124,6 +124,7 @@ def report_batches(options: Options) -> None:
             "one": race.step,
             "two": partial(race.step, 2),
             "peer": partial(race.peer_step, 2),
+            "peer_alone": race.peer_step,
         }
         us = median_microseconds(timers, options.repeats)
         rows.append(
@@ -133,6 +134,7 @@ def report_batches(options: Options) -> None:
                 "`mujoco.rollout`": f"{1e3 / us['peer']:.0f}",
                 "Ratio, at least 1": at_least(us["peer"] / us["two"], 1),
                 "Two threads over one, at least 1.7": at_least(us["one"] / us["two"], 1.7),
+                "MuJoCo's two over one": f"{us['peer_alone'] / us['peer']:.2f}",
             }
         )
     print_table(f"{WORLDS} worlds on two threads, in thousands of steps a second:", rows)
