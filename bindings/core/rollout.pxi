@@ -7,6 +7,7 @@ cdef extern from "ukemi/rollout.h" nogil:
         double tolerance, smoothing, gradient_smoothing
         int (*should_stop)(void *context) noexcept nogil
         void *context
+        uk_thread_pool *pool
 
     ctypedef struct uk_batch:
         size_t size
@@ -94,10 +95,15 @@ cdef class Passes:
         batch.param_values = data(values)
         return values
 
-    cdef uk_rollout_options options_for(self, SignalWatch watch) noexcept:
+    cdef uk_rollout_options begin_call(self, SignalWatch watch) except *:
         cdef uk_rollout_options options = self.options
         options.should_stop, options.context = should_stop, <void *>watch
+        options.pool = take_pool()
         return options
+
+    cdef int end_call(self, const uk_rollout_options *options) except -1:
+        leave_pool(options.pool)
+        return (<SignalWatch>options.context).end()
 
     cdef object outcome(self, uk_status status, const uk_error *error, const uk_batch *batch):
         if status == UK_STEP_FAILED and batch.failures != NULL:
@@ -118,12 +124,12 @@ cdef class Passes:
         batch.initial, batch.ctrl = data(initial), data(ctrl)
         batch.memos, batch.failures = data(kept), <int *>data(failed)
         cdef SignalWatch watch = SignalWatch()
-        cdef uk_rollout_options options = self.options_for(watch)
+        cdef uk_rollout_options options = self.begin_call(watch)
         cdef uk_error error
         cdef uk_status status
         with nogil:
             status = uk_rollout_forward(model.handle, &batch, &options, &error)
-        watch.end()
+        self.end_call(&options)
         return states, kept, failed, self.outcome(status, &error, &batch)
 
     def backward(self, initial, ctrl, values, states, memos, failures, cotangent):
@@ -147,13 +153,13 @@ cdef class Passes:
         batch.initial, batch.ctrl = data(initial), data(ctrl)
         batch.memos, batch.failures = data(memos), <int *>data(failures)
         cdef SignalWatch watch = SignalWatch()
-        cdef uk_rollout_options options = self.options_for(watch)
+        cdef uk_rollout_options options = self.begin_call(watch)
         cdef uk_error error
         cdef uk_status status
         with nogil:
             status = uk_rollout_backward(model.handle, &batch, &options, given, outputs[0],
                                          outputs[1], outputs[2], &error)
-        watch.end()
+        self.end_call(&options)
         return d_initial, d_ctrl, d_values, failures, self.outcome(status, &error, &batch)
 
     cdef tuple bodies_shape(self, states):
@@ -167,13 +173,13 @@ cdef class Passes:
         cdef uk_batch batch
         values = self.describe(&batch, states, values)
         cdef SignalWatch watch = SignalWatch()
-        cdef uk_rollout_options options = self.options_for(watch)
+        cdef uk_rollout_options options = self.begin_call(watch)
         cdef uk_error error
         cdef uk_status status = UK_OK
         if batch.steps >= 0:
             with nogil:
                 status = uk_rollout_bodies(self.model.handle, &batch, &options, output, &error)
-        watch.end()
+        self.end_call(&options)
         check(status, &error)
         return bodies
 
@@ -187,14 +193,14 @@ cdef class Passes:
         cdef uk_batch batch
         values = self.describe(&batch, states, values)
         cdef SignalWatch watch = SignalWatch()
-        cdef uk_rollout_options options = self.options_for(watch)
+        cdef uk_rollout_options options = self.begin_call(watch)
         cdef uk_error error
         cdef uk_status status = UK_OK
         if batch.steps >= 0:
             with nogil:
                 status = uk_rollout_bodies_backward(self.model.handle, &batch, &options,
                                                     arrays[0], arrays[1], arrays[2], &error)
-        watch.end()
+        self.end_call(&options)
         check(status, &error)
         return d_states, d_values
 

@@ -8,6 +8,13 @@
 extern "C" {
 #endif
 
+/* Keeps the threads of one call asleep for the next, which saves starting them if it has as many.
+ * It serves one call at a time, of any model. In a forked child it starts new threads. */
+typedef struct uk_thread_pool uk_thread_pool;
+
+UK_API uk_status uk_thread_pool_create(uk_thread_pool **pool, uk_error *error);
+UK_API void uk_thread_pool_free(uk_thread_pool *pool); /* Ends its threads. Accepts NULL. */
+
 typedef struct uk_rollout_options {
     size_t size;
     int threads;      /* 0 takes one for each core. The result does not depend on it. */
@@ -20,6 +27,7 @@ typedef struct uk_rollout_options {
      * leaves its outputs undefined. */
     int (*should_stop)(void *context);
     void *context;
+    uk_thread_pool *pool; /* With NULL, the call's threads end with it. */
 } uk_rollout_options;
 #define UK_ROLLOUT_OPTIONS_INIT {.size = sizeof(uk_rollout_options)}
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/batch/team.h"
+#include "src/batch/thread_pool.h"
 #include "src/dynamics/memo.h"
 #include "src/support/error.h"
 
@@ -149,7 +149,7 @@ static uk_status run_world(void *context, int worker_index, int index, uk_error 
 uk_status uk_pass_run(const uk_pass *pass, uk_world_job *job, void *context, uk_error *error) {
     const int count = uk_worker_count(pass->options.threads, pass->batch.worlds);
     worker *workers = calloc((size_t)count, sizeof *workers);
-    uk_team *team = workers ? uk_team_create(count) : NULL;
+    uk_team *team = workers ? uk_thread_pool_borrow(pass->options.pool, count) : NULL;
     if (!team) {
         free(workers);
         return UK_FAIL_MEMORY(error);
@@ -160,7 +160,7 @@ uk_status uk_pass_run(const uk_pass *pass, uk_world_job *job, void *context, uk_
     crew all = {pass, job, context, workers, team};
     uk_team_watch(team, (uk_stop){pass->options.should_stop, pass->options.context});
     uk_status status = uk_team_run(team, pass->batch.worlds, run_world, &all, error);
-    uk_team_free(team);
+    uk_thread_pool_give_back(pass->options.pool, team);
     const worker *first = workers;
     for (int i = 0; i < count; i++) {
         first = workers[i].first_failure < first->first_failure ? &workers[i] : first;

@@ -1,5 +1,6 @@
 #include "src/batch/team.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -16,6 +17,7 @@ enum { PATIENCE = 300 };
 typedef struct queue {
     uk_job *job;
     void *context;
+    fenv_t arithmetic; /* The caller's, since it may flush tiny numbers to zero, as XLA does. */
     atomic_llong next_item; /* Wide, since each worker counts once past the end. */
     atomic_int end;         /* The count of items, or the lowest that has failed so far. */
     uk_status status;
@@ -92,6 +94,7 @@ static void *serve(void *argument) {
         if (shared) {
             atomic_fetch_add(&team->busy, 1);
             (void)pthread_mutex_unlock(&team->lock);
+            (void)fesetenv(&shared->arithmetic);
             work(team, shared, worker);
             (void)pthread_mutex_lock(&team->lock);
             atomic_fetch_sub(&team->busy, 1);
@@ -104,7 +107,7 @@ static void *serve(void *argument) {
 }
 
 /* A forked child has none of the threads, and the lock may be held by one of them. */
-static void start_threads(uk_team *team) {
+static void adopt(uk_team *team) {
     *team = (uk_team){.workers = team->workers,
                       .stop = team->stop,
                       .watcher = team->watcher,
@@ -113,6 +116,12 @@ static void start_threads(uk_team *team) {
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .has_news = PTHREAD_COND_INITIALIZER,
                       .has_drained = PTHREAD_COND_INITIALIZER};
+}
+
+static void start_threads(uk_team *team) {
+    if (team->process != getpid()) {
+        adopt(team);
+    }
     while (team->started < team->workers - 1 &&
            pthread_create(&team->threads[team->started], NULL, serve, team) == 0) {
         team->started++;
@@ -180,10 +189,9 @@ static void await_drain(uk_team *team) {
 }
 
 uk_status uk_team_run(uk_team *team, int items, uk_job *job, void *context, uk_error *error) {
-    if (team->process != getpid()) {
-        start_threads(team);
-    }
+    start_threads(team);
     queue shared = {.job = job, .context = context, .end = items};
+    (void)fegetenv(&shared.arithmetic);
     announce(team, &shared);
     work(team, &shared, 0);
     /* The last items are about to end. Yielding here would give a busy core away for a slice. */

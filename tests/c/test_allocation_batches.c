@@ -31,8 +31,12 @@ static void test_rollouts_and_their_gradients(void **state) {
     assert_survives_each_failure(uk_rollout_bodies(model, &batch, NULL, bodies, NULL));
     assert_survives_each_failure(
         uk_rollout_bodies_backward(model, &batch, NULL, bodies, d_states, &d_mass, NULL));
+    uk_rollout_options options = UK_ROLLOUT_OPTIONS_INIT;
+    assert_survives_each_failure(uk_thread_pool_create(&options.pool, NULL));
+    assert_survives_each_failure(uk_rollout_forward(model, &batch, &options, NULL));
     assert_int_equal(failure, -1);
 
+    uk_thread_pool_free(options.pool);
     free(batch.memos);
     uk_model_free(model);
 }

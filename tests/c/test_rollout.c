@@ -1,3 +1,7 @@
+#include <stdbool.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "tests/c/building.h"
 
 /* A free ball with a thruster and a swinging arm, above a plane. */
@@ -5,6 +9,7 @@ enum { NQ = 8, NX = 15, NU = 2, WORLDS = 9, STEPS = 40 };
 
 typedef struct scene {
     uk_model *model;
+    uk_thread_pool *pool;
     double initial[WORLDS][NX];
     double ctrl[WORLDS][STEPS][NU];
     double states[WORLDS][STEPS + 1][NX];
@@ -40,6 +45,7 @@ static int set_up(void **state) {
 }
 
 static int tear_down(void **state) {
+    uk_thread_pool_free(((scene *)*state)->pool);
     uk_model_free(((scene *)*state)->model);
     test_free(*state);
     return 0;
@@ -48,6 +54,7 @@ static int tear_down(void **state) {
 static uk_status roll_out(scene *given, int threads, double smoothing, uk_error *error) {
     uk_rollout_options options = UK_ROLLOUT_OPTIONS_INIT;
     options.threads = threads;
+    options.pool = given->pool;
     options.smoothing = smoothing;
     options.tolerance = 1e-10;
     memset(given->states, 0, sizeof given->states);
@@ -82,6 +89,45 @@ static void test_any_thread_count_gives_the_bits_of_a_new_simulation(void **stat
             assert_matches_new_simulation(*state, world, smoothing);
         }
     }
+}
+
+static void test_a_pool_serves_any_thread_count_and_outlives_a_failure(void **state) {
+    scene *given = *state;
+    assert_refused(uk_thread_pool_create(NULL, &error), UK_BAD_ARGUMENT, "pool is NULL");
+    assert_succeeds(uk_thread_pool_create(&given->pool, &error));
+    const int thread_counts[] = {1, 3, 3, 1, 3, 2, 100, 0};
+    for (int run = 0; run < 8; run++) {
+        given->ctrl[2][5][1] = 1e300;
+        assert_int_equal(roll_out(given, thread_counts[run], 0, NULL), UK_STEP_FAILED);
+        given->ctrl[2][5][1] = 0;
+        assert_succeeds(roll_out(given, thread_counts[run], 0, &error));
+        for (int world = 0; world < WORLDS; world++) {
+            assert_matches_new_simulation(given, world, 0);
+        }
+    }
+}
+
+static void test_a_forked_child_uses_and_frees_its_parents_pool(void **state) {
+    scene *given = *state;
+    assert_succeeds(uk_thread_pool_create(&given->pool, &error));
+    assert_succeeds(roll_out(given, 3, 0, &error));
+    for (int threads = 1; threads <= 4; threads++) {
+        const pid_t child = fork();
+        if (child == 0) {
+            (void)alarm(20); /* In case it waits for a thread that it has not got. */
+            scene own = *given;
+            bool is_same = roll_out(&own, threads, 0, NULL) == UK_OK;
+            for (int world = 0; world < WORLDS; world++) {
+                is_same = is_same && own.states[world][STEPS][0] == given->states[world][STEPS][0];
+            }
+            uk_thread_pool_free(own.pool);
+            _exit(!is_same);
+        }
+        int status = -1;
+        assert_int_equal(waitpid(child, &status, 0), child);
+        assert_int_equal(status, 0);
+    }
+    assert_succeeds(roll_out(given, 3, 0, &error));
 }
 
 static void test_no_controls_leave_a_free_fall(void **state) {
@@ -343,6 +389,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(test_any_thread_count_gives_the_bits_of_a_new_simulation,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_a_pool_serves_any_thread_count_and_outlives_a_failure,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_a_forked_child_uses_and_frees_its_parents_pool, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(test_no_controls_leave_a_free_fall, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_lowest_failing_world_is_reported, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_inputs_are_checked_before_any_work, set_up, tear_down),

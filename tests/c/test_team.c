@@ -1,3 +1,4 @@
+#include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -87,6 +88,25 @@ static void test_all_workers_run_at_once(void **state) {
     uk_team_free(team);
 }
 
+static uk_status meet_rounding_upward(void *context, int worker, int item, uk_error *error) {
+    (void)meet(context, worker, item, error);
+    return fegetround() == FE_UPWARD ? UK_OK : UK_STEP_FAILED;
+}
+
+static void test_waiting_threads_take_up_the_callers_arithmetic(void **state) {
+    (void)state;
+    uk_team *team = uk_team_create(WORKERS);
+    assert_int_equal(uk_team_run(team, WORKERS, meet, &(atomic_int){0}, NULL), UK_OK);
+
+    assert_int_equal(fesetround(FE_UPWARD), 0);
+    const uk_status status =
+        uk_team_run(team, WORKERS, meet_rounding_upward, &(atomic_int){0}, NULL);
+    assert_int_equal(fesetround(FE_TONEAREST), 0);
+
+    assert_int_equal(status, UK_OK);
+    uk_team_free(team);
+}
+
 static void test_there_are_no_more_workers_than_items(void **state) {
     (void)state;
     assert_int_equal(uk_worker_count(8, 3), 3);
@@ -100,6 +120,7 @@ int main(void) {
         cmocka_unit_test(test_each_item_is_done_once_in_every_round),
         cmocka_unit_test(test_the_lowest_failure_is_reported_and_all_before_it_are_done),
         cmocka_unit_test(test_all_workers_run_at_once),
+        cmocka_unit_test(test_waiting_threads_take_up_the_callers_arithmetic),
         cmocka_unit_test(test_there_are_no_more_workers_than_items),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

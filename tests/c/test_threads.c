@@ -31,7 +31,8 @@ static void run_passes(int threads, void *result) {
     for (int i = 0; i < THREADS; i++) {
         workshop_start(model, starts[i]);
     }
-    const uk_rollout_options options = {.size = sizeof options, .threads = threads};
+    uk_rollout_options options = {.size = sizeof options, .threads = threads};
+    assert_succeeds(uk_thread_pool_create(&options.pool, &error));
     const uk_batch batch = {.size = sizeof batch,
                             .worlds = THREADS,
                             .steps = STEPS,
@@ -49,6 +50,7 @@ static void run_passes(int threads, void *result) {
     assert_succeeds(
         uk_rollout_backward(model, &batch, &options, p->d_states, NULL, NULL, p->d_masses, &error));
     test_free(batch.memos);
+    uk_thread_pool_free(options.pool);
     uk_model_free(model);
 }
 

@@ -2,6 +2,8 @@
 
 import multiprocessing
 import re
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -81,6 +83,12 @@ def test_python_threads_share_a_model(model, states, ctrl, expected):
     assert_array_equal(results, expected)
 
 
+def test_batches_on_several_threads_may_overlap(model, states, ctrl, expected):
+    with ThreadPoolExecutor(3) as pool:
+        for result in pool.map(lambda i: ukemi.rollout(model, states, ctrl, 2 + i % 2), range(30)):
+            assert_array_equal(result, expected)
+
+
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.filterwarnings("ignore:.*JAX is multithreaded")  # The child does not use it.
 @pytest.mark.parametrize("method", ["fork", "spawn"])
@@ -89,6 +97,43 @@ def test_child_process_rolls_out_after_its_parent_did(model, states, ctrl, expec
     with multiprocessing.get_context(method).Pool(1) as pool:
         result = pool.apply_async(ukemi.rollout, (model, states, ctrl, 2)).get(timeout=60)
     assert_array_equal(result, expected)
+
+
+COUNTING_THREADS = """
+import os, time
+import numpy as np
+import ukemi
+
+model = ukemi.loads("<mujoco><worldbody><body><joint/><geom size='1'/></body></worldbody></mujoco>")
+
+def roll(threads):
+    ukemi.rollout(model, np.zeros((8, 2)), np.zeros((3, 0)), threads)
+
+def started():
+    time.sleep(0.05)  # A thread that was joined is listed a little longer.
+    return set(os.listdir("/proc/self/task")) - others
+
+others = set()
+others = started()
+roll(3)
+first = started()
+roll(1)
+roll(3)
+print(len(first), started() == first)
+roll(2)
+print(len(started()))
+if os.fork() == 0:
+    os._exit(0)
+os.wait()
+print(len(started()))
+roll(3)
+"""
+
+
+def test_threads_wait_for_the_next_call_and_end_before_a_fork():
+    command = [sys.executable, "-c", COUNTING_THREADS]
+    output = subprocess.run(command, check=True, capture_output=True, text=True, timeout=60).stdout
+    assert output.split() == ["2", "True", "1", "0"]
 
 
 @pytest.mark.parametrize(
