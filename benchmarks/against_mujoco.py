@@ -38,6 +38,7 @@ import ukemi
 GYMNASIUM = ("hopper", "half_cheetah", "ant", "humanoid")
 PUBLISHED = {"a1": A1, "panda": PANDA, "cassie": CASSIE, "shadow_hand": SHADOW_HAND}
 WORLDS = 64
+SHORT_BATCHES = (10, 1)  # Steps a call, as in sampling control and in closed loops.
 LOSS_STEPS = 500  # MuJoCo diverges in longer runs of the arms.
 PILE_STEPS = 800  # Until it has all but settled.
 # The first pattern that a function's name matches gives its stage.
@@ -116,27 +117,34 @@ def report_gradients(options: Options) -> None:
     print_table("What they add to a step:", prices)
 
 
+def batch_row(robot: str, steps: int, options: Options) -> Row:
+    race = Race(path_of(robot), WORLDS, steps, options.seed)
+    calls = max(1, options.steps // (5 * steps))
+    timers: dict[str, Callable[[], float]] = {
+        "one": partial(race.step, 1, calls),
+        "two": partial(race.step, 2, calls),
+        "peer": partial(race.peer_step, 2, calls),
+        "peer_alone": partial(race.peer_step, 1, calls),
+    }
+    # What a second core adds varies more than a step's time does.
+    us = median_microseconds(timers, 3 * options.repeats)
+    return {
+        "Model": robot,
+        "Steps a call": str(steps),
+        "Ukemi": f"{1e3 / us['two']:.0f}",
+        "`mujoco.rollout`": f"{1e3 / us['peer']:.0f}",
+        "Ratio, at least 1": at_least(us["peer"] / us["two"], 1),
+        "Two threads over one, at least 1.7": at_least(us["one"] / us["two"], 1.7),
+        "MuJoCo's two over one": f"{us['peer_alone'] / us['peer']:.2f}",
+    }
+
+
 def report_batches(options: Options) -> None:
-    rows = []
-    for robot in filter(GYMNASIUM.__contains__, options.robots):
-        race = Race(path_of(robot), WORLDS, options.steps, options.seed)
-        timers: dict[str, Callable[[], float]] = {
-            "one": race.step,
-            "two": partial(race.step, 2),
-            "peer": partial(race.peer_step, 2),
-            "peer_alone": race.peer_step,
-        }
-        us = median_microseconds(timers, options.repeats)
-        rows.append(
-            {
-                "Model": robot,
-                "Ukemi": f"{1e3 / us['two']:.0f}",
-                "`mujoco.rollout`": f"{1e3 / us['peer']:.0f}",
-                "Ratio, at least 1": at_least(us["peer"] / us["two"], 1),
-                "Two threads over one, at least 1.7": at_least(us["one"] / us["two"], 1.7),
-                "MuJoCo's two over one": f"{us['peer_alone'] / us['peer']:.2f}",
-            }
-        )
+    rows = [
+        batch_row(robot, steps, options)
+        for steps in (options.steps, *(short for short in SHORT_BATCHES if short < options.steps))
+        for robot in filter(GYMNASIUM.__contains__, options.robots)
+    ]
     print_table(f"{WORLDS} worlds on two threads, in thousands of steps a second:", rows)
 
 

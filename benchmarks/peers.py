@@ -61,21 +61,22 @@ class Race:
             infos.extend(sim.step(ctrl) for ctrl in episode)
         return infos
 
-    def step(self, threads: int = 1) -> float:
+    def step(self, threads: int = 1, calls: int = 1) -> float:
         roll = partial(ukemi.rollout, self.model, self.start, self.ctrl, threads=threads)
-        return seconds_of(roll) / self.count
+        return sum(seconds_of(roll) for _ in range(calls)) / (calls * self.count)
 
-    def peer_step(self, threads: int = 1) -> float:
+    def peer_step(self, threads: int = 1, calls: int = 1) -> float:
         datas = [mujoco.MjData(self.peer) for _ in range(threads)]
         starts = np.tile(np.r_[0, self.start], (len(self.ctrl), 1))  # A state begins with the time.
         with mujoco.rollout.Rollout(nthread=threads if threads > 1 else None) as pool:
             started = time.perf_counter()
-            states, _ = pool.rollout(self.peer, datas, starts, self.ctrl)
+            for _ in range(calls):
+                states, _ = pool.rollout(self.peer, datas, starts, self.ctrl)
             seconds = time.perf_counter() - started
         # MuJoCo stops stepping a rollout that has diverged.
         if not np.all(np.diff(states[..., 0]) > 0):
             raise RuntimeError("MuJoCo diverged, so its time means nothing; try another --seed")
-        return seconds / self.count
+        return seconds / (calls * self.count)
 
     def backward(self) -> float:
         """A product in a rollout's backward pass, which rebuilds each solution from its memo."""

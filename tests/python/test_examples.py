@@ -60,6 +60,7 @@ def test_the_benchmark_prints_a_row_for_each_case():
     robots = ["Model", "hopper", "ant"]
     assert first_cells[:-1] == [
         *4 * robots,
+        *robots[1:],  # Batches of one step.
         "Scene",
         "40",
         "50",
