@@ -20,12 +20,24 @@ static gradients zero_gradients(const uk_world *world, const gradients *all) {
                        uk_world_zeros(world, all->params, pass->np)};
 }
 
+/* Adds what the loss takes from one state to the world's tangent. */
+static uk_status add_cotangent(const uk_world *world, int state, const gradients *own,
+                               uk_error *error) {
+    const uk_pass *pass = world->pass;
+    const double *cotangent = own->cotangent + (size_t)state * pass->nx;
+    uk_error cause;
+    if (uk_check_finite("cotangent", cotangent, (int)pass->nx, &cause) != UK_OK) {
+        return UK_FAIL(error, UK_BAD_ARGUMENT, "at state %d, %s", state, cause.message);
+    }
+    uk_cotangent_add(pass->model, uk_world_state(world, state), cotangent, world->tangent);
+    return UK_OK;
+}
+
 /* Takes the world's tangent from after the step to before it. */
 static uk_status step_back(const uk_world *world, int step, const gradients *own, uk_error *error) {
     const uk_pass *pass = world->pass;
     UK_TRY(uk_world_check_stop(world, error));
-    uk_cotangent_add(pass->model, uk_world_state(world, step + 1),
-                     own->cotangent + (size_t)(step + 1) * pass->nx, world->tangent);
+    UK_TRY(add_cotangent(world, step + 1, own, error));
     const uk_taken_step taken = {uk_world_state(world, step), uk_world_ctrl(world, step),
                                  pass->smoothings, uk_world_memo(world, step)};
     const uk_step_gradient gradient = {
@@ -35,7 +47,21 @@ static uk_status step_back(const uk_world *world, int step, const gradients *own
     for (size_t i = 0; own->params && i < pass->np; i++) {
         own->params[i] += world->d_params[i];
     }
-    return uk_check_finite("the gradient in the state", world->tangent, (int)pass->ndx, error);
+    UK_TRY(uk_check_finite("the gradient in the state", world->tangent, (int)pass->ndx, error));
+    UK_TRY(uk_check_finite("the gradient in ctrl", gradient.ctrl, own->ctrl ? (int)pass->nu : 0,
+                           error));
+    return uk_check_finite("the gradient in the parameters", own->params,
+                           own->params ? (int)pass->np : 0, error);
+}
+
+static uk_status finish(const uk_world *world, const gradients *own, uk_error *error) {
+    const uk_pass *pass = world->pass;
+    UK_TRY(add_cotangent(world, 0, own, error));
+    if (!own->initial) {
+        return UK_OK;
+    }
+    uk_cotangent_entries(pass->model, uk_world_initial(world), world->tangent, own->initial);
+    return uk_check_finite("the gradient in the state", own->initial, (int)pass->nx, error);
 }
 
 static uk_status run_world(const uk_world *world, void *context, uk_error *error) {
@@ -50,17 +76,16 @@ static uk_status run_world(const uk_world *world, void *context, uk_error *error
     }
     const int taken = failure >= 0 && failure < pass->batch.steps ? failure : pass->batch.steps;
     memset(world->tangent, 0, pass->ndx * sizeof(double));
-    for (int step = taken - 1; step >= 0; step--) {
-        uk_error cause;
-        const uk_status status = step_back(world, step, &own, &cause);
-        if (status != UK_OK) {
-            zero_gradients(world, context);
-            return uk_world_fail(world, step, status, &cause, error);
-        }
+    uk_error cause;
+    uk_status status = UK_OK;
+    int step = taken;
+    while (status == UK_OK && step > 0) {
+        status = step_back(world, --step, &own, &cause);
     }
-    uk_cotangent_add(pass->model, uk_world_state(world, 0), own.cotangent, world->tangent);
-    if (own.initial) {
-        uk_cotangent_entries(pass->model, uk_world_initial(world), world->tangent, own.initial);
+    status = status == UK_OK ? finish(world, &own, &cause) : status;
+    if (status != UK_OK) {
+        zero_gradients(world, context);
+        return uk_world_fail(world, step, status, &cause, error);
     }
     return UK_OK;
 }

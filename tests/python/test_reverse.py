@@ -275,15 +275,28 @@ def test_a_world_that_fails_holds_its_state_and_spares_the_others(bad, step):
         ukemi.rollout_vjp(model, state, spoilt[1])
 
 
-def test_a_gradient_that_is_not_finite_is_zero_and_warned_of():
+@pytest.mark.parametrize("index", [0, 3, 5])
+def test_a_gradient_that_is_not_finite_is_zero_and_warned_of(index):
     model, state, ctrl, _ = SCENES["sliding box"]()
-    states, pullback = ukemi.rollout_vjp(model, state, [ctrl] * 2)
+    states, pullback = ukemi.rollout_vjp(model, [state] * 2, [ctrl] * 2)
     weights = np.ones_like(states)
-    weights[1, 3] = np.inf
-    with pytest.warns(ukemi.StepWarning, match="1 of 2 worlds have no gradient"):
+    weights[1, index, 2] = np.inf
+    message = rf"1 of 2 worlds have no gradient.*at state {index}, cotangent\[2\] is infinite"
+    with pytest.warns(ukemi.StepWarning, match=message):
         found = pullback(weights)
     assert found.ctrl[0].all()
     assert not found.ctrl[1].any()
+    assert not found.state[1].any()
+
+
+def test_an_overflow_in_the_controls_gradient_alone_is_reported():
+    model = ukemi.loads(
+        "<mujoco><worldbody><body><joint name='j' type='slide'/><geom size='0.1'/></body>"
+        "</worldbody><actuator><motor joint='j' gear='1e12'/></actuator></mujoco>"
+    )
+    states, pullback = ukemi.rollout_vjp(model, [0, 0], [[0]])
+    with pytest.raises(ukemi.StepError, match=r"gradient in ctrl\[0\] is infinite"):
+        pullback(np.full_like(states, 1e302))
 
 
 @pytest.mark.parametrize(
