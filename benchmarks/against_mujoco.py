@@ -39,6 +39,7 @@ GYMNASIUM = ("hopper", "half_cheetah", "ant", "humanoid")
 PUBLISHED = {"a1": A1, "panda": PANDA, "cassie": CASSIE, "shadow_hand": SHADOW_HAND}
 WORLDS = 64
 SHORT_BATCHES = (10, 1)  # Steps a call, as in sampling control and in closed loops.
+LANDING_STEPS = 300  # Before a short batch, which would else never leave the air.
 LOSS_STEPS = 500  # MuJoCo diverges in longer runs of the arms.
 PILE_STEPS = 800  # Until it has all but settled.
 # The first pattern that a function's name matches gives its stage.
@@ -118,7 +119,10 @@ def report_gradients(options: Options) -> None:
 
 
 def batch_row(robot: str, steps: int, options: Options) -> Row:
-    race = Race(path_of(robot), WORLDS, steps, options.seed)
+    lead = 0 if steps == options.steps else LANDING_STEPS
+    race = Race(path_of(robot), WORLDS, lead + steps, options.seed)
+    if lead:
+        race.skip(lead)
     calls = max(1, options.steps // (5 * steps))
     timers: dict[str, Callable[[], float]] = {
         "one": partial(race.step, 1, calls),
@@ -145,7 +149,10 @@ def report_batches(options: Options) -> None:
         for steps in (options.steps, *(short for short in SHORT_BATCHES if short < options.steps))
         for robot in filter(GYMNASIUM.__contains__, options.robots)
     ]
-    print_table(f"{WORLDS} worlds on two threads, in thousands of steps a second:", rows)
+    print_table(
+        f"{WORLDS} worlds on two threads, in thousands of steps a second, over {3 * options.repeats} repeats:",
+        rows,
+    )
 
 
 def report_growth(options: Options) -> None:

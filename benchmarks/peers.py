@@ -48,6 +48,19 @@ class Race:
         low, high = self.model.ctrl_range.T
         self.ctrl = np.random.default_rng(seed).uniform(low, high, (episodes, steps, self.model.nu))
         self.count = episodes * steps
+        # Of the rollouts. MuJoCo's states begin with the time.
+        self.starts: Array = np.tile(self.start, (episodes, 1))
+        self.peer_starts: Array = np.tile(np.r_[0, self.start], (episodes, 1))
+
+    def skip(self, steps: int) -> None:
+        """Rollouts then begin after so many of the steps, each engine's from its own states."""
+        lead, self.ctrl = self.ctrl[:, :steps], self.ctrl[:, steps:].copy()
+        self.count = self.ctrl.shape[0] * self.ctrl.shape[1]
+        self.starts = ukemi.rollout(self.model, self.starts, lead)[:, -1].copy()
+        states, _ = mujoco.rollout.rollout(
+            self.peer, mujoco.MjData(self.peer), self.peer_starts, lead
+        )
+        self.peer_starts = states[:, -1].copy()
 
     def simulation(self) -> ukemi.Simulation:
         sim = ukemi.Simulation(self.model)
@@ -62,19 +75,20 @@ class Race:
         return infos
 
     def step(self, threads: int = 1, calls: int = 1) -> float:
-        roll = partial(ukemi.rollout, self.model, self.start, self.ctrl, threads=threads)
+        roll = partial(ukemi.rollout, self.model, self.starts, self.ctrl, threads=threads)
         return sum(seconds_of(roll) for _ in range(calls)) / (calls * self.count)
 
     def peer_step(self, threads: int = 1, calls: int = 1) -> float:
         datas = [mujoco.MjData(self.peer) for _ in range(threads)]
-        starts = np.tile(np.r_[0, self.start], (len(self.ctrl), 1))  # A state begins with the time.
+        starts = self.peer_starts
         with mujoco.rollout.Rollout(nthread=threads if threads > 1 else None) as pool:
+            pool.rollout(self.peer, datas, starts, self.ctrl[:, :1])  # Its memory is new.
             started = time.perf_counter()
             for _ in range(calls):
                 states, _ = pool.rollout(self.peer, datas, starts, self.ctrl)
             seconds = time.perf_counter() - started
         # MuJoCo stops stepping a rollout that has diverged.
-        if not np.all(np.diff(states[..., 0]) > 0):
+        if not np.all(np.diff(states[..., 0], prepend=starts[:, :1]) > 0):
             raise RuntimeError("MuJoCo diverged, so its time means nothing; try another --seed")
         return seconds / (calls * self.count)
 
