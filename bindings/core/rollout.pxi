@@ -20,6 +20,7 @@ cdef extern from "ukemi/rollout.h" nogil:
         double *states
         void *memos
         int *failures
+        int *gradient_failures
 
     size_t uk_rollout_memo_size(const uk_model *)
     uk_status uk_rollout_forward(const uk_model *, const uk_batch *, const uk_rollout_options *,
@@ -133,7 +134,7 @@ cdef class Passes:
         return states, kept, failed, self.outcome(status, &error, &batch)
 
     def backward(self, initial, ctrl, values, states, memos, failures, cotangent):
-        """Returns the gradients in initial, ctrl and values, then failures and message."""
+        """Returns the gradients in initial, ctrl and values, then their failures and message."""
         cdef Model model = self.model
         initial = as_shaped("state", initial, (None, model.nx))
         ctrl = as_shaped("ctrl", ctrl, (len(initial), None, model.nu))
@@ -143,7 +144,8 @@ cdef class Passes:
         cdef const double *given = data(cotangent)
         if memos is not None:
             memos = np.ascontiguousarray(memos, np.uint8).reshape(worlds, steps, self.memo_size)
-        failures = np.array(failures, np.intc).reshape(worlds)
+        failures = np.ascontiguousarray(failures, np.intc).reshape(worlds)
+        cdef cnp.ndarray failed = np.empty(worlds, np.intc)
         d_initial, d_ctrl = np.empty(initial.shape), np.empty(ctrl.shape)
         d_values = np.empty((worlds, self.selection.entries))
         cdef double *outputs[3]
@@ -152,6 +154,7 @@ cdef class Passes:
         values = self.describe(&batch, states, values)
         batch.initial, batch.ctrl = data(initial), data(ctrl)
         batch.memos, batch.failures = data(memos), <int *>data(failures)
+        batch.gradient_failures = <int *>data(failed)
         cdef SignalWatch watch = SignalWatch()
         cdef uk_rollout_options options = self.begin_call(watch)
         cdef uk_error error
@@ -160,7 +163,7 @@ cdef class Passes:
             status = uk_rollout_backward(model.handle, &batch, &options, given, outputs[0],
                                          outputs[1], outputs[2], &error)
         self.end_call(&options)
-        return d_initial, d_ctrl, d_values, failures, self.outcome(status, &error, &batch)
+        return d_initial, d_ctrl, d_values, failed, self.outcome(status, &error, &batch)
 
     cdef tuple bodies_shape(self, states):
         return states.shape[:2] + (uk_model_count(self.model.handle, UK_BODY), UK_BODY_STATE_SIZE)

@@ -80,7 +80,7 @@ class Job:
 
     def backward(self, *arrays: Array) -> tuple[Array, Array, Array]:
         """From the three inputs and three outputs of `forward`, and the states' cotangent."""
-        initial, ctrl, values, _, memos, failures, cotangent = arrays
+        initial, ctrl, values, _, memos, _, cotangent = arrays
         batch = initial.shape[:-1]
         if self.cluster is not None:
             outcome = self._run(_both_passes, batch, initial, ctrl, values, cotangent)
@@ -94,9 +94,9 @@ class Job:
             )
         else:
             outcome = self._run(_backward, batch, *arrays)
-        (d_initial, d_ctrl, d_values, now_failed), message = outcome
+        (d_initial, d_ctrl, d_values, failures), message = outcome
         if message:
-            self._report(message, now_failed != failures, "have no gradient, and get zeros")
+            self._report(message, failures >= 0, "have no gradient, and get zeros")
         return d_initial, d_ctrl, d_values
 
     def bodies(self, states: Array, values: Array) -> Array:

@@ -8,8 +8,9 @@
 extern "C" {
 #endif
 
-/* Keeps the threads of one call asleep for the next, which saves starting them if it has as many.
- * It serves one call at a time, of any model. In a forked child it starts new threads. */
+/* Keeps the threads of one call asleep for the next, of any model. It starts new ones in a forked
+ * child, and for another count of threads, or a caller with other cores or another priority. Two
+ * calls must not use one pool at once. */
 typedef struct uk_thread_pool uk_thread_pool;
 
 UK_API uk_status uk_thread_pool_create(uk_thread_pool **pool, uk_error *error);
@@ -59,6 +60,8 @@ typedef struct uk_batch {
     void *memos;
     /* worlds: the step at which each failed, or -1. With NULL, a failure ends the call. */
     int *failures;
+    /* Likewise for the backward pass, which only reads `failures`, and so can be repeated. */
+    int *gradient_failures;
 } uk_batch;
 #define UK_BATCH_INIT {.size = sizeof(uk_batch)}
 
@@ -72,8 +75,9 @@ UK_API uk_status uk_rollout_forward(const uk_model *model, const uk_batch *batch
 
 /* The gradient of cotangent . states, in the states' own entries. Any output may be NULL.
  *
- * States after a world's failure count for nothing. A world whose gradient cannot be found, or
- * overflows, gets zeros and an entry in `failures`, and is reported as in the forward pass. */
+ * States after a world's failure count for nothing. Given `gradient_failures`, a world whose
+ * gradient cannot be found or overflows, or whose cotangent is not finite, gets zeros and an entry
+ * there, and is reported as in the forward pass. */
 UK_API uk_status uk_rollout_backward(const uk_model *model, const uk_batch *batch,
                                      const uk_rollout_options *options,
                                      const double *cotangent /* as states */,

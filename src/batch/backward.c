@@ -33,6 +33,14 @@ static uk_status add_cotangent(const uk_world *world, int state, const gradients
     return UK_OK;
 }
 
+/* `gradient` may be NULL. */
+static uk_status check_overflow(const char *name, const double *gradient, size_t count,
+                                uk_error *error) {
+    return !gradient || uk_check_finite(name, gradient, (int)count, NULL) == UK_OK
+               ? UK_OK
+               : UK_FAIL(error, UK_STEP_FAILED, "the gradient in %s overflows", name);
+}
+
 /* Takes the world's tangent from after the step to before it. */
 static uk_status step_back(const uk_world *world, int step, const gradients *own, uk_error *error) {
     const uk_pass *pass = world->pass;
@@ -47,11 +55,9 @@ static uk_status step_back(const uk_world *world, int step, const gradients *own
     for (size_t i = 0; own->params && i < pass->np; i++) {
         own->params[i] += world->d_params[i];
     }
-    UK_TRY(uk_check_finite("the gradient in the state", world->tangent, (int)pass->ndx, error));
-    UK_TRY(uk_check_finite("the gradient in ctrl", gradient.ctrl, own->ctrl ? (int)pass->nu : 0,
-                           error));
-    return uk_check_finite("the gradient in the parameters", own->params,
-                           own->params ? (int)pass->np : 0, error);
+    UK_TRY(check_overflow("the state", world->tangent, pass->ndx, error));
+    UK_TRY(check_overflow("ctrl", gradient.ctrl, pass->nu, error));
+    return check_overflow("the parameters", own->params, pass->np, error);
 }
 
 static uk_status finish(const uk_world *world, const gradients *own, uk_error *error) {
@@ -61,7 +67,7 @@ static uk_status finish(const uk_world *world, const gradients *own, uk_error *e
         return UK_OK;
     }
     uk_cotangent_entries(pass->model, uk_world_initial(world), world->tangent, own->initial);
-    return uk_check_finite("the gradient in the state", own->initial, (int)pass->nx, error);
+    return check_overflow("the state", own->initial, pass->nx, error);
 }
 
 static uk_status run_world(const uk_world *world, void *context, uk_error *error) {
@@ -96,6 +102,7 @@ uk_status uk_rollout_backward(const uk_model *model, const uk_batch *batch,
                               uk_error *error) {
     uk_pass pass;
     UK_TRY(uk_pass_open(model, batch, options, &pass, error));
+    pass.failures = pass.batch.gradient_failures;
     if (pass.batch.worlds > 0) {
         UK_REQUIRE(pass.batch.initial, error);
         UK_REQUIRE(pass.batch.states, error);

@@ -4,6 +4,8 @@
 #include "src/batch/cores.h"
 
 #include <sched.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 int uk_core_count(void) {
@@ -15,4 +17,16 @@ int uk_core_count(void) {
 #endif
     const long online = sysconf(_SC_NPROCESSORS_ONLN);
     return online > 1 ? (int)online : 1;
+}
+
+uk_scheduling uk_scheduling_of_caller(void) {
+    uk_scheduling own = {.priority = getpriority(PRIO_PROCESS, 0)};
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    _Static_assert(sizeof allowed >= sizeof own.cores, "the copy stays within the set");
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        memcpy(own.cores, &allowed, sizeof own.cores);
+    }
+#endif
+    return own;
 }

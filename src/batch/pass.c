@@ -53,7 +53,7 @@ uk_status uk_pass_open(const uk_model *model, const uk_batch *batch,
 
 uk_status uk_world_fail(const uk_world *world, int step, uk_status status, const uk_error *cause,
                         uk_error *error) {
-    int *failures = world->pass->batch.failures;
+    int *failures = world->pass->failures;
     if (failures && !uk_ends_call(status)) {
         failures[world->index] = step;
         status = UK_STEP_FAILED;
@@ -135,8 +135,11 @@ static uk_status run_world(void *context, int worker_index, int index, uk_error 
     const uk_world world = {pass, index, self->simulation, self->scratch,
                             self->scratch + pass->ndx};
     UK_TRY(uk_world_check_stop(&world, error));
+    if (pass->failures) {
+        pass->failures[index] = -1;
+    }
     const uk_status status = all->job(&world, all->context, error);
-    if (status != UK_STEP_FAILED || !pass->batch.failures) {
+    if (status != UK_STEP_FAILED || !pass->failures) {
         return status;
     }
     if (index < self->first_failure) {

@@ -23,9 +23,6 @@ static uk_status run_world(const uk_world *world, void *context, uk_error *error
     (void)context;
     const uk_pass *pass = world->pass;
     uk_error cause;
-    if (pass->batch.failures) {
-        pass->batch.failures[world->index] = -1;
-    }
     if (pass->nx == 0) {
         return UK_OK;
     }
@@ -69,13 +66,14 @@ uk_status uk_rollout_forward(const uk_model *model, const uk_batch *batch,
                              const uk_rollout_options *options, uk_error *error) {
     uk_pass pass;
     UK_TRY(uk_pass_open(model, batch, options, &pass, error));
+    pass.failures = pass.batch.failures;
     if (pass.nx > 0 && pass.batch.worlds > 0) {
         const double *initial = pass.batch.initial;
         const double *states = pass.batch.states;
         UK_REQUIRE(initial, error);
         UK_REQUIRE(states, error);
         /* Where one failure ends the call, bad input is refused before any work is done. */
-        for (int index = 0; !pass.batch.failures && index < pass.batch.worlds; index++) {
+        for (int index = 0; !pass.failures && index < pass.batch.worlds; index++) {
             UK_TRY(check_world(&(uk_world){.pass = &pass, .index = index}, error));
         }
     }

@@ -3,6 +3,7 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -118,12 +119,26 @@ static void adopt(uk_team *team) {
                       .has_drained = PTHREAD_COND_INITIALIZER};
 }
 
+/* It leaves the program's signals to the program's threads, and takes only those that it causes. */
+static bool start_thread(uk_team *team) {
+    static const int OWN[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
+    sigset_t blocked;
+    sigset_t callers;
+    (void)sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof OWN / sizeof *OWN; i++) {
+        (void)sigdelset(&blocked, OWN[i]);
+    }
+    (void)pthread_sigmask(SIG_BLOCK, &blocked, &callers);
+    const int failure = pthread_create(&team->threads[team->started], NULL, serve, team);
+    (void)pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    return failure == 0;
+}
+
 static void start_threads(uk_team *team) {
     if (team->process != getpid()) {
         adopt(team);
     }
-    while (team->started < team->workers - 1 &&
-           pthread_create(&team->threads[team->started], NULL, serve, team) == 0) {
+    while (team->started < team->workers - 1 && start_thread(team)) {
         team->started++;
     }
 }

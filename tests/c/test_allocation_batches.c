@@ -1,4 +1,5 @@
 /* Lack of memory in rollouts, environments, learners, planning and identification. */
+#include "src/batch/thread_pool.h"
 #include "tests/c/failing.h"
 #include "tests/c/puck.h"
 #include "tests/c/workshop.h"
@@ -31,14 +32,26 @@ static void test_rollouts_and_their_gradients(void **state) {
     assert_survives_each_failure(uk_rollout_bodies(model, &batch, NULL, bodies, NULL));
     assert_survives_each_failure(
         uk_rollout_bodies_backward(model, &batch, NULL, bodies, d_states, &d_mass, NULL));
-    uk_rollout_options options = UK_ROLLOUT_OPTIONS_INIT;
-    assert_survives_each_failure(uk_thread_pool_create(&options.pool, NULL));
-    assert_survives_each_failure(uk_rollout_forward(model, &batch, &options, NULL));
     assert_int_equal(failure, -1);
 
-    uk_thread_pool_free(options.pool);
     free(batch.memos);
     uk_model_free(model);
+}
+
+static uk_status borrow(uk_thread_pool *pool, int workers) {
+    uk_team *team = uk_thread_pool_borrow(pool, workers);
+    uk_thread_pool_give_back(pool, team);
+    return team ? UK_OK : UK_NO_MEMORY;
+}
+
+static void test_a_pool_of_threads(void **state) {
+    (void)state;
+    uk_thread_pool *pool = NULL;
+    assert_survives_each_failure(uk_thread_pool_create(&pool, NULL));
+    for (int workers = 3; workers > 0; workers--) {
+        assert_survives_each_failure(borrow(pool, workers));
+    }
+    uk_thread_pool_free(pool);
 }
 
 static int score_nothing(void *context, int count, const double *states, const double *ctrl,
@@ -163,6 +176,7 @@ static void test_identification(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_rollouts_and_their_gradients),
+        cmocka_unit_test(test_a_pool_of_threads),
         cmocka_unit_test(test_an_environment),
         cmocka_unit_test(test_learners),
         cmocka_unit_test(test_planning),

@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <stdbool.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -107,6 +108,15 @@ static void test_a_pool_serves_any_thread_count_and_outlives_a_failure(void **st
     }
 }
 
+static int count_threads(void) {
+    DIR *tasks = opendir("/proc/self/task");
+    int count = 0;
+    for (const struct dirent *task; tasks && (task = readdir(tasks)) != NULL;) {
+        count += task->d_name[0] != '.';
+    }
+    return tasks && closedir(tasks) == 0 ? count : -1;
+}
+
 static void test_a_forked_child_uses_and_frees_its_parents_pool(void **state) {
     scene *given = *state;
     assert_succeeds(uk_thread_pool_create(&given->pool, &error));
@@ -116,7 +126,7 @@ static void test_a_forked_child_uses_and_frees_its_parents_pool(void **state) {
         if (child == 0) {
             (void)alarm(20); /* In case it waits for a thread that it has not got. */
             scene own = *given;
-            bool is_same = roll_out(&own, threads, 0, NULL) == UK_OK;
+            bool is_same = roll_out(&own, threads, 0, NULL) == UK_OK && count_threads() == threads;
             for (int world = 0; world < WORLDS; world++) {
                 is_same = is_same && own.states[world][STEPS][0] == given->states[world][STEPS][0];
             }
@@ -347,6 +357,28 @@ static void test_failed_world_holds_its_state_and_spares_the_others(void **state
                     sizeof(gradient) / sizeof(double), 0);
 }
 
+static void test_a_backward_pass_that_fails_spoils_no_later_one(void **state) {
+    passes *given = *state;
+    assert_succeeds(forward(given, &error));
+    assert_succeeds(backward(given, &given->found, &error));
+    double *entry = &given->cotangent[FAILING][FAILING_STEP + 1][0];
+    const double sound = *entry;
+    int failed[WORLDS];
+
+    *entry = NAN;
+    assert_refused(backward(given, &given->again, &error), UK_BAD_ARGUMENT, "cotangent[0] is NaN");
+    given->batch.gradient_failures = failed;
+    assert_refused(backward(given, &given->again, &error), UK_STEP_FAILED, "world 4, step 25: ");
+    for (int world = 0; world < WORLDS; world++) {
+        assert_int_equal(failed[world], world == FAILING ? FAILING_STEP : -1);
+    }
+    *entry = sound;
+    assert_succeeds(backward(given, &given->again, &error));
+
+    assert_int_equal(failed[FAILING], -1);
+    assert_memory_equal(&given->again, &given->found, sizeof(gradient));
+}
+
 static void test_world_that_starts_from_nan_gets_no_gradient(void **state) {
     passes *given = *state;
     given->scene->initial[FAILING][3] = NAN;
@@ -405,6 +437,8 @@ int main(void) {
         cmocka_unit_test_setup_teardown(test_gradient_has_the_same_bits_for_any_threads_and_outputs,
                                         set_up_passes, tear_down_passes),
         cmocka_unit_test_setup_teardown(test_failed_world_holds_its_state_and_spares_the_others,
+                                        set_up_passes, tear_down_passes),
+        cmocka_unit_test_setup_teardown(test_a_backward_pass_that_fails_spoils_no_later_one,
                                         set_up_passes, tear_down_passes),
         cmocka_unit_test_setup_teardown(test_world_that_starts_from_nan_gets_no_gradient,
                                         set_up_passes, tear_down_passes),

@@ -1,6 +1,7 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -107,6 +108,23 @@ static void test_waiting_threads_take_up_the_callers_arithmetic(void **state) {
     uk_team_free(team);
 }
 
+static uk_status meet_with_own_signals(void *context, int worker, int item, uk_error *error) {
+    (void)meet(context, worker, item, error);
+    sigset_t blocked;
+    (void)pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    return sigismember(&blocked, SIGTERM) == (worker > 0) && !sigismember(&blocked, SIGSEGV)
+               ? UK_OK
+               : UK_STEP_FAILED;
+}
+
+static void test_only_the_caller_takes_the_programs_signals(void **state) {
+    (void)state;
+    uk_team *team = uk_team_create(WORKERS);
+    assert_int_equal(uk_team_run(team, WORKERS, meet_with_own_signals, &(atomic_int){0}, NULL),
+                     UK_OK);
+    uk_team_free(team);
+}
+
 static void test_there_are_no_more_workers_than_items(void **state) {
     (void)state;
     assert_int_equal(uk_worker_count(8, 3), 3);
@@ -121,6 +139,7 @@ int main(void) {
         cmocka_unit_test(test_the_lowest_failure_is_reported_and_all_before_it_are_done),
         cmocka_unit_test(test_all_workers_run_at_once),
         cmocka_unit_test(test_waiting_threads_take_up_the_callers_arithmetic),
+        cmocka_unit_test(test_only_the_caller_takes_the_programs_signals),
         cmocka_unit_test(test_there_are_no_more_workers_than_items),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

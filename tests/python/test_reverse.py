@@ -289,13 +289,24 @@ def test_a_gradient_that_is_not_finite_is_zero_and_warned_of(index):
     assert not found.state[1].any()
 
 
+def test_a_world_that_fails_both_passes_at_once_is_counted():
+    model, state, ctrl, _ = SCENES["sliding box"]()
+    states, pullback, _ = ukemi.rollout_vjp(
+        model, state, [ctrl, np.full_like(ctrl, np.nan)], return_failures=True
+    )
+    weights = np.ones_like(states)
+    weights[1, 0] = np.nan
+    with pytest.warns(ukemi.StepWarning, match="1 of 2 worlds have no gradient"):
+        pullback(weights)
+
+
 def test_an_overflow_in_the_controls_gradient_alone_is_reported():
     model = ukemi.loads(
         "<mujoco><worldbody><body><joint name='j' type='slide'/><geom size='0.1'/></body>"
         "</worldbody><actuator><motor joint='j' gear='1e12'/></actuator></mujoco>"
     )
     states, pullback = ukemi.rollout_vjp(model, [0, 0], [[0]])
-    with pytest.raises(ukemi.StepError, match=r"gradient in ctrl\[0\] is infinite"):
+    with pytest.raises(ukemi.StepError, match="the gradient in ctrl overflows"):
         pullback(np.full_like(states, 1e302))
 
 

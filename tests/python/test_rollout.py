@@ -126,14 +126,22 @@ if os.fork() == 0:
     os._exit(0)
 os.wait()
 print(len(started()))
+
 roll(3)
+core = {min(os.sched_getaffinity(0))}
+os.sched_setaffinity(0, core)
+roll(3)
+print([os.sched_getaffinity(int(thread)) for thread in started()] == [core] * 2)
+priority = os.nice(1)
+roll(3)
+print([os.getpriority(os.PRIO_PROCESS, int(thread)) for thread in started()] == [priority] * 2)
 """
 
 
-def test_threads_wait_for_the_next_call_and_end_before_a_fork():
+def test_threads_wait_for_a_like_call_and_end_before_a_fork():
     command = [sys.executable, "-c", COUNTING_THREADS]
     output = subprocess.run(command, check=True, capture_output=True, text=True, timeout=60).stdout
-    assert output.split() == ["2", "True", "1", "0"]
+    assert output.split() == ["2", "True", "1", "0", "True", "True"]
 
 
 @pytest.mark.parametrize(

@@ -147,6 +147,23 @@ def test_no_memos_are_kept_where_no_gradient_is_wanted(slide, monkeypatch):
     assert_same([states(*(x.detach() for x in inputs))], [expected])
 
 
+def test_waiting_threads_flush_tiny_numbers_when_the_caller_does():
+    model = ukemi.loads(
+        "<mujoco><option gravity='0 0 0'/><worldbody><body><joint type='slide'/><geom size='0.1'/>"
+        "</body></worldbody></mujoco>"
+    )
+    state, ctrl = np.tile([0, 1e-307], (200, 1)), np.zeros((100, 0))
+    exact = ukemi.rollout(model, state, ctrl, threads=2)
+    if not torch.set_flush_denormal(True):
+        pytest.skip("this processor cannot flush to zero")
+    try:
+        flushed = [ukemi.rollout(model, state, ctrl, threads) for threads in (1, 2)]
+    finally:
+        torch.set_flush_denormal(False)
+    assert not np.array_equal(flushed[0], exact)
+    assert np.array_equal(*flushed)
+
+
 def test_it_runs_inside_a_compiled_function(slide):
     states, *inputs = slide
 
