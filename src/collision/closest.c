@@ -18,14 +18,42 @@ static void emit(const uk_meeting *m, const uk_feature_pair *features) {
                                               .gaps = {gap, gap}});
 }
 
+/* The present normal, as the side that carries a frozen plane has it at another moment. */
+static uk_vec3 frozen_normal(const uk_meeting *m, int moment) {
+    const uk_place *places = m->places[uk_first_side(m->solids[0], m->solids[1])];
+    return uk_mat3_apply(places[moment].rotation,
+                         uk_mat3_apply_transposed(places[UK_NOW].rotation, m->separation.normal));
+}
+
+static double frozen_end_gap(const uk_meeting *m, const uk_feature sides[2]) {
+    const uk_vec3 normal = frozen_normal(m, UK_END);
+    double gap = 0;
+    for (int side = 0; side < 2; side++) {
+        const uk_piece piece = piece_of(m, side, &sides[side], UK_END);
+        gap -= uk_outward(side) * uk_vec3_dot(normal, uk_piece_point(&piece, sides[side].at)) +
+               piece.radius + piece.taper * sides[side].at.x;
+    }
+    return gap;
+}
+
+/* Each round's points count as new, so one that sees no cut would be added without end. A point on
+ * a facet's plane may miss the hull's roughness, and one of an earlier moment may roll clear. */
 void uk_find_frozen(uk_meeting *meeting) {
+    const uk_query *query = &meeting->search->query;
     uk_feature_pair features = meeting->closest;
-    uk_freeze(&meeting->search->query, &features);
-    /* The plane is to be the one of this moment, so the side that carries it takes it back. */
-    const uk_place *places = meeting->places[uk_first_side(meeting->solids[0], meeting->solids[1])];
-    features.normal = uk_mat3_apply(
-        places[UK_START].rotation,
-        uk_mat3_apply_transposed(places[UK_NOW].rotation, meeting->separation.normal));
+    for (int side = 0; side < 2; side++) {
+        const uk_solid *solid = meeting->solids[side];
+        if (features.sides[side].kind == UK_FEATURE_FACE && solid->surface &&
+            solid->part_count == 0 && meeting->separation.simplex.count < 4) {
+            features.sides[side] = uk_separation_witness(&meeting->separation, side, solid->geom);
+        }
+    }
+    if (!query->predicted && meeting->time < 1 &&
+        frozen_end_gap(meeting, features.sides) + features.overlap > query->margin) {
+        return;
+    }
+    uk_freeze(query, &features);
+    features.normal = frozen_normal(meeting, UK_START);
     emit(meeting, &features);
 }
 

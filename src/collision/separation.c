@@ -152,3 +152,22 @@ uk_feature uk_separation_feature(const uk_couple *couple, const uk_separation *s
                ? line_through(solid, corners[0], corners[1], point)
                : face_through(solid, outward, point);
 }
+
+uk_feature uk_separation_witness(const uk_separation *separation, int side, int geom) {
+    const uk_simplex *simplex = &separation->simplex;
+    int corners[4] = {0};
+    const int count = distinct_corners(simplex, side, corners);
+    double weights[4] = {0};
+    for (int k = 1; k < count; k++) {
+        for (int i = 0; i < simplex->count; i++) {
+            weights[k] += simplex->points[i].corners[side] == corners[k] ? simplex->weights[i] : 0;
+        }
+    }
+    if (count < 3) {
+        return count == 2 ? uk_line_feature(geom, corners[0], corners[1], weights[1])
+                          : uk_point_feature(geom, corners[0]);
+    }
+    uk_feature face = uk_face_feature(geom, corners);
+    face.at = (uk_vec3){weights[1], weights[2], 0};
+    return face;
+}
