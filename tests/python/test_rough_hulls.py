@@ -51,3 +51,9 @@ def test_a_plank_slides_over_the_roughness_in_whole_steps(shape, size):
             info = sim.step()
             assert (info.substeps, info.converged) == (1, True)
         assert sim.distance("table", "plank").distance > -1e-6
+
+
+@pytest.mark.parametrize("seed", [107, 340, 385, 409])
+def test_a_rim_that_rolls_on_from_where_it_met_the_table_splits_no_step(seed):
+    sim = plank_on_table("cylinder", 3, np.random.default_rng(seed))
+    assert [sim.step().substeps for _ in range(15)] == [1] * 15
