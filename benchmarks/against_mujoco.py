@@ -182,12 +182,13 @@ def report_pile(options: Options) -> None:
 
 
 def report_losses(options: Options) -> None:
-    def row_of(label: str, source: Path | str) -> Row:
-        race = Race(source, 1, min(options.steps, LOSS_STEPS), options.seed)
+    def row_of(label: str, source: Path | str, timestep: float | None = None) -> Row:
+        race = Race(source, 1, min(options.steps, LOSS_STEPS), options.seed, timestep)
         return step_row(label, race, options.repeats, 2)
 
     rows = [row_of("five stacked boxes", growth.stacks(5))]
     if data := os.environ.get("UKEMI_DATA"):
+        rows += [row_of(name, path_of(name), 0.01) for name in ("a1", "panda", "shadow_hand")]
         rows.append(row_of("robotiq_2f85", Path(data, "robots", ROBOTIQ)))
         with tempfile.TemporaryDirectory() as folder:
             saved = Path(folder, "arm.xml")  # MuJoCo gives a URDF's joints no motors.
@@ -204,11 +205,23 @@ def report_calls(options: Options) -> None:
         step = race.simulation().step
         return seconds_of(lambda: [step(ctrl) for ctrl in race.ctrl[0]]) / race.count
 
-    us = median_microseconds({"python": from_python, "c": race.step}, options.repeats)
+    timers: dict[str, Callable[[], float]] = {
+        "python": from_python,
+        "c": race.step,
+        "rollout": partial(Race(growth.chain(1), 1, 1).step, 1, options.steps),
+    }
+    us = median_microseconds(timers, options.repeats)
     added = at_most(us["python"] - us["c"], 2)
     print_table(
-        "A pendulum's step, called from Python and in a rollout:",
-        [{"Python": f"{us['python']:.2f}", "C": f"{us['c']:.2f}", "Added, under 2": added}],
+        "A pendulum's step, called from Python and in a long rollout:",
+        [
+            {
+                "Python": f"{us['python']:.2f}",
+                "C": f"{us['c']:.2f}",
+                "Added, under 2": added,
+                "As a rollout of its own": f"{us['rollout']:.1f}",
+            }
+        ],
     )
 
 

@@ -29,17 +29,25 @@ def seconds_of(call: Callable[[], object]) -> float:
 class Race:
     """Each engine follows its own trajectories from the same start. Timings are seconds a step.
 
-    The timestep is the one that MuJoCo reads, with its Euler integrator and Newton solver. The
-    start is the first keyframe, or else the reference pose.
+    The timestep is by default the one that MuJoCo reads, with its Euler integrator and Newton
+    solver. The start is the first keyframe, or else the reference pose.
     """
 
-    def __init__(self, source: Path | str, episodes: int, steps: int, seed: int = 0) -> None:
+    def __init__(
+        self,
+        source: Path | str,
+        episodes: int,
+        steps: int,
+        seed: int = 0,
+        timestep: float | None = None,
+    ) -> None:
         if isinstance(source, Path):
             self.peer = mujoco.MjModel.from_xml_path(str(source))
-            self.model = ukemi.load(source, self.peer.opt.timestep)
+            self.model = ukemi.load(source, timestep or self.peer.opt.timestep)
         else:
             self.peer = mujoco.MjModel.from_xml_string(source)
-            self.model = ukemi.loads(source, self.peer.opt.timestep)
+            self.model = ukemi.loads(source, timestep or self.peer.opt.timestep)
+        self.peer.opt.timestep = self.model.timestep
         self.peer.opt.integrator = mujoco.mjtIntegrator.mjINT_EULER
         self.peer.opt.solver = mujoco.mjtSolver.mjSOL_NEWTON
         self.start: Array = np.array(ukemi.Simulation(self.model).state)
