@@ -41,6 +41,10 @@ WORLDS = 64
 SHORT_BATCHES = (10, 1)  # Steps a call, as in sampling control and in closed loops.
 LANDING_STEPS = 300  # Before a short batch, which would else never leave the air.
 LOSS_STEPS = 500  # MuJoCo diverges in longer runs of the arms.
+PILES = {
+    0.5: 1,
+    1: 3,
+}  # By friction. High friction jams, and then the cost varies from pile to pile.
 PILE_STEPS = 800  # Until it has all but settled.
 # The first pattern that a function's name matches gives its stage.
 STAGES = {
@@ -176,7 +180,11 @@ def report_growth(options: Options) -> None:
 
 def report_pile(options: Options) -> None:
     steps = min(options.steps, PILE_STEPS)
-    races = {f"friction {mu}": Race(growth.pile(200, mu), 1, steps) for mu in (0.5, 1)}
+    races = {
+        f"friction {mu}, pile {seed}": Race(growth.pile(200, mu, seed), 1, steps)
+        for mu, count in PILES.items()
+        for seed in range(options.seed, options.seed + count)
+    }
     rows = [step_row(name, race, 1, 5) for name, race in races.items()]
     print_table("200 mixed shapes that fall into a bin:", rows)
 
@@ -279,7 +287,7 @@ def parse_options() -> Options:
     parser.add_argument("--episodes", type=int, default=3, help="trajectories for each robot")
     parser.add_argument("--steps", type=int, default=1000, help="in each trajectory")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--seed", type=int, default=0, help="of the controls")
+    parser.add_argument("--seed", type=int, default=0, help="of the controls, and the first pile")
     parser.add_argument("--plot", type=Path, default=Path("accuracy.png"), help="the plot's file")
     options = parser.parse_args()
     if min(options.episodes, options.steps, options.repeats) < 1:

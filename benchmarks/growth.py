@@ -41,9 +41,9 @@ def stacks(boxes: int) -> str:
     return world(f'<geom type="plane" size="9 9 1"/>{bodies}', 0.002)
 
 
-def pile(count: int, friction: float = 0.5) -> str:
+def pile(count: int, friction: float = 0.5, seed: int = 0) -> str:
     """Mixed shapes above a bin 0.8 m wide, 25 to a layer."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     content = '<geom type="plane" size="1 1 1"/>' + "".join(
         f'<geom type="plane" size="1 1 1" pos="{-0.4 * x} {-0.4 * y} 0" zaxis="{x} {y} 0"/>'
         for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1))

@@ -5,6 +5,7 @@
  * swamp the masses. It is a proximal term: the solution does not move. */
 static const double LEAST_REGULARISATION = 1e-11;
 static const double MOST_REGULARISATION = 0.03;
+static const double LIGHT_SHARE = 0.075; /* Of the largest load; see uk_leeway. */
 
 static uk_lanes jordan_pivot(uk_lorentz beta, uk_lorentz eta) {
     return beta.axial * eta.axial - uk_dot2(beta.t, eta.t);
@@ -119,17 +120,22 @@ static void linearize(uk_cone_group *g, uk_cone_method method) {
     uk_members_scatter(g->members, offset, 9, stiffness);
 }
 
-UK_KERNEL void uk_cones_linearize(const uk_cones *cones, uk_cone_method method, double leeway,
-                                  double least_load) {
-    uk_lanes loads = uk_lanes_all(least_load);
+UK_KERNEL void uk_cones_linearize(const uk_cones *cones, uk_cone_method method, uk_leeway leeway) {
+    uk_lanes loads = uk_lanes_all(leeway.least_load);
     UK_EACH_GROUP (g, cones) {
         loads =
             uk_lanes_max(loads, uk_lanes_keep(~g->is_bilateral, g->point.impulse[0] * g->mobility));
     }
+    const double largest = uk_lanes_largest(loads);
     const double regularisation =
-        uk_clamp(leeway / uk_lanes_largest(loads), LEAST_REGULARISATION, MOST_REGULARISATION);
+        uk_clamp(leeway.speed / largest, LEAST_REGULARISATION, MOST_REGULARISATION);
     UK_EACH_GROUP (g, cones) {
         g->newton.give = uk_lanes_keep(g->compliance <= 0, regularisation * g->mobility);
+        if (leeway.goes_by_load) {
+            const uk_lanes light = uk_lanes_all(LIGHT_SHARE * largest);
+            const uk_lanes load = uk_lanes_abs(g->point.impulse[0]) * g->mobility;
+            g->newton.give *= 2 * light / uk_lanes_max(light, load);
+        }
         linearize(g, method);
     }
 }

@@ -51,11 +51,18 @@ bool uk_cones_are_overloaded(const uk_cones *cones);
 /* The mean level, a fraction `alpha` along the step. */
 double uk_cones_level(const uk_cones *cones, double alpha);
 
-/* Fills each constraint's stiffness. It may give way by `leeway`, a velocity, under the largest
- * impulse, or that of `least_load` times its mass. That keeps redundant constraints from trading
- * huge impulses. */
-void uk_cones_linearize(const uk_cones *cones, uk_cone_method method, double leeway,
-                        double least_load);
+/* How far constraints give way in the Newton matrix, which keeps redundant ones from trading huge
+ * impulses. */
+typedef struct uk_leeway {
+    double speed;      /* m/s, under the largest impulse, */
+    double least_load; /* or under this many m/s times the mass, if that is more. */
+    /* Lightly loaded ones give twice as much, and those that bear most far less. Else a load takes
+     * tens of iterations to shift, while the light contacts are thrown about. */
+    bool goes_by_load;
+} uk_leeway;
+
+/* Fills each constraint's stiffness. */
+void uk_cones_linearize(const uk_cones *cones, uk_cone_method method, uk_leeway leeway);
 /* Fills the offsets that aim at `level`, with `correction` times the second-order term of the
  * present step. */
 void uk_cones_aim(const uk_cones *cones, uk_cone_method method, double level, double correction);

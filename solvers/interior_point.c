@@ -13,6 +13,9 @@ static const double SPIN_PER_SLIP = 20;
 /* m/s. Under this, redundant contacts are still sharing out their load, which their gradients show.
  * That can take a slow iteration, so only two in a row are put down to rounding. */
 static const double FINE_RESIDUAL = 1e-9;
+/* A wary start's leeway, over its level's square root. Its residual swings by three orders from one
+ * iteration to the next, and a step from a lucky low, with no leeway, would undo all the others. */
+static const double LEEWAY_PER_LEVEL = 100;
 static const double IDLE_SHARE = 1e-4; /* See uk_newton_load. */
 /* About how an error in the cones shows in the other equations, where those are not measured. */
 static const double IMBALANCE_PER_ERROR = 3;
@@ -20,7 +23,7 @@ static const double IMBALANCE_PER_ERROR = 3;
 /* What sets the starts apart. These were fitted to piles of 8 to 200 bodies, and to robots. */
 typedef struct manner {
     double first_speed;  /* The square root of the first level, over the initial error. */
-    double leeway;       /* Over the residual; see uk_cones_linearize. */
+    double leeway;       /* Over the residual; see uk_leeway. */
     double stopping;     /* See uk_cones_start. */
     int patience;        /* Iterations without a better residual, */
     int most_iterations; /* and in all. */
@@ -28,7 +31,7 @@ typedef struct manner {
 
 static const manner MANNERS[] = {[UK_START_BOLD] = {0.01, 1e-3, 4, 6, 60},
                                  [UK_START_STEADY] = {0.0015, 2, INFINITY, 30, 60},
-                                 [UK_START_WARY] = {0.0015, 3.4, INFINITY, 80, 250},
+                                 [UK_START_WARY] = {0.0015, 3.4, INFINITY, 150, 300},
                                  [UK_START_WARM] = {0.04, 1, INFINITY, 20, 60},
                                  [UK_START_COLD] = {1, 1, INFINITY, 20, 60}};
 
@@ -317,7 +320,8 @@ static double leeway(const attempt *a) {
         return 0;
     }
     return care(a) * a->solver->residual * MANNERS[a->start].leeway *
-           (leaves_cones(a->start) ? 1 : uk_max(0.1, 1 / crowding(a->problem)));
+               (leaves_cones(a->start) ? 1 : uk_max(0.1, 1 / crowding(a->problem))) +
+           (a->start == UK_START_WARY ? LEEWAY_PER_LEVEL * a->speed : 0);
 }
 
 static void load_matrix(attempt *a) {
@@ -326,7 +330,9 @@ static void load_matrix(attempt *a) {
         problem->differentiate(problem);
         a->reuse.stale = 0;
     }
-    uk_cones_linearize(&a->solver->cones, a->method, leeway(a), problem->speed_scale);
+    const bool goes_by_load = a->method != UK_CONES_CONVEX && uk_problem_is_throng(problem);
+    uk_cones_linearize(&a->solver->cones, a->method,
+                       (uk_leeway){leeway(a), problem->speed_scale, goes_by_load});
     uk_newton_load(&a->solver->newton, problem, IDLE_SHARE);
 }
 

@@ -27,7 +27,8 @@ bool uk_sensitivity_linearize(uk_solver *solver, const uk_problem *problem) {
     if (!uk_cones_open(&solver->cones, problem)) {
         return false;
     }
-    uk_cones_linearize(&solver->cones, UK_CONES_JORDAN, 0, problem->speed_scale);
+    uk_cones_linearize(&solver->cones, UK_CONES_JORDAN,
+                       (uk_leeway){.least_load = problem->speed_scale});
     return true;
 }
 

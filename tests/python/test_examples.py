@@ -65,7 +65,7 @@ def test_the_benchmark_prints_a_row_for_each_case():
         "40",
         "50",
         "Model",
-        *2 * ["friction"],
+        *4 * ["friction"],
         "Python",
     ]
 
