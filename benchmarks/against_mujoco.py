@@ -41,10 +41,8 @@ WORLDS = 64
 SHORT_BATCHES = (10, 1)  # Steps a call, as in sampling control and in closed loops.
 LANDING_STEPS = 300  # Before a short batch, which would else never leave the air.
 LOSS_STEPS = 500  # MuJoCo diverges in longer runs of the arms.
-PILES = {
-    0.5: 1,
-    1: 3,
-}  # By friction. High friction jams, and then the cost varies from pile to pile.
+# How many of each friction. High friction jams, and then the cost varies from pile to pile.
+PILES = {0.5: 1, 1: 3}
 PILE_STEPS = 800  # Until it has all but settled.
 # The first pattern that a function's name matches gives its stage.
 STAGES = {
@@ -106,7 +104,8 @@ def report_gradients(options: Options) -> None:
     for robot in filter(GYMNASIUM.__contains__, options.robots):
         race = race_of(robot, options)
         names = "step", "python_step", "linearize", "peer_linearize", "product", "backward"
-        us = median_microseconds({name: getattr(race, name) for name in names}, options.repeats)
+        # The prices are differences of these times, which magnifies their noise.
+        us = median_microseconds({name: getattr(race, name) for name in names}, 3 * options.repeats)
         rows.append(
             {
                 "Model": robot,
@@ -118,7 +117,7 @@ def report_gradients(options: Options) -> None:
             }
         )
         prices.append(price_row(robot, us))
-    print_table("Gradients at smoothing 0:", rows)
+    print_table(f"Gradients at smoothing 0, over {3 * options.repeats} repeats:", rows)
     print_table("What they add to a step:", prices)
 
 
@@ -154,7 +153,8 @@ def report_batches(options: Options) -> None:
         for robot in filter(GYMNASIUM.__contains__, options.robots)
     ]
     print_table(
-        f"{WORLDS} worlds on two threads, in thousands of steps a second, over {3 * options.repeats} repeats:",
+        f"{WORLDS} worlds on two threads, in thousands of steps a second, "
+        f"over {3 * options.repeats} repeats:",
         rows,
     )
 

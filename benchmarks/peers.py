@@ -26,6 +26,12 @@ def seconds_of(call: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+def check_time_passes(starts: Array, states: Array) -> None:
+    """MuJoCo stops stepping a rollout that has diverged."""
+    if not np.all(np.diff(states[..., 0], prepend=starts[:, :1]) > 0):
+        raise RuntimeError("MuJoCo diverged, so its time means nothing; try another --seed")
+
+
 class Race:
     """Each engine follows its own trajectories from the same start. Timings are seconds a step.
 
@@ -61,13 +67,14 @@ class Race:
         self.peer_starts: Array = np.tile(np.r_[0, self.start], (episodes, 1))
 
     def skip(self, steps: int) -> None:
-        """Rollouts then begin after so many of the steps, each engine's from its own states."""
+        """For `step` and `peer_step`: each engine then begins where these steps have led it."""
         lead, self.ctrl = self.ctrl[:, :steps], self.ctrl[:, steps:].copy()
         self.count = self.ctrl.shape[0] * self.ctrl.shape[1]
         self.starts = ukemi.rollout(self.model, self.starts, lead)[:, -1].copy()
         states, _ = mujoco.rollout.rollout(
             self.peer, mujoco.MjData(self.peer), self.peer_starts, lead
         )
+        check_time_passes(self.peer_starts, states)
         self.peer_starts = states[:, -1].copy()
 
     def simulation(self) -> ukemi.Simulation:
@@ -95,9 +102,7 @@ class Race:
             for _ in range(calls):
                 states, _ = pool.rollout(self.peer, datas, starts, self.ctrl)
             seconds = time.perf_counter() - started
-        # MuJoCo stops stepping a rollout that has diverged.
-        if not np.all(np.diff(states[..., 0], prepend=starts[:, :1]) > 0):
-            raise RuntimeError("MuJoCo diverged, so its time means nothing; try another --seed")
+        check_time_passes(starts, states)
         return seconds / (calls * self.count)
 
     def backward(self) -> float:
