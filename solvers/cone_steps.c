@@ -134,7 +134,8 @@ UK_KERNEL void uk_cones_linearize(const uk_cones *cones, uk_cone_method method, 
         if (leeway.goes_by_load) {
             const uk_lanes light = uk_lanes_all(LIGHT_SHARE * largest);
             const uk_lanes load = uk_lanes_abs(g->point.impulse[0]) * g->mobility;
-            g->newton.give *= 2 * light / uk_lanes_max(light, load);
+            g->newton.give *= uk_lanes_max(2 * light / uk_lanes_max(light, load),
+                                           uk_lanes_all(LEAST_REGULARISATION / regularisation));
         }
         linearize(g, method);
     }

@@ -60,7 +60,8 @@ typedef struct uk_batch {
     void *memos;
     /* worlds: the step at which each failed, or -1. With NULL, a failure ends the call. */
     int *failures;
-    /* Likewise for the backward pass, which only reads `failures`, and so can be repeated. */
+    /* worlds, or NULL: likewise for the backward pass. That only reads `failures`, and so can be
+     * repeated. */
     int *gradient_failures;
 } uk_batch;
 #define UK_BATCH_INIT {.size = sizeof(uk_batch)}
@@ -75,9 +76,9 @@ UK_API uk_status uk_rollout_forward(const uk_model *model, const uk_batch *batch
 
 /* The gradient of cotangent . states, in the states' own entries. Any output may be NULL.
  *
- * States after a world's failure count for nothing. Given `gradient_failures`, a world whose
- * gradient cannot be found or overflows, or whose cotangent is not finite, gets zeros and an entry
- * there, and is reported as in the forward pass. */
+ * States after a world's failure count for nothing. A world fails here if its gradient cannot be
+ * found or overflows, or its cotangent is not finite. Given `failures` or `gradient_failures`, it
+ * gets zeros, and is reported as in the forward pass. Otherwise it ends the call. */
 UK_API uk_status uk_rollout_backward(const uk_model *model, const uk_batch *batch,
                                      const uk_rollout_options *options,
                                      const double *cotangent /* as states */,

@@ -103,6 +103,11 @@ uk_status uk_rollout_backward(const uk_model *model, const uk_batch *batch,
     uk_pass pass;
     UK_TRY(uk_pass_open(model, batch, options, &pass, error));
     pass.failures = pass.batch.gradient_failures;
+    pass.spares_others = pass.failures || pass.batch.failures;
+    if (pass.failures && pass.failures == pass.batch.failures) {
+        return UK_FAIL(error, UK_BAD_ARGUMENT,
+                       "gradient_failures is the same array as failures; give it its own, or NULL");
+    }
     if (pass.batch.worlds > 0) {
         UK_REQUIRE(pass.batch.initial, error);
         UK_REQUIRE(pass.batch.states, error);

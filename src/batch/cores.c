@@ -20,7 +20,11 @@ int uk_core_count(void) {
 }
 
 uk_scheduling uk_scheduling_of_caller(void) {
-    uk_scheduling own = {.priority = getpriority(PRIO_PROCESS, 0)};
+    struct sched_param urgency = {0};
+    (void)sched_getparam(0, &urgency);
+    uk_scheduling own = {.nice = getpriority(PRIO_PROCESS, 0),
+                         .policy = sched_getscheduler(0),
+                         .priority = urgency.sched_priority};
 #ifdef CPU_COUNT
     cpu_set_t allowed;
     _Static_assert(sizeof allowed >= sizeof own.cores, "the copy stays within the set");

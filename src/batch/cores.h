@@ -8,7 +8,9 @@ int uk_core_count(void);
 /* Where and how urgently the calling thread runs, which the threads that it starts inherit. */
 typedef struct uk_scheduling {
     unsigned char cores[128]; /* A bit for each. */
-    int priority;
+    int nice;
+    int policy;
+    int priority; /* Under a real-time policy. */
 } uk_scheduling;
 
 uk_scheduling uk_scheduling_of_caller(void);

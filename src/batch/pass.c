@@ -53,9 +53,11 @@ uk_status uk_pass_open(const uk_model *model, const uk_batch *batch,
 
 uk_status uk_world_fail(const uk_world *world, int step, uk_status status, const uk_error *cause,
                         uk_error *error) {
-    int *failures = world->pass->failures;
-    if (failures && !uk_ends_call(status)) {
-        failures[world->index] = step;
+    const uk_pass *pass = world->pass;
+    if (pass->spares_others && !uk_ends_call(status)) {
+        if (pass->failures) {
+            pass->failures[world->index] = step;
+        }
         status = UK_STEP_FAILED;
     }
     return UK_FAIL(error, status, "world %d, step %d: %s", world->index, step, cause->message);
@@ -139,7 +141,7 @@ static uk_status run_world(void *context, int worker_index, int index, uk_error 
         pass->failures[index] = -1;
     }
     const uk_status status = all->job(&world, all->context, error);
-    if (status != UK_STEP_FAILED || !pass->failures) {
+    if (status != UK_STEP_FAILED || !pass->spares_others) {
         return status;
     }
     if (index < self->first_failure) {

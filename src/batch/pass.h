@@ -13,7 +13,8 @@ typedef struct uk_pass {
     uk_param_names params;
     size_t nx, ndx, nu, np;
     size_t memo_size;
-    int *failures; /* The batch's array for this pass. With NULL, a failure ends it. */
+    bool spares_others; /* A world's failure does not end the pass, */
+    int *failures;      /* and is noted here, unless this is NULL. */
 } uk_pass;
 
 uk_status uk_pass_open(const uk_model *model, const uk_batch *batch,
@@ -30,7 +31,7 @@ typedef struct uk_world {
 
 typedef uk_status uk_world_job(const uk_world *world, void *context, uk_error *error);
 
-/* If the pass has `failures`, a job's UK_STEP_FAILED is returned only after all the others ran. */
+/* If the pass spares others, a job's UK_STEP_FAILED is returned only after all the others ran. */
 uk_status uk_pass_run(const uk_pass *pass, uk_world_job *job, void *context, uk_error *error);
 
 /* For work that solves no step, since a step asks by itself. */

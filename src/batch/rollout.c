@@ -67,13 +67,14 @@ uk_status uk_rollout_forward(const uk_model *model, const uk_batch *batch,
     uk_pass pass;
     UK_TRY(uk_pass_open(model, batch, options, &pass, error));
     pass.failures = pass.batch.failures;
+    pass.spares_others = pass.failures != NULL;
     if (pass.nx > 0 && pass.batch.worlds > 0) {
         const double *initial = pass.batch.initial;
         const double *states = pass.batch.states;
         UK_REQUIRE(initial, error);
         UK_REQUIRE(states, error);
         /* Where one failure ends the call, bad input is refused before any work is done. */
-        for (int index = 0; !pass.failures && index < pass.batch.worlds; index++) {
+        for (int index = 0; !pass.spares_others && index < pass.batch.worlds; index++) {
             UK_TRY(check_world(&(uk_world){.pass = &pass, .index = index}, error));
         }
     }

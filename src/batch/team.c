@@ -119,7 +119,7 @@ static void adopt(uk_team *team) {
                       .has_drained = PTHREAD_COND_INITIALIZER};
 }
 
-/* It leaves the program's signals to the program's threads, and takes only those that it causes. */
+/* It leaves the program's signals to the program's threads, but for its faults and a profiler's. */
 static bool start_thread(uk_team *team) {
     static const int OWN[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
     sigset_t blocked;

@@ -26,7 +26,8 @@ uk_vec3 uk_separation_point(const uk_separation *separation, int side);
 uk_feature uk_separation_feature(const uk_couple *couple, const uk_separation *separation,
                                  int side);
 /* A hull's facet is flat only to its `flatness`. This names the point by the corners that it really
- * lies between, which may be no edge or face of the hull. The simplex has at most three points. */
+ * lies between, which may be no edge or face of the hull, in any order, and so serve only with
+ * UK_HOLD_FIXED. The simplex has at most three points. */
 uk_feature uk_separation_witness(const uk_separation *separation, int side, int geom);
 
 #endif

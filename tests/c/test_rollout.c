@@ -366,7 +366,11 @@ static void test_a_backward_pass_that_fails_spoils_no_later_one(void **state) {
     int failed[WORLDS];
 
     *entry = NAN;
-    assert_refused(backward(given, &given->again, &error), UK_BAD_ARGUMENT, "cotangent[0] is NaN");
+    assert_refused(backward(given, &given->again, &error), UK_STEP_FAILED, "cotangent[0] is NaN");
+    assert_memory_equal(given->again.ctrl[WORLDS - 1], given->found.ctrl[WORLDS - 1],
+                        sizeof given->found.ctrl[0]);
+    given->batch.gradient_failures = given->failures;
+    assert_refused(backward(given, &given->again, &error), UK_BAD_ARGUMENT, "the same array");
     given->batch.gradient_failures = failed;
     assert_refused(backward(given, &given->again, &error), UK_STEP_FAILED, "world 4, step 25: ");
     for (int world = 0; world < WORLDS; world++) {

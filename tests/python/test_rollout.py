@@ -135,13 +135,16 @@ print([os.sched_getaffinity(int(thread)) for thread in started()] == [core] * 2)
 priority = os.nice(1)
 roll(3)
 print([os.getpriority(os.PRIO_PROCESS, int(thread)) for thread in started()] == [priority] * 2)
+os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+roll(3)
+print([os.sched_getscheduler(int(thread)) for thread in started()] == [os.SCHED_BATCH] * 2)
 """
 
 
 def test_threads_wait_for_a_like_call_and_end_before_a_fork():
     command = [sys.executable, "-c", COUNTING_THREADS]
     output = subprocess.run(command, check=True, capture_output=True, text=True, timeout=60).stdout
-    assert output.split() == ["2", "True", "1", "0", "True", "True"]
+    assert output.split() == ["2", "True", "1", "0", "True", "True", "True"]
 
 
 @pytest.mark.parametrize(
