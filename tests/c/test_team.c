@@ -79,6 +79,11 @@ static uk_status meet(void *context, int worker, int item, uk_error *error) {
     return UK_OK;
 }
 
+static uk_status run_at_once(uk_team *team, uk_job *meeting) {
+    atomic_int arrived = 0;
+    return uk_team_run(team, WORKERS, meeting, &arrived, NULL);
+}
+
 /* Fewer threads would wait for ever. */
 static void test_all_workers_run_at_once(void **state) {
     (void)state;
@@ -97,11 +102,10 @@ static uk_status meet_rounding_upward(void *context, int worker, int item, uk_er
 static void test_waiting_threads_take_up_the_callers_arithmetic(void **state) {
     (void)state;
     uk_team *team = uk_team_create(WORKERS);
-    assert_int_equal(uk_team_run(team, WORKERS, meet, &(atomic_int){0}, NULL), UK_OK);
+    assert_int_equal(run_at_once(team, meet), UK_OK);
 
     assert_int_equal(fesetround(FE_UPWARD), 0);
-    const uk_status status =
-        uk_team_run(team, WORKERS, meet_rounding_upward, &(atomic_int){0}, NULL);
+    const uk_status status = run_at_once(team, meet_rounding_upward);
     assert_int_equal(fesetround(FE_TONEAREST), 0);
 
     assert_int_equal(status, UK_OK);
@@ -120,8 +124,7 @@ static uk_status meet_with_own_signals(void *context, int worker, int item, uk_e
 static void test_only_the_caller_takes_the_programs_signals(void **state) {
     (void)state;
     uk_team *team = uk_team_create(WORKERS);
-    assert_int_equal(uk_team_run(team, WORKERS, meet_with_own_signals, &(atomic_int){0}, NULL),
-                     UK_OK);
+    assert_int_equal(run_at_once(team, meet_with_own_signals), UK_OK);
     uk_team_free(team);
 }
 
