@@ -13,27 +13,27 @@ static const double SPIN_PER_SLIP = 20;
 /* m/s. Under this, redundant contacts are still sharing out their load, which their gradients show.
  * That can take a slow iteration, so only two in a row are put down to rounding. */
 static const double FINE_RESIDUAL = 1e-9;
-/* A wary start's leeway, over its level's square root. Its residual swings by three orders from one
- * iteration to the next, and a step from a lucky low, with no leeway, would undo all the others. */
-static const double LEEWAY_PER_LEVEL = 100;
 static const double IDLE_SHARE = 1e-4; /* See uk_newton_load. */
 /* About how an error in the cones shows in the other equations, where those are not measured. */
 static const double IMBALANCE_PER_ERROR = 3;
 
 /* What sets the starts apart. These were fitted to piles of 8 to 200 bodies, and to robots. */
 typedef struct manner {
-    double first_speed;  /* The square root of the first level, over the initial error. */
-    double leeway;       /* Over the residual; see uk_leeway. */
+    double first_speed; /* The square root of the first level, over the initial error. */
+    double leeway;      /* Over the residual; see uk_leeway. */
+    /* More of it, over the level's square root. A throng's residual swings by three orders between
+     * iterations, and a step from a lucky low, with no leeway, would undo all the others. */
+    double level_leeway;
     double stopping;     /* See uk_cones_start. */
     int patience;        /* Iterations without a better residual, */
     int most_iterations; /* and in all. */
 } manner;
 
-static const manner MANNERS[] = {[UK_START_BOLD] = {0.01, 1e-3, 4, 6, 60},
-                                 [UK_START_STEADY] = {0.0015, 2, INFINITY, 30, 60},
-                                 [UK_START_WARY] = {0.0015, 3.4, INFINITY, 150, 300},
-                                 [UK_START_WARM] = {0.04, 1, INFINITY, 20, 60},
-                                 [UK_START_COLD] = {1, 1, INFINITY, 20, 60}};
+static const manner MANNERS[] = {[UK_START_BOLD] = {0.01, 1e-3, 0, 4, 6, 60},
+                                 [UK_START_STEADY] = {0.0015, 2, 0, INFINITY, 30, 60},
+                                 [UK_START_WARY] = {0.0015, 3.4, 100, INFINITY, 150, 300},
+                                 [UK_START_WARM] = {0.04, 1, 0, INFINITY, 20, 60},
+                                 [UK_START_COLD] = {1, 1, 0, INFINITY, 20, 60}};
 
 static bool leaves_cones(uk_start start) {
     return start <= UK_START_WARY;
@@ -321,7 +321,7 @@ static double leeway(const attempt *a) {
     }
     return care(a) * a->solver->residual * MANNERS[a->start].leeway *
                (leaves_cones(a->start) ? 1 : uk_max(0.1, 1 / crowding(a->problem))) +
-           (a->start == UK_START_WARY ? LEEWAY_PER_LEVEL * a->speed : 0);
+           MANNERS[a->start].level_leeway * a->speed;
 }
 
 static void load_matrix(attempt *a) {
